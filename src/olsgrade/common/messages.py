@@ -81,7 +81,7 @@ class Message(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def template(self) -> str:
-        """The whole text, with its `{fields}` still to fill in."""
+        """The whole text, with its `{fields}` still to fill in. This is not for a message that has a plural."""
         first = _entry(self.key, default=self.key)
         more = _entry(f"{self.key}.more")
         return f"{first} {more}".strip()
@@ -115,8 +115,9 @@ def listing(key: str, items: Iterable[Words], /, **fields: Field) -> list[Messag
 def as_lines(words: Words) -> list[str]:
     """Return the lines that show a message in the terminal.
 
-    A listing, which has the field `items`, takes a heading and then a line for each item. If it has the field `most`,
-    it shows only so many, and says how many more there are.
+    Most messages take one line. A listing, which is a message whose field `items` is a tuple, takes a heading with the
+    count, a line for each item, and then its `.more` and `.command`. If it has a number in the field `most`, it shows
+    only so many items, and says how many more there are.
     """
     if isinstance(words, str):
         return [words]
@@ -145,7 +146,7 @@ def translated(text: str) -> str:
 def shown(words: object) -> str:
     """Return a message or a text as the reader sees it, in the current wording.
 
-    A text that is a single word may be the name of a student's variable, and so is not translated.
+    A plain text is translated, unless it is a single word: that may be the name of a student's variable.
     """
     if isinstance(words, str) and not words.isidentifier():
         return translated(words)
@@ -188,7 +189,7 @@ def _form_for_count(forms: Sequence[str], count: Any) -> str:
     if count % 1 != 0:
         return forms[-1]
     rule = _compiled_plural_rule(_wording.get().plural)
-    position = rule(int(abs(count)))
+    position = rule(int(abs(count)))  # in English, 0 for a count of 1, and 1 for any other
     return forms[min(position, len(forms) - 1)]  # an entry that is left in English may have fewer forms than the rule
 
 
@@ -221,20 +222,24 @@ class _Formatter(string.Formatter):
     """Fills in a template as `str.format` does, with some formats of our own."""
 
     def format_field(self, value: Any, format_spec: str) -> str:
-        """Return the text of one field. The format `file` marks a path, whose folders the wording may hide."""
+        """Return the text of one field. `format_spec` is what follows the colon, as in `{score:.2f}`.
+
+        `{path:file}` marks a path, whose folders the wording may hide. A float without a format has no trailing zeros.
+        """
         if isinstance(value, tuple):
             return _joined(value, format_spec)
         if format_spec == "file":
             return Path(value).name if _wording.get().hides_folders else str(value)
         if isinstance(value, float):
             return format(value, format_spec or "g")
-        return shown(value) if isinstance(value, Message | str) else format(value, format_spec)
+        return shown(value) if isinstance(value, Message | str) else format(value, format_spec)  # the latter: an int
 
 
 def _joined(items: tuple[Words, ...], format_spec: str) -> str:
     """Return the text of a field that holds several items.
 
-    The format `and` gives "a, b and c". `causes` gives each message without its `.more`. The others are in `JOINS`.
+    `{items:and}` gives "a, b and c", and needs at least one item. `{items:causes}` gives each message without its
+    `.more`. Every other format names a separator in `JOINS`.
     """
     if format_spec == "and":
         *others, last = map(str, items)

@@ -63,7 +63,8 @@ class Table:
 def read(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
     """Read a CSV file whose separator and encoding are not known. Rows above the header are skipped.
 
-    Each separator is tried until `is_header` accepts one of the first rows. Return None if it never does.
+    Each separator is tried until `is_header` accepts one of the first `TITLE_ROWS` rows that are not empty. Return None
+    if it never does.
     """
     whole_text, encoding = text_in(path)
     text = whole_text.removeprefix("\ufeff")
@@ -72,9 +73,9 @@ def read(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
     for separator in SEPARATORS:
         # A wrong separator can make good quoting look broken, so the reading is strict only once the header is found.
         top_rows = _numbered_rows(path, text, separator, strict=False)[:TITLE_ROWS]
-        for position, (_, header) in enumerate(top_rows):
+        for header_index, (_number, header) in enumerate(top_rows):
             if is_header(header):
-                body = _numbered_rows(path, text, separator, strict=True)[position + 1 :]
+                body = _numbered_rows(path, text, separator, strict=True)[header_index + 1 :]
                 rows = [_padded(path, number, row, len(header)) for number, row in body]
                 numbers = [number for number, _ in body]
                 return Table(header, rows, numbers, separator, newline, encoding, byte_order_mark)
@@ -141,14 +142,18 @@ def as_text(cell: str) -> str:
     The same is done after a semicolon, a tab or a line break, where some spreadsheets start a new cell. So `=1;@x`
     becomes `'=1;'@x`. Spaces and quotation marks before the sign do not hide it.
     """
+    # The group is where a cell may start, and the look-ahead asks for a sign there.
     return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])", r"\1'", cell)
 
 
 def unguarded(cell: str) -> str:
-    """Remove the leading apostrophe that `as_text` added, from an id that was copied out of one of our tables."""
-    without_apostrophe = cell[1:]
-    was_guarded = as_text(without_apostrophe) == cell
-    return without_apostrophe if was_guarded else cell
+    """Remove the leading apostrophe that `as_text` added, from an id that was copied out of one of our tables.
+
+    So `'-7` becomes `-7`. But `'t Hart` stays as it is, because `as_text` would not have put that apostrophe there.
+    """
+    after_first_character = cell[1:]
+    was_guarded = as_text(after_first_character) == cell
+    return after_first_character if was_guarded else cell
 
 
 def _numbered_rows(path: Path, text: str, separator: str, strict: bool) -> list[tuple[int, list[str]]]:

@@ -14,7 +14,7 @@ from typing import TypeVar
 import numpy as np
 
 MAX_HOPS = 6  # the most assignments, such as `f = g`, that are followed from a name to an import
-MAX_KEPT_BINDINGS = 3  # of a name that is assigned again, so that the search through them stays short
+MAX_KEPT_BINDINGS = 3  # the earlier ones that an assignment leaves a name, so that the search through them stays short
 TYPES_WITH_METHODS = (list, tuple, str, set, dict, np.ndarray)
 Where = TypeVar("Where")  # whatever the caller keeps with a node, to know which code it came from
 Binding = tuple[bool, list[str]]  # whether a name is bound by an import, and the path that it is bound to
@@ -28,9 +28,10 @@ def reachable(
 ) -> Iterator[tuple[Where, ast.AST]]:
     """Yield every node of the code that an answer can reach, from `start` and from the exercise's own definition.
 
-    Each name that the code mentions leads on to its `definitions`, unless it is one of the `earlier` exercises. A
-    function or method is entered only after its name is mentioned, except for a special method such as `__init__`.
-    Every node comes with the caller's note of where it is written, and a child node gets the note of its parent.
+    Nodes go in and come out as pairs (where, node). `where` is the caller's own note, and a child gets its parent's.
+
+    1. A `def` is entered only once its name is mentioned, except for a special method such as `__init__`.
+    2. A name that the code mentions leads on to `definitions(name)`, unless it is one of the `earlier` exercises.
     """
     pending = [*start, *definitions(exercise)]
     mentioned = {exercise}
@@ -38,12 +39,12 @@ def reachable(
     while pending:
         where, node = pending.pop()
         if isinstance(node, ast.FunctionDef) and node.name not in mentioned and not node.name.startswith("__"):
-            unmentioned_functions[node.name].append((where, node))  # set aside until its name is mentioned
+            unmentioned_functions[node.name].append((where, node))  # rule 1: it waits here until it is mentioned
             continue
         yield where, node
         pending += [(where, child) for child in ast.iter_child_nodes(node)]
         name = name_in(node)
-        if name and name not in earlier and name not in mentioned:
+        if name and name not in earlier and name not in mentioned:  # rule 2
             mentioned.add(name)
             pending += definitions(name)
             pending += unmentioned_functions.pop(name, [])
@@ -70,6 +71,7 @@ def barred_use(
     is_read = isinstance(getattr(node, "ctx", None), ast.Load)
     if name not in bars or not is_read:
         return ""
+    # A bare name may be one of Python's built-ins. An attribute, as in `x.sort`, may be a method of a common type.
     owners = (builtins,) if isinstance(node, ast.Name) else TYPES_WITH_METHODS
     is_built_in = any(hasattr(owner, name) for owner in owners)
     return name if is_built_in and not is_students(node) else ""
@@ -84,9 +86,11 @@ def barred_call(
 ) -> str:
     """Return the dotted name of the library function that this frame has just entered, or "" if that call is allowed.
 
-    `functions` are barred when the student's code calls them directly, and `in_libraries` whoever calls them. Either
-    is allowed during an import, and inside the answer to one of the `earlier` exercises. `is_students` tells whether a
-    frame runs the student's own code.
+    `is_students` tells whether a frame runs the student's own code.
+
+    1. A name in `functions` is barred if the student's code calls it directly. One in `in_libraries` is barred whoever
+       calls it.
+    2. A barred call is excused during an import, and inside the answer to one of the `earlier` exercises.
     """
     name = frame.f_code.co_name
     if name not in functions and name not in in_libraries:
@@ -94,17 +98,17 @@ def barred_call(
     caller = frame.f_back
     if caller is None or is_students(frame):  # the student's own function may have a barred name
         return ""
-    is_barred_for_this_caller = is_students(caller) or name in in_libraries
+    is_barred_for_this_caller = is_students(caller) or name in in_libraries  # rule 1
     if not is_barred_for_this_caller:
         return ""
 
-    while caller:  # look up the stack for something that excuses the call
+    while caller:  # rule 2: look through all the callers, from the nearest outwards, for an excuse
         is_importing = caller.f_code.co_filename.startswith("<frozen importlib")
         if is_importing or (is_students(caller) and caller.f_code.co_name in earlier):
             return ""
         caller = caller.f_back
     module = frame.f_globals.get("__name__", "")  # such as "numpy.linalg._linalg"
-    public_parts = [part for part in module.split(".") if not part.startswith("_")]
+    public_parts = [part for part in module.split(".") if not part.startswith("_")]  # ["numpy", "linalg"]
     return ".".join([*public_parts, name])
 
 
@@ -136,7 +140,8 @@ def aliases_in(tree: ast.AST) -> dict[str, list[Binding]]:
     """Return what the imports and assignments in this code bind each name to.
 
     Each binding is a pair (is_import, path). For example, `import numpy as np` binds "np" to (True, ["numpy"]), and
-    `f = np.sum` binds "f" to (False, ["np", "sum"]). The path is empty where the value is no dotted name.
+    `f = np.sum` binds "f" to (False, ["np", "sum"]). The path is empty where the value is no dotted name. Of an
+    assignment, only a first target that is a plain name counts: `a` in `a = b = f`, and nothing in `a, b = f, g`.
     """
     aliases: dict[str, list[Binding]] = {}
     for node in ast.walk(tree):
@@ -151,8 +156,8 @@ def aliases_in(tree: ast.AST) -> dict[str, list[Binding]]:
                 aliases.setdefault(alias.asname or alias.name, []).append((True, path))
         elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
             name = node.targets[0].id
-            kept = aliases.get(name, [])[:MAX_KEPT_BINDINGS]
-            aliases[name] = [*kept, (False, dotted(node.value))]
+            first_bindings = aliases.get(name, [])[:MAX_KEPT_BINDINGS]  # any that were found after these are dropped
+            aliases[name] = [*first_bindings, (False, dotted(node.value))]
     return aliases
 
 

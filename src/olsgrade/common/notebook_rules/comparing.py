@@ -37,9 +37,10 @@ def items_in(right: object) -> dict[Any, Any] | None:
 
 
 def allowance(right: NDArray[Any], tolerance: float) -> NDArray[Any]:
-    """Return how far each entry may be off: `tolerance` times the size of the largest entry, taken as at least 1.
+    """Return how far each entry may be off, as an array of `right`'s shape with the same amount in every place.
 
-    Integers may be off by at most `MAX_MISCOUNT`. See "What counts as right" in docs/exercises.md.
+    That amount is `tolerance` times the size of the largest entry, or `tolerance` itself if that size is under 1. For
+    an array of integers it is at most `MAX_MISCOUNT`. See "What counts as right" in docs/exercises.md.
     """
     slack = tolerance * np.abs(right).max(initial=1)
     is_count = right.dtype.kind == "i"
@@ -50,7 +51,7 @@ def error_of(array: NDArray[Any], right: NDArray[Any], tolerance: NDArray[Any]) 
     """Return the error of each entry if `tolerance` is an array, or the norm of the error if it is one number."""
     with np.errstate(all="ignore"):
         errors = np.abs(array - right)
-        return np.asarray(errors if tolerance.ndim > 0 else np.sqrt(np.vdot(errors, errors)))
+        return np.asarray(errors if tolerance.ndim > 0 else np.sqrt(np.vdot(errors, errors)))  # √(sum of squares)
 
 
 def is_close(array: NDArray[Any], right: NDArray[Any], tolerance: NDArray[Any]) -> bool:
@@ -61,7 +62,8 @@ def is_close(array: NDArray[Any], right: NDArray[Any], tolerance: NDArray[Any]) 
 def axis_fault(array: NDArray[Any], wanted: tuple[int, ...]) -> str:
     """Return a message's key if the array's shape differs from `wanted` only in axes of length 1. Otherwise "".
 
-    For example, a column of shape (3, 1) has a spare axis where (3,) is wanted.
+    The shape (3,) has lost an axis where (3, 1) is wanted. The shape (3, 1) has a spare axis where (3,) is wanted, and
+    also where (1, 3) is.
     """
     wanted_squeezed = tuple(length for length in wanted if length != 1)
     if array.shape != wanted and array.squeeze().shape == wanted_squeezed:

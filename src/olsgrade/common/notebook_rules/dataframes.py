@@ -31,6 +31,7 @@ def table_in(value: Any) -> SimpleNamespace | None:
     if is_series:
         frame = value.to_frame(name=0 if value.name is None else value.name)  # 0 is pandas' label for a nameless column
     columns = [_entries(column) for _, column in frame.items()]
+    # `to_flat_index` makes a tuple of each label that has several levels, and such a table is refused below.
     index = _entries(frame.index.to_flat_index().to_series())
     labels = _entries(frame.columns.to_flat_index().to_series())
     for entries in (index, labels, *columns):
@@ -43,8 +44,9 @@ def table_in(value: Any) -> SimpleNamespace | None:
 def table_flaw(result: Any, right: Any, tolerance: float) -> tuple[str, dict[str, str]] | None:
     """Return the key and fields of a message on the first way in which `result` differs from `right`, or None.
 
-    Both are as `table_in` gives them. The columns may come in any order. The name of a Series does not count, and nor
-    do the rows' labels if the right ones are whole numbers. A `result` of None is one that was no table.
+    Both are as `table_in` gives them, so `labels` names the columns and `index` the rows. A `result` of None is one
+    that was no table. The columns may come in any order. The name of a Series does not count, and nor do the names of
+    the rows if the right ones are all whole numbers.
     """
     if result is None or result.is_series != right.is_series:
         return "table.type", {"kind": "Series" if right.is_series else "DataFrame"}
@@ -86,5 +88,6 @@ def _is_same_column(column: Any, right_column: Any, tolerance: float) -> bool:
         return False
     sizes = [abs(right) for right in right_column if isinstance(right, float) and np.isfinite(right)]
     slack = tolerance * (max(sizes, default=0) or 1)  # a column of zeros counts as having the size 1
-    entries, right_entries = np.array(unequal, dtype=float).reshape(-1, 2).T  # the reshape is for an empty list
+    # Split the pairs into two arrays. The reshape makes that work if there are no pairs, and the columns then agree.
+    entries, right_entries = np.array(unequal, dtype=float).reshape(-1, 2).T
     return is_close(entries, right_entries, np.full(len(unequal), slack))

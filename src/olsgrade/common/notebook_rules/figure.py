@@ -23,15 +23,16 @@ Point = tuple[float, float]
 def describe(axes: Axes, new_figure: bool, as_text: Callable[[object], str] = str) -> SimpleNamespace:
     """Return what is visible in the Axes, under the same field names as the sandbox's `Drawing`.
 
-    `new_figure` says whether the student's call made the figure. `as_text` is applied to each label, as to shorten it.
-    The label of a shared axis or of the whole figure counts as this Axes' own, and so does the figure's legend.
+    `new_figure` says whether the student's call made the figure. `as_text` is applied to each label, and may shorten
+    it. The label of a shared axis or of the whole figure counts as this Axes' own, and so does the figure's legend.
     """
     artists = [artist for artist in axes.get_children() if _is_visible(artist)]
     figure: Any = axes.figure
     legends = [legend for legend in (axes.get_legend(), *figure.legends) if legend and legend.get_visible()]
+    # The siblings are all the Axes that share this axis, including this one.
     xlabel = "".join(sibling.get_xlabel() for sibling in axes.get_shared_x_axes().get_siblings(axes))
     ylabel = "".join(sibling.get_ylabel() for sibling in axes.get_shared_y_axes().get_siblings(axes))
-    xlim, ylim = _as_points([axes.get_xlim(), axes.get_ylim()])
+    xlim, ylim = _as_points([axes.get_xlim(), axes.get_ylim()])  # no points, but likewise two pairs of floats
     return SimpleNamespace(
         markers=[point for artist in artists for point in _markers(artist, axes)],
         strokes=[stroke for artist in artists for stroke in _strokes(artist, axes)],
@@ -58,8 +59,11 @@ def _as_points(xy: Any) -> list[Point]:
 
 
 def _markers(artist: Artist, axes: Axes) -> list[Point]:
-    """Return the points that the artist marks: those of a `scatter`, of a `plot` with markers, or a circle's centre."""
-    if isinstance(artist, PathCollection) and np.any(artist.get_sizes()):
+    """Return the points that the artist marks: those of a `scatter`, of a `plot` with markers, or a circle's centre.
+
+    There are none if all its markers have the size 0, or if the circle is not placed in the data's coordinates.
+    """
+    if isinstance(artist, PathCollection) and np.any(artist.get_sizes()):  # from `scatter`
         return _as_points(artist.get_offsets())[:MAX_POINTS]
     if isinstance(artist, Line2D) and artist.get_marker() not in BLANK_STYLES and artist.get_markersize():
         return _as_points(artist.get_xydata())[:MAX_POINTS]
@@ -71,9 +75,9 @@ def _markers(artist: Artist, axes: Axes) -> list[Point]:
 def _strokes(artist: Artist, axes: Axes) -> Iterator[SimpleNamespace]:
     """Yield the lines that the artist draws. An `endless` one, from `axline`, runs on beyond its two points.
 
-    A line that is drawn as steps, or not in the data's coordinates, is left out.
+    An ordinary line, from `plot`, is left out if it is drawn as steps, or is not in the data's coordinates.
     """
-    if isinstance(artist, LineCollection):
+    if isinstance(artist, LineCollection):  # several lines in one artist, as from `hlines`
         for segment in artist.get_segments():
             yield SimpleNamespace(points=_thinned(segment), endless=False)
     if not isinstance(artist, Line2D) or not _has_visible_line(artist):
@@ -81,7 +85,7 @@ def _strokes(artist: Artist, axes: Axes) -> Iterator[SimpleNamespace]:
     if isinstance(artist, AxLine):
         first = np.array(artist.get_xy1())
         second: Any = artist.get_xy2()
-        if second is None:  # it was given by a point and a slope
+        if second is None:  # it was given by a point and a slope, so take the point that lies one width further right
             width = np.ptp(axes.get_xlim())
             second = first + width * np.array([1, artist.get_slope() or 0])
         yield SimpleNamespace(points=_as_points([first, second]), endless=True)
@@ -100,7 +104,7 @@ def _has_visible_line(line: Line2D) -> bool:
 def _thinned(xy: Any) -> list[Point]:
     """Return a line's points. Of very many, keep an evenly spaced sample, with the leftmost and the rightmost."""
     if len(xy) > MAX_POINTS:
-        evenly_spaced = range(0, len(xy), len(xy) // MAX_POINTS)
+        evenly_spaced = range(0, len(xy), len(xy) // MAX_POINTS)  # from `MAX_POINTS` indices to twice as many
         left_to_right = np.argsort(xy[:, 0])
         xy = xy[np.unique([*evenly_spaced, left_to_right[0], left_to_right[-1]])]  # `unique` also restores the order
     return _as_points(xy)

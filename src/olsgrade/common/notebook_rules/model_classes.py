@@ -72,7 +72,8 @@ def uses_of_model(name: str, variables: Mapping[str, object]) -> list[Use]:
     `variables` has the settings, X, y and X_new, in that order, by the names under which the code reads them. Where a
     use needs other data, it takes X and y without their first row, which suits any kind of features and labels.
     """
-    *settings, X, y, X_new = variables.keys()
+    *settings, X, y, X_new = variables.keys()  # these are names, and all that follows is the text of code
+    # Other settings, for a second model: each number is doubled, and anything else stays.
     doubled = [f"2 * {setting}" if type(variables[setting]) in (int, float) else setting for setting in settings]
     new_model = f"{name}({', '.join(settings)})"
     fit_my_model = f"my_model = {new_model}.fit({X}, {y})"
@@ -84,7 +85,7 @@ def uses_of_model(name: str, variables: Mapping[str, object]) -> list[Use]:
     make_another_model = f"my_model = {new_model}\nother_model = {name}({', '.join(doubled)})"
     use_on_other_data = f"my_model = {fitted_on_other_data}\nmy_model.predict({other_rows})"
     fit_and_predict = f"my_model.fit({X}, {y}).predict"
-    return [
+    return [  # each has a message's key, the code that runs first, and then what is called on X_new
         Use("state.predict-twice", predict_other_rows, "my_model.predict", [X_new]),
         Use("state.two-models", fit_another_model, "my_model.predict", [X_new]),
         Use("state.two-models", make_another_model, fit_and_predict, [X_new]),
@@ -107,7 +108,7 @@ def failing_use(model_class: type, args: Sequence[Any], result: object) -> Use |
         try:
             if not _is_same_result(eval(use.call, namespace), result):
                 return use
-        except Exception:
+        except Exception:  # this call has the real arguments, on which a fresh model did not raise
             return use
     return None
 
