@@ -45,11 +45,11 @@ def condition(X: Floats, rank: int) -> float:
 def least_squares(X: Floats, y: Floats) -> Close:
     """Return the exact least-squares coefficients, with a tolerance that allows for an explicit inverse of XᵀX.
 
-    That inverse suffers most where two singular values are small. So an ill-conditioned case is thrown out unless only
-    its last singular value is small.
+    That inverse suffers most where two singular values are small. So a case is kept only if its condition number is
+    mild, or if all its singular values but the smallest are large.
     """
     kappa = condition(X, rank=X.shape[1])
-    s = singular_values(X)
+    s = singular_values(X)  # from the largest to the smallest
     largest = s[0]
     second_smallest = s[-2] if len(s) > 1 else largest
     require(kappa <= MILD_CONDITION or second_smallest >= LARGE_SINGULAR_VALUE * largest)

@@ -24,8 +24,7 @@ def make_case(args: dict[str, Any], rank: int | None = None) -> Case:
     """Return the case with these arguments, with all traits that hold for them.
 
     The first of `args` is the data: a matrix or a vector. `rank` is the rank that the data are meant to have, whatever
-    rounding did. It is kept with the case, where a reference can ask for it. If a rank above 0 is given, columns that
-    are dependent, or nearly so, also get a remark for feedback.
+    rounding did. It is kept as a fact of the case, where a reference can ask for it.
     """
     name, data = next(iter(args.items()))
     X = data.reshape(len(data), -1)  # a vector becomes one column
@@ -35,22 +34,29 @@ def make_case(args: dict[str, Any], rank: int | None = None) -> Case:
         traits += _value_traits(argument_name, value)
 
     remark: Words = ""
-    if rank:
-        singular_values = np.linalg.svd(X, compute_uv=False)
-        condition_number = (singular_values[0] / singular_values[rank - 1]) ** 2  # of XᵀX, without dependent columns
-        is_dependent = rank < X.shape[1]
-        rank_traits = {"trait.dependent": is_dependent, "trait.ill-conditioned": condition_number > ILL_CONDITIONED}
-        traits += _true_traits(rank_traits, name=name)
-        if is_dependent:
-            remark = message("remark.dependent", name=name, rank=int(rank))
-        elif condition_number > WORTH_A_REMARK:
-            remark = message("remark.nearly-dependent", name=name, condition=condition_number)
+    if rank:  # a matrix of zeros, whose rank is 0, has no condition number
+        dependence_traits, remark = _dependence(name, X, rank)
+        traits += dependence_traits
 
-    packed_args = {}
+    packed_args = {}  # as plain data. A NumPy scalar is first made a Python number, or it would be packed as an array
     for argument_name, value in args.items():
         packed_args[argument_name] = wire.pack(value.item() if isinstance(value, np.generic) else value)
     facts: dict[str, int | float] = {} if rank is None else {"rank": rank}
     return Case(packed_args, facts, tuple(traits), remark)
+
+
+def _dependence(name: str, X: Floats, rank: int) -> tuple[list[Message], Words]:
+    """Return the traits, and a remark for feedback, that say that X has dependent or nearly dependent columns."""
+    singular_values = np.linalg.svd(X, compute_uv=False)  # from the largest to the smallest
+    condition_number = (singular_values[0] / singular_values[rank - 1]) ** 2  # of XᵀX, without dependent columns
+    is_dependent = rank < X.shape[1]
+    conditions = {"trait.dependent": is_dependent, "trait.ill-conditioned": condition_number > ILL_CONDITIONED}
+    traits = _true_traits(conditions, name=name)
+    if is_dependent:
+        return traits, message("remark.dependent", name=name, rank=int(rank))
+    if condition_number > WORTH_A_REMARK:
+        return traits, message("remark.nearly-dependent", name=name, condition=condition_number)
+    return traits, ""
 
 
 def _matrix_conditions(X: Floats) -> dict[str, Any]:
@@ -70,7 +76,7 @@ def _matrix_conditions(X: Floats) -> dict[str, Any]:
         "trait.tall": m > n,
         "trait.negative-entry": (X < 0).any(),
         "trait.zero-entry": (X == 0).any(),
-        "trait.zero-column": not X.any(axis=0).all(),
+        "trait.zero-column": not X.any(axis=0).all(),  # some column has no entry but zeros
         "trait.ones-column": (X == 1).all(axis=0).any(),
         "trait.constant-column": (X == X[0]).all(axis=0).any(),
     }

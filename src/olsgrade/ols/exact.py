@@ -77,7 +77,7 @@ def descend(X: Floats, y: Floats, rate: float, steps: int) -> Floats:
         XtX, Xty = _normal_equations(X, y)
         b = arb_mat(X.shape[1], 1)  # a column of zeros
         for _ in range(steps):
-            half_gradient = XtX * b - Xty
+            half_gradient = XtX * b - Xty  # in FLINT, `*` is the matrix product
             b = (b - half_gradient * (2 * rate)).mid()
         return np.array([float(entry) for entry in b.entries()])
 
@@ -94,7 +94,7 @@ def coordinate_descent(X: Floats, y: Floats, lam: float, sweeps: int) -> Floats:
         b = [arb(0) for _ in columns]
         for _ in range(sweeps):
             for j in columns:
-                explained_by_others = sum(XtX[j, k] * b[k] for k in columns if k != j)
+                explained_by_others = sum(XtX[j, k] * b[k] for k in columns if k != j)  # xⱼᵀ(y − r)
                 product_with_residual = (Xty[j, 0] - explained_by_others).mid()  # xⱼᵀr
                 shrunk = _soft_threshold(product_with_residual, lam)
                 b[j] = arb(0) if shrunk == 0 else (shrunk / XtX[j, j]).mid()  # no 0 / 0 for a column of zeros

@@ -46,7 +46,7 @@ class PlotJudge:
 
         The flaw says so if x and y are swapped, or if the right values are paired up wrongly.
         """
-        wanted = np.c_[self._x, self._y]
+        wanted = np.c_[self._x, self._y]  # a row (x, y) for each observation
         drawn = np.reshape(drawing.markers, (-1, 2))
         slack = SLACK * np.abs(wanted).max(axis=0)  # one for x, and one for y
 
@@ -58,12 +58,14 @@ class PlotJudge:
         if not len(drawn):
             return "plot.no-points", {}
         if not marks_every_observation(drawn):
-            if marks_every_observation(drawn[:, ::-1]):
+            if marks_every_observation(drawn[:, ::-1]):  # each (x, y) turned into (y, x)
                 return "plot.points-swapped", {}
-            if np.array_equal(np.sort(drawn, axis=0), np.sort(wanted, axis=0)):  # x and y are each sorted by itself
+            # Sorting each column by itself forgets which x goes with which y.
+            if np.array_equal(np.sort(drawn, axis=0), np.sort(wanted, axis=0)):
                 return "plot.points-mismatched", {}
             return "plot.points-missing", {}
-        lower_left, upper_right = np.sort([drawing.xlim, drawing.ylim]).T  # sorted, because an axis may run backwards
+        # Two corners (x, y) of the view. Each pair of limits is sorted, because an axis may run backwards.
+        lower_left, upper_right = np.sort([drawing.xlim, drawing.ylim]).T
         if (wanted < lower_left - slack).any() or (wanted > upper_right + slack).any():
             return "plot.points-hidden", {}
         return None
@@ -75,9 +77,9 @@ class PlotJudge:
             intervals = self._drawn_intervals(drawing, b)
             if not intervals:
                 return self._why_absent(drawing, b), {"name": name}
-            drawn_up_to = self._x.min()
+            drawn_up_to = self._x.min()  # sweep from left to right, as far as the first gap
             for start, end in sorted(intervals):
-                if start <= drawn_up_to + slack:
+                if start <= drawn_up_to + slack:  # this piece joins on
                     drawn_up_to = max(drawn_up_to, end)
             if drawn_up_to < self._x.max() - slack:
                 return "plot.line-short", {"name": name}
@@ -111,7 +113,7 @@ class PlotJudge:
 
     def _drawn_intervals(self, drawing: Any, b: NDArray[Any]) -> list[tuple[float, float]]:
         """Return the intervals of x over which some stroke runs along the line `b`. They may overlap."""
-        intercept, slope = b[:2]
+        intercept, slope = b[:2]  # any further coefficients are ignored
         slack = SLACK * (abs(intercept) + abs(slope) * np.abs(self._x).max())  # a share of a bound on the line's height
         intervals = []
         for stroke in drawing.strokes:
@@ -120,7 +122,7 @@ class PlotJudge:
             is_on_line = distances <= slack + LINE_ROUNDING * np.abs(y)
             both_ends_on_line = is_on_line[:-1] & is_on_line[1:]  # for each segment between two points in a row
             for start, end in itertools.compress(itertools.pairwise(x), both_ends_on_line):
-                if start != end:
+                if start != end:  # an upright segment, or a repeated point, covers no x
                     intervals.append((min(start, end), max(start, end)))
         return intervals
 

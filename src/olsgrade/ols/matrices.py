@@ -113,10 +113,14 @@ def orthogonal(rng: Generator, m: int, n: int) -> MatrixAndRank:
 
 
 def fading_correlations(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """Return centred columns of different lengths, whose correlation is 25 times weaker for each step between them."""
+    """Return centred columns of different lengths, whose correlations fade with the distance between them.
+
+    That of two neighbouring columns is about 0.04, and each column further apart makes it about 25 times weaker. m must
+    be more than n.
+    """
     steps_apart = np.arange(n) - np.arange(n)[:, None]  # entry [i, j] is j - i
     weights = rng.uniform(0.7, 1, (n, n)) * 0.04**steps_apart
-    mixing = np.eye(n) + np.triu(weights, 1)  # each column gets a little of those before it
+    mixing = np.eye(n) + np.triu(weights, k=1)  # column j is itself, plus a little of each column i < j
     uncorrelated = zero_sum_basis(rng, m)[:, :n]
     lengths = np.geomspace(1, 0.3, n)
     return uncorrelated @ mixing * lengths * np.sqrt(m), n
@@ -169,7 +173,7 @@ def dummies(rng: Generator, m: int, n: int) -> MatrixAndRank:
 
 
 def trend(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """Return whole numbers whose first column is 1, 2, 3, ...: sorted, and with the top entry of a column of ones."""
+    """Return whole numbers whose first column is 1, 2, 3, ... By its top entry alone, that passes for an intercept."""
     return np.c_[np.arange(1, m + 1), _integers(rng, m, n - 1)], min(m, n)
 
 
@@ -181,7 +185,7 @@ def centred(rng: Generator, m: int, n: int) -> MatrixAndRank:
 
 
 def sparse(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """Return whole numbers with many zeros: always in the top left corner, and in a whole row if one can be spared."""
+    """Return whole numbers with many zeros. The top left entry is always 0, and so is a whole row if X is tall."""
     entries = _integers(rng, m, n)
     is_kept = rng.random((m, n)) < SPARSE_DENSITY
     X = np.where(is_kept, entries, 0)
@@ -252,7 +256,8 @@ def early_combination(rng: Generator, m: int, n: int) -> MatrixAndRank:
 
 def low_rank(rng: Generator, m: int, n: int) -> MatrixAndRank:
     """Return whole numbers in which two or more columns are mixes of the others. The columns come in a random order."""
-    independent_count = int(rng.integers(min(2, n - 2), n - 1))  # at most n - 2, and at least 2 if there is room
+    # From 2 to n - 2, since `integers` leaves out its upper bound. With three columns, it is 1.
+    independent_count = int(rng.integers(min(2, n - 2), n - 1))
     X = _integers(rng, m, independent_count)
     weights = rng.integers(-3, 4, (independent_count, n - independent_count))
     return _shuffled_columns(rng, X, X @ weights), min(m, independent_count)
@@ -314,7 +319,7 @@ def _indicators(rng: Generator, m: int, groups: int) -> Floats:
     one_of_each = np.arange(groups)
     the_rest = rng.integers(groups, size=m - groups)
     group_of_row = rng.permutation(np.r_[one_of_each, the_rest])
-    return np.eye(groups)[group_of_row]
+    return np.eye(groups)[group_of_row]  # one-hot: row g of the identity has its 1 in column g
 
 
 def _shuffled_columns(rng: Generator, X: Floats, more_columns: Floats) -> Floats:
@@ -328,7 +333,10 @@ def _orthonormalised(X: Floats) -> Floats:
 
 
 def _large_but_the_last(rng: Generator, count: int, low: float, high: float) -> Floats:
-    """Return `count` numbers, two or more, whose largest is from `low` to `high` times the small one at the end."""
+    """Return `count` numbers, such as [1, 0.6, 0.9, 0.001]. The first is from `low` to `high` times the last.
+
+    `count` must be 2 or more.
+    """
     middle_values = rng.uniform(0.4, 1, count - 2)
     condition = _log_uniform(rng, low, high)
     return np.array([1, *middle_values, 1 / condition])

@@ -40,7 +40,7 @@ def selfcheck_plot(function: Answer, x: list[float], y: list[float], b: list[flo
             if flaw := find_flaw(drawing):
                 key, fields = flaw
                 rows = {"row.your-line": "", CAUSE: message_text(key, **fields)}  # no one line is to blame
-                # `co_names` has the names that the function mentions, and `plt.show()` ends the figure.
+                # After `plt.show()`, `plt.gca()` gives an empty Axes. `co_names` has the names that the code mentions.
                 if key == "plot.empty" and "show" in function.__code__.co_names:
                     rows["row.hint"] = message_text("plot.shown-early")
                 raise call.failure(rows)

@@ -150,11 +150,11 @@ def all_but_unrelated(rng: Generator, X: Floats) -> Floats:
 def fading(rng: Generator, X: Floats) -> Floats:
     """Return a y that is fitted closely, by coefficients that fade from 1 to a ten-billionth.
 
-    If an answer drops the coefficients under some threshold in that range, one then lies not far under the threshold.
-    X must have more rows than its rank.
+    That exposes an answer that sets small coefficients to zero: wherever in that range its threshold is, some
+    coefficient lies not far under it. X must have more rows than its rank.
     """
     b = np.geomspace(1, 1e-10, X.shape[1])
-    residuals = 0.03 * X[:, 0].std() * unrelated(rng, X)
+    residuals = 0.03 * X[:, 0].std() * unrelated(rng, X)  # at right angles to X, so that the fit is still b
     return np.asarray(X @ b + residuals)
 
 
@@ -210,9 +210,13 @@ def corners(
 
     They expose a fixed threshold in an answer, such as `if det < 1e-10`, that one extreme alone would not.
 
-    `problems` makes the cases. It is `regressions`, or takes the same options, and is also given `more`. `worst` is the
-    largest condition number of X. The smallest matrices have `spare_rows` more rows than columns. `y` replaces the
-    target of every corner.
+    Args:
+        problems: Makes the strategy for one corner. It is `regressions`, or a function with the same options.
+        worst: The largest condition number of X.
+        spare_rows: How many more rows than columns the two smallest matrices have.
+        scale: A pair of factors for X and y, or a list of such pairs. Before those, both have entries of about size 1.
+        y: A target to use for every corner, in place of the corner's own.
+        **more: Further arguments of the case, which are passed on to `problems`.
     """
 
     def smallest_shape(columns: int) -> Shape:
@@ -256,7 +260,7 @@ def matrix(rng: Generator, kind: matrices.Kind, shape: Shape, scale: float = 1) 
     for _ in range(MAX_TRIES):
         m = _whole_number_in(rng, shape.rows)
         n = _whole_number_in(rng, shape.columns)
-        if shape.extra_rows:
+        if shape.extra_rows:  # a pair, so (0, 0) counts too. The m above is drawn even so: later draws depend on that
             m = n + _whole_number_in(rng, shape.extra_rows)
         X, rank = kind(rng, m, n)
         X = np.array(X * scale, dtype=float, order="F" if rng.random() < COLUMN_MAJOR_SHARE else "C")
@@ -274,7 +278,7 @@ def _clearly_has_rank(X: Floats, rank: int) -> bool:
     of_X = singular_values(X)  # from the largest to the smallest
     of_gram = singular_values(X.T @ X)
     has_at_least_the_rank = of_X[rank - 1] > CLEARLY_NONZERO * of_X[0]
-    has_at_most_the_rank = (of_gram[rank:] < CLEARLY_ZERO * of_gram[0]).all()
+    has_at_most_the_rank = (of_gram[rank:] < CLEARLY_ZERO * of_gram[0]).all()  # true if there are no others
     return bool(has_at_least_the_rank and has_at_most_the_rank)
 
 
@@ -306,12 +310,12 @@ def _problem(
     rng: Generator, kind: matrices.Kind, shape: Shape, scale: tuple[float, float], target: Target | None, **more: Any
 ) -> Case:
     """Return one random case of a regime: X, then y if there is a target, and then the arguments in `more`."""
-    X, rank = matrix(rng, kind, shape, scale[0])
+    X, rank = matrix(rng, kind, shape, scale[0])  # `scale` has a factor for X, and one for y
     args: dict[str, Any] = {"X": X}
     y = None
     if target:
         X_scale, y_scale = scale
-        y = args["y"] = target(rng, X / X_scale) * y_scale
+        y = args["y"] = target(rng, X / X_scale) * y_scale  # X's factor is undone, so that y has only its own
     for name, value in more.items():
         args[name] = value(rng, X, y) if callable(value) else value
     return make_case(args, rank)

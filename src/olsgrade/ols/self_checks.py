@@ -49,11 +49,11 @@ def selfcheck_null(function: Answer, matrix: ArrayLike, hint: str = "") -> None:
     except Failure as failure:
         v = numbers_in(call.result)
         if v is not None and v.shape == wanted_shape:
-            # A known mistake is recognised by this summary of v. It leaves out the signs, which vary by library.
+            # The outcome is a summary of v, by which a known mistake is recognised. Signs vary by library, so they go.
             failure.outcome = outcome_of(abs(v))
             length = f"{np.linalg.norm(v):.11g}"
             failure.rows["row.problem"] = message_text("expected.not-null", product=shown(X @ v), length=length)
-            if is_null(v):
+            if is_null(v):  # so only its length is wrong
                 failure.rows["row.hint"] = message_text("expected.length-1")
         raise
 
@@ -64,7 +64,9 @@ def selfcheck_stable(
     """Require that a fit matches `expected`, on columns so close that the normal equations lose too many digits.
 
     The failure blames the normal equations if the function passed XᵀX to a library, and got an earlier example right.
+    Without such an example, the function may be wrong in some other way.
     """
+    # With `may_raise`, an exception is kept in `call.raised`. Its failure is raised below, where it can get the hint.
     call = ExampleCall(function, [matrix, target], hint, may_raise=True)
     try:
         if call.raised:
@@ -103,6 +105,7 @@ def selfcheck_one_of(function: Answer, matrix: ArrayLike, choices: list[set[int]
     sorted_choices = list(map(sorted, choices))
 
     def is_a_choice(indices: NDArray[Any]) -> bool:
+        # Booleans are refused, because [False, True] would equal [0, 1].
         return indices.dtype != bool and np.sort(indices).tolist() in sorted_choices
 
     expected = str(sorted_choices[0])  # it grows into "[0, 1] or [0, 2]"

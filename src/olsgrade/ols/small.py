@@ -32,7 +32,7 @@ def _with_column(index: int, new_column: Callable[[Floats], Any]) -> Structure:
 
 
 def _nearly_dependent(gap: float) -> Structure:
-    """Return a structure that makes the last column a copy of the first, with `gap` added to its top entry."""
+    """Return a structure that makes the last column a copy of the first, plus the vector (gap, 0, 0, ...)."""
     return _with_column(-1, lambda X: X[:, 0] + gap * (np.arange(len(X)) == 0))
 
 
@@ -63,7 +63,7 @@ def arrays(*shape: int) -> st.SearchStrategy[Floats]:
 
     def filled(choices: bytes) -> Floats:
         offsets = [OFFSETS[choice % len(OFFSETS)] for choice in choices]
-        entries: Floats = np.resize(BASE_ENTRIES, size) + offsets
+        entries: Floats = np.resize(BASE_ENTRIES, size) + offsets  # `resize` cuts or repeats the list to that size
         return entries.reshape(shape).astype(float)
 
     return st.binary(min_size=size, max_size=size).map(filled)
@@ -86,7 +86,7 @@ def cases(draw: st.DrawFn, /, names: str, shapes: list[tuple[int, int]] = SHAPES
     rank = exact.rank(X)  # before scaling, whose rounding could change it
     scale = draw(SCALES)
     X = np.vectorize(tidy)(X * scale)
-    if vectors:  # y, which comes first, is scaled along with X, so that b still fits them
+    if vectors:  # they are [y] or [y, b]. Only y is scaled along with X, so that Xb and y keep their proportion
         vectors[0] = np.vectorize(tidy)(vectors[0] * scale)
 
     args: dict[str, Any] = dict(zip(array_names, [X, *vectors], strict=True))

@@ -30,9 +30,10 @@ def measured(kind: matrices.Kind, offset: float = 2, ratio: float = 1) -> matric
             centred = basis @ coordinates  # its columns have the lengths and the angles of those of `coordinates`
         means = offset * rng.uniform(0.5, 1, n) * rng.choice([-1, 1], n)
         X = centred / centred.std(axis=0) + means
+        # Adding the means can raise the rank, so `kind`'s is not used. It is measured before the units distort it.
         rank = int(np.linalg.matrix_rank(X, RANK_THRESHOLD * np.linalg.norm(X)))
         units = rng.permutation(np.geomspace(1, ratio, n))
-        return X * units * rng.uniform(0.8, 1, n), rank
+        return X * units * rng.uniform(0.8, 1, n), rank  # the last factor keeps the units from being round numbers
 
     return build
 
@@ -53,7 +54,7 @@ def with_rows_near_the_mean(kind: matrices.Kind) -> matrices.Kind:
 
 
 def indicators(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """Return n columns of zeros and ones that each mark a group of rows, and the rank. One more group has no column."""
+    """Put the rows into n + 1 groups. Return a column of zeros and ones for each group but one, and the rank."""
     with_intercept, _ = matrices.dummies(rng, m, n + 1)  # its first column is all ones
     return with_intercept[:, 1:], n
 
