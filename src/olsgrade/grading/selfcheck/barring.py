@@ -22,7 +22,8 @@ class FunctionSource:
         self.lines = source.split("\n")
         self.tree = ast.parse(source)
         self.aliases = aliases_in(self.tree)  # the paths that its imports and assignments bind each name to
-        self.local_names = set(self.aliases)  # and below, its parameters, its inner functions and all else that it sets
+        # Its local names are those, and also its parameters, the name of each `def`, and all else that it sets.
+        self.local_names = set(self.aliases)
         for node in ast.walk(self.tree):
             if isinstance(node, ast.arg):
                 self.local_names.add(node.arg)
@@ -34,12 +35,13 @@ class FunctionSource:
     def meanings(self, path: list[str], hops_left: int = MAX_HOPS) -> Iterator[list[str]]:
         """Yield each path in a library that a dotted name in this function may stand for.
 
-        For example, ["la", "inv"] gives ["numpy", "linalg", "inv"] after `import numpy.linalg as la`. The first name is
-        looked up in the function, or else among the notebook's globals. Each assignment that is followed takes a hop.
+        For example, ["la", "inv"] gives ["numpy", "linalg", "inv"] after `import numpy.linalg as la`. `hops_left` is
+        how many assignments may still be followed, so that `a = b` with `b = a` comes to an end.
         """
         if not path or not hops_left:
             return
         first_name, *rest = path
+        # First, what the function itself binds that name to.
         for is_import, target_path in self.aliases.get(first_name, ()):
             if is_import:
                 yield target_path + rest
@@ -47,16 +49,21 @@ class FunctionSource:
                 yield from self.meanings(target_path + rest, hops_left - 1)
         if first_name in self.local_names:  # it hides any global of that name
             return
+        # Otherwise, what the notebook's global of that name holds now.
         value = NOTEBOOK.variables.get(first_name)
         if inspect.ismodule(value):
             yield value.__name__.split(".") + rest
         elif callable(value):
             module = str(getattr(value, "__module__", ""))
-            if module != NOTEBOOK.variables.get("__name__"):  # so it comes from a library
+            if module != NOTEBOOK.variables.get("__name__"):  # not the notebook's own module, and so a library
                 yield [*module.split("."), getattr(value, "__name__", ""), *rest]
 
     def is_students(self, node: ast.AST) -> bool:
-        """Tell whether the node names something of the student's own: a variable, or a member of one of the classes."""
+        """Tell whether the node names something of the student's own.
+
+        A bare name must be a local or a global. An attribute, as in `x.sort`, must be a member of one of the classes
+        that the student wrote, whatever `x` is.
+        """
         name = name_in(node)
         if isinstance(node, ast.Name):
             return name in self.local_names or name in NOTEBOOK.variables
@@ -69,6 +76,7 @@ def refuse_barred_source(rules: ExerciseInfo) -> None:
         return
     exercise = NOTEBOOK.current_exercise
     earlier = NOTEBOOK.exercises_before(exercise)  # their answers may be called, whatever those use
+    # This goes through every node of the answer and of its helpers, each with the `FunctionSource` that it is part of.
     for source, node in reachable(start=[], exercise=exercise, earlier=earlier, definitions=_definitions):
         barred_name = barred_use(node, rules.barred, source.meanings(dotted(node)), source.is_students)
         if barred_name:
@@ -83,9 +91,10 @@ def barred_failure(rules: ExerciseInfo, barred_name: str, line: str) -> Failure:
 
 
 def _definitions(name: str) -> Iterator[tuple[FunctionSource, ast.AST]]:
-    """Yield the top nodes of the student's function with this name, or of each method of the class with this name.
+    """Yield the direct children of the `def`, such as its statements, for the student's function with this name.
 
-    Each node comes with the source that it is part of. A name that stands for anything else yields nothing.
+    For a class, do so for each method. Each node comes with the source that it is part of. A name that stands for
+    anything else yields nothing.
     """
     value = NOTEBOOK.variables.get(name)
     candidates = vars(value).values() if _is_students_class(value) else [value]

@@ -51,16 +51,16 @@ class ExampleCall:
         rules = rules or NOTEBOOK.info(NOTEBOOK.current_exercise)
         self.args = [arg if position in rules.list_arguments else _as_array(arg) for position, arg in enumerate(args)]
         self.note = note
-        self.watch = Watch(rules)
+        self.watch = Watch(rules)  # it records what the call does, such as which functions it calls
         self.result: Any = None
         self.raised: BaseException | None = None
         self._answer = answer
 
-        function = as_function(answer)
+        function = as_function(answer)  # a class becomes a `ModelFunction`, which makes a model, fits it and predicts
         passed_args = copy.deepcopy(self.args)
         self._run(function, passed_args)
 
-        if self.watch.barred:  # it called something that the rules forbid, and the first such call is reported
+        if self.watch.barred:  # the student's line by each forbidden function that ran. The first is reported
             barred_name, line = next(iter(self.watch.barred.items()))
             raise barred_failure(rules, barred_name, line)
         if isinstance(self.raised, NotImplementedError) and (unwritten := placeholder_failure(self.raised)):
@@ -77,7 +77,7 @@ class ExampleCall:
     def failure(self, rows: Rows) -> Failure:
         """Return a failure that shows this call, the line at which it returned, and the author's note, then `rows`.
 
-        `rows` may also replace or hide any of those three.
+        `rows` may also replace any of those three, or hide one by giving it an empty text.
         """
         is_class = isinstance(self._answer, type)
         call = written_call(NOTEBOOK.current_exercise, list(map(_as_code, self.args)), is_class)
@@ -121,9 +121,10 @@ class ExampleCall:
 
     def _refuse_changed_arguments(self, passed_args: list[Any]) -> None:
         """Raise `Failure` if the call changed one of `passed_args`, the copies of the arguments that it was given."""
-        parameters = itertools.chain(parameters_of(self._answer), itertools.repeat("args"))  # the rest went to `*args`
+        # An argument beyond the last parameter went to a `*args`, and is called that.
+        parameters = itertools.chain(parameters_of(self._answer), itertools.repeat("args"))
         for name, before, after in zip(parameters, self.args, passed_args, strict=False):
-            if repr(_contents(before)) != repr(_contents(after)):
+            if repr(_contents(before)) != repr(_contents(after)):  # as text, in which nan equals nan
                 key = "form.changed" if isinstance(before, np.ndarray) else "form.changed-list"
                 problem = message_text("problem.changed", name=name, value=shown(after))
                 raise self.failure({"row.your-line": "", "row.problem": problem, CAUSE: message_text(key, name=name)})
@@ -139,7 +140,7 @@ def shown(value: object) -> str:
     """Return a value as one line of text, with enough digits to show a difference that matters."""
     if is_table(value):
         return clipped(_as_code(value))
-    array = None if isinstance(value, tuple) else numbers_in(value)
+    array = None if isinstance(value, tuple) else numbers_in(value)  # a tuple must not look like an array
     if array is None:
         return clipped(repr(value))
     return clipped(np.array2string(array, separator=", ", formatter={"all": _entry_text}))

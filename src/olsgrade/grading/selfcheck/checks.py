@@ -33,6 +33,7 @@ def selfcheck(exercise: str) -> Callable[..., None]:
     def run(examples: Examples = lambda: None) -> None:
         NOTEBOOK.checks[exercise] = [examples]
         if _passes_aloud(exercise, examples):
+            # Of a variable, only the form was checked, so its message must not say that it is right.
             key = "check.only-form" if NOTEBOOK.info(exercise).is_variable else "check.passed"
             print(message_text(key, name=exercise))
 
@@ -42,19 +43,21 @@ def selfcheck(exercise: str) -> Callable[..., None]:
 def as_example(kind: Callable[..., None]) -> Callable[..., None]:
     """Wrap a kind of example, such as `selfcheck_equal`, so that it works both inside and outside a self-check.
 
-    Inside a self-check, the example is simply tried. Called by itself in a cell, it joins the self-check of the
-    student's function, and is run at once. If the example then fails, it prints why, and skips the rest of the cell.
+    1. Inside a running self-check, the example is simply tried.
+    2. Called by itself in a cell, it is added to the checks of the student's function, and is run at once. If it then
+       fails, it prints why, and skips the rest of the cell.
     """
 
     @functools.wraps(kind)
     def example(function: Answer, *args: Any, **options: Any) -> None:
-        if NOTEBOOK.current_exercise:  # a self-check is running
+        if NOTEBOOK.current_exercise:  # case 1: a self-check is running
             _try_example(functools.partial(kind, function, *args, **options))
             return
-        exercise = function.__name__
+        exercise = function.__name__  # case 2
 
         def check() -> None:
-            # This runs as a self-check, and so takes the branch above. The answer may have been rewritten by then.
+            # This is run as a self-check, which makes it case 1. The answer is looked up anew, since the student may
+            # have changed it before a later run.
             example(NOTEBOOK.variables[exercise], *args, **options)
 
         NOTEBOOK.checks.setdefault(exercise, []).append(check)
@@ -68,8 +71,8 @@ def as_example(kind: Callable[..., None]) -> Callable[..., None]:
 def why_not_passing(exercise: str) -> str:
     """Run the exercise's self-check in silence, and return why it fails, or "" if it passes.
 
-    The reason follows the exercise's name, as in "gram is not written yet". A function that has run out of time is
-    not run again.
+    The reason is worded to follow the exercise's name, as in "gram is not written yet". A function that has run out
+    of time is not run again until the student defines it anew.
     """
     if exercise not in NOTEBOOK.checks:
         return message_text("state.unchecked")
@@ -93,7 +96,10 @@ def survey(exercise: str) -> list[str]:
 
 
 def _try_example(example: Examples) -> None:
-    """Run one example, and count it. During a `survey`, a wrong result is recorded, and its failure is not raised."""
+    """Run one example, and count it as passed unless its `Failure` is raised.
+
+    During a `survey`, the example's outcome is recorded. A failure that is about the result is then not raised.
+    """
     outcome = RIGHT
     try:
         example()
@@ -103,7 +109,7 @@ def _try_example(example: Examples) -> None:
             raise
         outcome = failure.outcome
     NOTEBOOK.examples_passed += 1
-    if NOTEBOOK.survey_outcomes is not None:
+    if NOTEBOOK.survey_outcomes is not None:  # a survey is running
         NOTEBOOK.survey_outcomes.append(outcome)
 
 
@@ -118,7 +124,7 @@ def _passes_aloud(exercise: str, check: Examples) -> bool:
     if not failure:
         return True
     if advice := _advice_on_earlier_exercise(exercise, failure):
-        failure.rows |= {"row.hint": "", "row.first": advice}
+        failure.rows |= {"row.hint": "", "row.first": advice}  # in place of the hint: what to put right first
     elif _is_about_the_result(failure):
         _add_cause(exercise, failure)
     sys.stdout.flush()  # the student's own prints come first
@@ -127,7 +133,7 @@ def _passes_aloud(exercise: str, check: Examples) -> bool:
 
 
 def _advice_on_earlier_exercise(exercise: str, failure: Failure) -> str:
-    """Return the advice to start with an earlier exercise that the answer called, and that fails too. Otherwise ""."""
+    """If the answer called an earlier exercise that fails too, return the advice to start with that. Otherwise ""."""
     for earlier in NOTEBOOK.exercises_before(exercise):
         if earlier in failure.called and (reason := why_not_passing(earlier)):
             return message_text("hint.earlier-first", name=earlier, state=reason)
@@ -138,15 +144,15 @@ def _add_cause(exercise: str, failure: Failure) -> None:
     """Add the cause of the failure to its rows, if one can be found."""
     # The cause may be a known mistake that does the same as the answer on every example.
     mistakes = NOTEBOOK.info(exercise).mistakes
-    if mistakes and CAUSE not in failure.rows:
+    if mistakes and CAUSE not in failure.rows:  # `CAUSE` labels the row that names the mistake
         description = known_mistake(mistakes, survey(exercise))
         if description:
             failure.rows |= {"row.hint": "", "row.note": "", CAUSE: description}
             return
     # Or else it may be a slip: a small error in the source, such as a wrong axis, without which every example passes.
     slip_rows = proven_slip(failure, exercise, check_again=functools.partial(_silent_failure, exercise))
-    if slip_rows:
-        if slip_rows["row.your-line"] != failure.rows["row.your-line"]:
+    if slip_rows:  # the line with the slip, and a hint
+        if slip_rows["row.your-line"] != failure.rows["row.your-line"]:  # the call failed on another line
             failure.rows.pop("row.raised", None)  # the exception arose further on, and is only a consequence
         failure.rows |= slip_rows | {"row.note": ""}
 
@@ -168,7 +174,7 @@ def _failure(exercise: str, check: Examples) -> Failure | None:
         return outdated
     if rules.is_variable:
         return _variable_failure(exercise, rules)
-    if not callable(function):
+    if not callable(function):  # there is no answer, unless it was written under a slightly different name
         return misnamed_failure(exercise) or failure_with_hint("hint.undefined", "state.undefined", name=exercise)
 
     NOTEBOOK.current_exercise = exercise
@@ -179,7 +185,7 @@ def _failure(exercise: str, check: Examples) -> Failure | None:
         with no_plots():
             check()
     except Failure as failure:
-        if failure.is_endless:
+        if failure.is_endless:  # it ran out of time, and `why_not_passing` must not wait for it again
             NOTEBOOK.timed_out[exercise] = function
         return failure
     except Exception as error:  # a result so unusual that comparing it fails

@@ -46,9 +46,10 @@ def failure_with_hint(hint_key: str, reason_key: str, **fields: str) -> Failure:
 def laid_out(heading: str, rows: Rows) -> str:
     """Return the heading with the rows under it, in two columns: the labels and their texts."""
     label_width = max(len(message_text(label)) for label in ALIGNED_ROWS)
-    indent = " " * (label_width + len("  : "))
+    indent = " " * (label_width + len("  : "))  # up to the second column: two spaces, a label, a colon and a space
     lines = [heading]
-    for label in sorted(rows, key=lambda label: label in LAST_ROWS):  # those go last, and the order is otherwise kept
+    # False sorts before True, so `LAST_ROWS` go last. The order is otherwise kept.
+    for label in sorted(rows, key=lambda label: label in LAST_ROWS):
         text = rows[label]
         start = f"  {message_text(label)}: ".ljust(len(indent))
         if not text:

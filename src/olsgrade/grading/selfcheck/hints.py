@@ -59,7 +59,7 @@ def error_rows(error: BaseException) -> Rows:
     """
     error_text = f"{type(error).__name__}: {error}"
     earlier_exercises = NOTEBOOK.exercises_before(NOTEBOOK.current_exercise)
-    for caller, callee in itertools.pairwise(_places(error)):
+    for caller, callee in itertools.pairwise(_places(error)):  # from the outermost call inwards
         name = callee.tb_frame.f_code.co_name
         if name in earlier_exercises:
             hint = message_text("hint.inside", name=name)
@@ -81,7 +81,7 @@ def placeholder_failure(error: NotImplementedError) -> Failure | None:
     if not _is_blank(code):  # the placeholder was left among the student's code
         hint = message_text("hint.placeholder", name=code.co_name)
         return Failure({"row.your-line": line_at(place), "row.hint": hint}, message_text("state.placeholder"))
-    function_or_class = code.co_qualname.partition(".")[0]
+    function_or_class = code.co_qualname.partition(".")[0]  # for the method `Model.fit`, it is `Model`
     if function_or_class == NOTEBOOK.current_exercise:  # the answer is blank, or was written under another name
         return misnamed_failure(function_or_class) or failure_with_hint("hint.unwritten", "state.unwritten")
     # The answer calls another function, which is blank.
@@ -136,18 +136,21 @@ def _places(error: BaseException) -> list[TracebackType]:
 
 
 def _hint(error: BaseException, error_text: str, place: TracebackType | None) -> str:
-    """Return the first hint that fits the error, or "". `place` is None if the call never got into the notebook."""
+    """Return the first hint that fits the error, or "".
+
+    `error_text` is "ErrorType: message". `place` is the innermost, or None if the call never got into the notebook.
+    """
     if not place:
         is_about_arguments = isinstance(error, TypeError) and "argument" in error_text
         return message_text("hint.not-entered") if is_about_arguments else ""
     if is_deliberate(error):
         return message_text("hint.deliberate")
-    if type(error) is NameError and error.name in NOTEBOOK.exercises:
+    if type(error) is NameError and error.name in NOTEBOOK.exercises:  # it uses an answer whose cell has not been run
         return message_text("hint.not-run", name=error.name)
-    if isinstance(error, TypeError) and _failed_instruction(place).argrepr == "^":
+    if isinstance(error, TypeError) and _failed_instruction(place).argrepr == "^":  # the operator that failed
         return message_text("hint.power")
     line = linecache.getline(place.tb_frame.f_code.co_filename, place.tb_lineno)
-    instance = place.tb_frame.f_locals.get("self")
+    instance = place.tb_frame.f_locals.get("self")  # None outside a method
     if instance is not None and (hint := _hint_on_self(error, instance, line)):
         return hint
     for pattern, key in HINTS.items():
@@ -159,19 +162,21 @@ def _hint(error: BaseException, error_text: str, place: TracebackType | None) ->
 def _hint_on_self(error: BaseException, instance: object, line: str) -> str:
     """Return the hint for an error on this line of a method, if it comes from a forgotten `self.`. Otherwise "".
 
-    The `self.` may have been forgotten where the value is read, or where another method should have stored it.
+    1. It was forgotten where the value is read: the line has `b`, and the instance has `self.b`.
+    2. It was forgotten where the value is set: the line has `b` or `self.b`, and some method sets only a local `b`.
     """
+    # The missing names are those that the line reads, and that have no value.
     if isinstance(error, NameError):
         missing_names = re.findall(r"'(\w+)'", str(error))[:1]  # the first in quotes, as in "name 'b' is not defined"
     else:
         attributes_read = re.findall(r"\bself\.(\w+)\b(?! *=)", line)  # each `self.b` that no `=` follows
         missing_names = [name for name in attributes_read if getattr(instance, name, None) is None]
     for name in missing_names:
-        if getattr(instance, name, None) is not None:  # the line reads `b`, and the instance has `self.b`
+        if getattr(instance, name, None) is not None:  # case 1, which only a `NameError` can be
             return message_text("hint.self", name=name)
         if isinstance(error, UnboundLocalError):  # the variable is the failing method's own, so no other is to blame
             continue
-        if method_name := _method_with_local(type(instance), name):
+        if method_name := _method_with_local(type(instance), name):  # case 2
             return message_text("hint.not-stored", name=name, method=method_name)
     return ""
 

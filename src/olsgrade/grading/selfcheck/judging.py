@@ -33,14 +33,14 @@ def matches(result: object, right: Any, tolerance: float) -> bool:
     """Tell whether the result is right, by the rule and the tolerance that the grader has for a plain value.
 
     Tables, tuples and dicts are compared item by item, strings exactly, and numbers within the tolerance. True and
-    False do not pass for 1 and 0.
+    False do not pass for 1 and 0, though 1 and 0 do pass for True and False.
     """
-    if is_table(right):
+    if is_table(right):  # a pandas DataFrame or Series
         return table_flaw(table_in(result), table_in(right), tolerance) is None
     result = _series_as_list(result)
     if isinstance(right, str):
         return isinstance(result, str) and result == right
-    right_items = items_in(right)
+    right_items = items_in(right)  # as a dict, by key or by position
     if right_items is not None:  # a dict, a tuple, or a list that holds more than numbers
         items = _result_items(result, wants_dict=isinstance(right, dict))
         if items.keys() != right_items.keys():
@@ -59,6 +59,7 @@ def require_match(call: ExampleCall, right: Any, tolerance: float) -> None:
     if matches(result, right, tolerance):
         return
     rows = {"row.returned": shown(result), "row.expected": shown(right)}
+    # Each kind of right result adds its own explanation, if it has one.
     if is_table(right):
         # The tables did not match, so there is a flaw, and the `or` is only for the type checker.
         key, fields = table_flaw(table_in(result), table_in(right), tolerance) or ("", {})
@@ -86,7 +87,11 @@ def require_numbers(call: ExampleCall, shape: WantedShape, is_right: IsRight, ex
 
 
 def _allowed_error(right: Any, tolerance: float) -> NDArray[Any]:
-    """Return how far each entry may be off. A list such as [1, 2] gets the allowance of floats, and not of integers."""
+    """Return how far each entry may be off.
+
+    `allowance` puts a cap on that for integers, so that no other whole number passes. A list such as [1, 2] counts as
+    floats, and has no such cap.
+    """
     dtype = float if isinstance(right, list) else None
     return allowance(np.asarray(right, dtype), tolerance)
 
@@ -102,9 +107,10 @@ def _is_accepted(value: object, shape: WantedShape, is_right: IsRight) -> bool:
 
 
 def _form_rows(result: object, shape: WantedShape, is_right: IsRight) -> Rows:
-    """Return the rows that say what is wrong with the form of a result. They are empty if its form is right.
+    """Return the rows that say what is wrong with the form of a result. There are none if its form is right.
 
-    If the result would be right in another form, the rows name the form as the mistake.
+    If the result would be right in another form, the rows name the form as the mistake, and hide any row that points
+    at a wrong entry or shape. Otherwise they say only that the result holds no numbers, or has another shape.
     """
     for fault_key, other_form in _other_forms(result, shape):
         if _is_accepted(other_form, shape, is_right):
@@ -118,7 +124,10 @@ def _form_rows(result: object, shape: WantedShape, is_right: IsRight) -> Rows:
 
 
 def _other_forms(result: object, shape: WantedShape) -> Iterator[tuple[str, object]]:
-    """Yield pairs: the key of the message that names a fault in the form, and the result with that fault undone."""
+    """Yield pairs: the key of the message that names a fault in the form, and the result with that fault undone.
+
+    These are guesses, and the caller tries whether any of them is right.
+    """
     array = numbers_in(result)
     if array is not None:
         wanted = (array.size,) if shape is None else shape
@@ -138,7 +147,7 @@ def _first_difference(result: object, right: Any, tolerance: float, name: str = 
     `name` is what the sentence calls this part of the result. Return "" if there is no place to point at, as when the
     whole right result is a single number.
     """
-    right_items = items_in(right)
+    right_items = items_in(right)  # as a dict, by key or by position
     if right_items is not None:  # a dict, a tuple, or a list that holds more than numbers
         items = _result_items(result, wants_dict=isinstance(right, dict))
         for key, right_item in right_items.items():
@@ -150,7 +159,7 @@ def _first_difference(result: object, right: Any, tolerance: float, name: str = 
     right_array = numbers_in(right)
     if array is None or right_array is None:
         return ""
-    is_whole_result = name == "result"
+    is_whole_result = name == "result"  # as opposed to one of its items, which has a name like `result[0]`
     if is_whole_result and right_array.size <= 1:
         return ""
     if array.shape != right_array.shape:
@@ -170,9 +179,9 @@ def _series_as_list(result: Any) -> Any:
 
 
 def _result_items(result: object, wants_dict: bool) -> dict[Any, Any]:
-    """Return the items of a dict by their keys or, if no dict is wanted, those of any sequence by their positions.
+    """Return the result's items as a dict: by their keys if a dict is wanted, and otherwise by their positions.
 
-    A result of the wrong kind comes back whole under the key None, so that its keys differ from the right ones.
+    A result of the wrong kind, such as a number, comes back as `{None: result}`. Its keys then match no right ones.
     """
     result = _series_as_list(result)
     if wants_dict:

@@ -71,17 +71,17 @@ def guard_cell() -> None:
 
 
 def run_skipped_cells() -> None:
-    """Run the cells that were skipped before the running one, unseen, because it may need what they make.
+    """Run the skipped cells, in the order in which they were skipped, because the running cell may need what they make.
 
-    A cell that fails, or has to wait again, stays on the list of skipped cells.
+    Their output is hidden. One that fails, or has to wait again, stays on the list of skipped cells.
     """
     shell: Any = get_ipython()
-    running_cell = HISTORY.running_cell
+    running_cell = HISTORY.running_cell  # these two are the running cell's, and are put back at the end
     awaited = NOTEBOOK.awaited
     for text in list(HISTORY.skipped_cells):
-        if text == running_cell:  # it was once skipped itself, and the rest were skipped after it
+        if text == running_cell:  # the running cell was once skipped too, and does not need those skipped after it
             break
-        HISTORY.running_cell = ""  # so that the skipped cell does not call this function in its turn
+        HISTORY.running_cell = ""  # which tells `exercises_pass`, in the skipped cell, not to call this function again
         NOTEBOOK.awaited = set()  # the skipped cell adds each exercise that it still has to wait for
         with contextlib.suppress(Exception), capture_output(), no_plots():
             exec(shell.transform_cell(text), NOTEBOOK.variables)
@@ -102,7 +102,8 @@ def outdated_failure(exercise: str) -> Failure | None:
     if not error:  # the cell ran to its end, but no longer defines the answer
         return misnamed_failure(exercise) or failure_with_hint("hint.gone", "state.gone", name=exercise)
     rules = NOTEBOOK.exercises[exercise]
-    lacks_quotes = type(error) is NameError and option_in(error.name, rules.options) is not None  # as in `choice = b`
+    # The undefined name is one of a multiple choice's options, as in `choice = b` for `choice = "b"`.
+    lacks_quotes = type(error) is NameError and option_in(error.name, rules.options) is not None
     hint = wanted_form(rules) if lacks_quotes else message_text("hint.cell-stopped", name=exercise)
     rows = {"row.raised": f"{type(error).__name__}: {error}", "row.hint": hint}
     return Failure(rows, message_text("state.cell-stopped"))
@@ -121,11 +122,11 @@ def no_plots() -> Iterator[None]:
 
 
 def _explain_error(_shell: object, _type: object, error: Exception, *_: object, **__: object) -> None:
-    """Print the line, the error and a hint for an error in a guarded cell. IPython calls this for its traceback."""
+    """Print the line, the error and a hint for an error in a guarded cell, in place of IPython's traceback."""
     if isinstance(error, EndOfCell):
         return
     plt.close("all")
-    details = error_rows(error)
+    details = error_rows(error)  # these are worded for an answer, so the line gets another label, and the hint is new
     hint = message_text("hint.earlier-cell" if isinstance(error, NameError) else "hint.lesson-data")
     rows = {"row.line": details["row.your-line"], "row.raised": details["row.raised"], "row.hint": hint}
     print(laid_out(message_text("check.unfinished"), rows), file=sys.stderr)
@@ -144,7 +145,7 @@ def _after_cell(result: Any) -> None:
     """
     shell: Any = get_ipython()
     was_guarded = HISTORY.usual_handler is not None
-    if HISTORY.usual_handler:
+    if HISTORY.usual_handler:  # end the guard
         shell.custom_exceptions, shell.CustomTB = HISTORY.usual_handler
         HISTORY.usual_handler = None
 
@@ -159,7 +160,7 @@ def _after_cell(result: Any) -> None:
     is_answer_cell = False
     for exercise, rules in NOTEBOOK.exercises.items():
         track = _track_variable if rules.is_variable else _track_function
-        if track(exercise, result):
+        if track(exercise, result):  # it updates `HISTORY` too, so every exercise must have its turn
             is_answer_cell = True
     is_placeholder = isinstance(result.error_in_exec, NotImplementedError)
     # An answer cell has shown its own error by now, and its self-check will fail in turn.
@@ -175,13 +176,14 @@ def _track_function(exercise: str, result: Any) -> bool:
     function = NOTEBOOK.variables.get(exercise)
     cell_id = getattr(result.info, "cell_id", None)
     previous_function, defining_cell_id = HISTORY.definitions.get(exercise, (None, None))
+    # The cell's text has a line that starts with `def NAME` or `class NAME`.
     has_def = re.search(rf"^(def|class)\s+{exercise}\b", result.info.raw_cell, re.MULTILINE) is not None
     if function is not previous_function:  # the cell renewed it
         HISTORY.definitions[exercise] = (function, cell_id if has_def else None)
         HISTORY.outdated.pop(exercise, None)
         return has_def
-    had_def = cell_id is not None and cell_id == defining_cell_id
-    if has_def or had_def:  # the answer cell ran, and yet the function is the same
+    had_def = cell_id is not None and cell_id == defining_cell_id  # an earlier run of this cell made the function
+    if has_def or had_def:  # the answer cell ran, and yet made no new function. Keep its error, which may be None
         HISTORY.outdated[exercise] = result.error_before_exec or result.error_in_exec
         return True
     return False
@@ -190,8 +192,8 @@ def _track_function(exercise: str, result: Any) -> bool:
 def _track_variable(exercise: str, result: Any) -> bool:
     """Record whether the cell that just ran set the exercise's variable, or left it outdated.
 
-    Return True only in the second case: the cell assigns to the variable, but an error stopped it at or before that
-    line.
+    Return whether it left it outdated: the cell assigns to the variable, but an error stopped it at or before that
+    line. A cell that has no such assignment changes nothing.
     """
     source = result.info.raw_cell.lstrip("\n")  # as IPython numbers its lines
     # A line that starts with the variable and has an `=` further on, as in `answer = 3` or `answer: int = 3`.
@@ -203,7 +205,7 @@ def _track_variable(exercise: str, result: Any) -> bool:
     if not error:
         return False
     notebook_lines = (number for frame, number in traceback.walk_tb(error.__traceback__) if NOTEBOOK.owns_frame(frame))
-    # The outermost line is the cell's own. There is none if the cell never started, as after a syntax error.
+    # The first of those is the cell's own line. If the cell never started, as after a syntax error, 0 stands in for it.
     error_line = next(notebook_lines, 0)
     assignment_line = 1 + source.count("\n", 0, assignment.start())
     if error_line > assignment_line:  # the variable was set before the error

@@ -23,8 +23,12 @@ ENOUGH_EVIDENCE = 2  # to name a mistake: see `_evidence`
 
 
 def outcome_of(result: object) -> str:
-    """Return the outcome of a wrong result. For a tuple, a dict or the like, join those of its items with commas."""
-    if table := table_in(result):
+    """Return the outcome of a wrong result.
+
+    A result that makes one array of numbers has one outcome. For any other tuple, list or dict, those of its items are
+    joined with commas. Anything else is summed up by the start of its `repr`.
+    """
+    if table := table_in(result):  # a pandas table, of which only the entries count
         result = table.columns
     array = numbers_in(result)
     if array is None:
@@ -33,7 +37,7 @@ def outcome_of(result: object) -> str:
             return repr(result)[:MAX_OUTCOME_TEXT].replace(";", ",")  # a semicolon would pass for the separator
         return ", ".join(map(outcome_of, items.values()))
 
-    shape = "x".join(map(str, array.squeeze().shape))
+    shape = "x".join(map(str, array.squeeze().shape))  # without axes of length 1, and so empty for one number
     if not np.isfinite(array).all():
         return f"{shape}:not finite"
     entries = array.real.ravel() * 1.0  # as floats, also if they were integers or booleans
@@ -44,7 +48,10 @@ def outcome_of(result: object) -> str:
 
 
 def is_same_outcome(stored: str, observed: str) -> bool:
-    """Tell whether an observed outcome fits the one that is stored for a mistake, item by item."""
+    """Tell whether an observed outcome fits the one that is stored for a mistake, item by item.
+
+    A stored `EITHER` fits any outcome, and a stored `WRONG` fits any but a pass.
+    """
     if stored == EITHER or (stored == WRONG and observed != RIGHT):
         return True
     stored_items = stored.split(", ")
@@ -60,6 +67,7 @@ def _is_same_item(stored: str, observed: str) -> bool:
     """
     if stored == observed:
         return True
+    # For example, `2x3~1.234e+01` has the shape `2x3`, the decimals `234` and the exponent `+01`.
     stored_shape, _, stored_sum = stored.replace("#", "~").partition("~")
     observed_shape, _, observed_sum = observed.replace("#", "~").partition("~")
     mantissa, _, exponent = stored_sum.partition("e")
@@ -91,9 +99,10 @@ def known_mistake(mistakes: Sequence[Sequence[str]], observed: Sequence[str]) ->
 def _evidence(outcome: str) -> int:
     """Return how strongly one matching outcome points to a mistake: 0, 1, or enough by itself.
 
-    Many mistakes pass an example or crash, and several give the same whole numbers or word. Few give the same decimals.
+    A pass or a crash is no evidence, since many mistakes give one. Whole numbers or a word count 1, since several
+    mistakes give the same. Numbers with decimals are enough, since hardly any two mistakes give the same.
     """
     if outcome in (RIGHT, WRONG, EITHER, CRASH):
         return 0
-    has_decimals = "~" in outcome
+    has_decimals = "~" in outcome  # as in `2x3~1.234e+01`, where whole numbers have a `#`
     return ENOUGH_EVIDENCE if has_decimals else 1

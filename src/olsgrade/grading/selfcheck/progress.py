@@ -27,7 +27,7 @@ def show_progress() -> None:
     done = sum(status == DONE for status, _ in lines)
     print()
     print(message_text("progress.total", done=done, all=len(lines)))
-    if texts and NOTEBOOK.questions:
+    if texts and NOTEBOOK.questions:  # written answers were read from the file, so remind the student to save it
         print(message_text("progress.saved", file=path.name))
 
 

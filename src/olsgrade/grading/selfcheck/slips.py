@@ -54,7 +54,7 @@ def proven_slip(failure: Failure, exercise: str, check_again: Callable[[], Failu
                     if not is_replaced:
                         continue
                     new_failure = check_again()
-                if new_failure is None:
+                if new_failure is None:  # the edit makes the self-check pass, which proves the slip
                     line_number = function.__code__.co_firstlineno + source.count("\n", 0, match.start())
                     hint = message_text(slip.hint, name=match[0])
                     return {"row.your-line": quoted_line(function.__code__, line_number), "row.hint": hint}
@@ -89,13 +89,12 @@ def _edits(slip: Slip, source: str) -> Iterator[tuple[re.Match[str], str]]:
     """Yield each way to undo the slip, as the first match that is changed and the whole edited source.
 
     First each match is changed alone. Then, for a slip that was made more than once, each match is changed together
-    with all that follow it.
+    with all that follow it. With three matches, the order is 1, 2, 3, then 2 and 3, and then all three.
     """
     found = list(re.finditer(slip.pattern, source))
     for match in found:
         yield match, source[: match.start()] + match.expand(slip.replacement) + source[match.end() :]
-    # The last match has none after it, and so is done. The edit grows backwards by one match at a time, so that the
-    # first edit to pass starts at a match that really had to change.
+    # The edit grows backwards, so that the first edit to pass starts at a match that really had to change.
     for match in reversed(found[:-1]):
         edited_rest = re.sub(slip.pattern, slip.replacement, source[match.start() :])
         yield match, source[: match.start()] + edited_rest
@@ -108,7 +107,7 @@ def _running_as(function: FunctionType, source: str) -> Iterator[bool]:
     It is not possible if the source does not compile (`SyntaxError`), defines no function of this name
     (`StopIteration`), or needs other enclosing variables than the function has (`ValueError`).
     """
-    original_code = function.__code__
+    original_code = function.__code__  # after any of those three errors, the function still has this
     with contextlib.suppress(SyntaxError, ValueError, StopIteration), warnings.catch_warnings(action="ignore"):
         # The code of a function is one of the constants of the module that defines it.
         constants = compile(source, "<edited>", "exec").co_consts

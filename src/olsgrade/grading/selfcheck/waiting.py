@@ -6,19 +6,20 @@ from olsgrade.grading.selfcheck.state import NOTEBOOK, message_text
 
 
 def exercises_pass(*exercises: str) -> bool:
-    """Tell whether these exercises all pass their self-checks. Print a line for each that does not, once in a cell.
+    """Tell whether these exercises all pass their self-checks. Print a line for each that does not, once per cell.
 
     If they all pass, the cells above that had to wait are run first, because this cell may need what they make.
     """
     guard_cell()  # from here on, an error in this cell is shown in a few lines, and does not stop "Run all"
     reasons = {exercise: why_not_passing(exercise) for exercise in exercises}  # "" for one that passes
     for exercise, reason in reasons.items():
-        if reason and exercise not in NOTEBOOK.awaited:  # those for which this cell has printed its line
+        if reason and exercise not in NOTEBOOK.awaited:  # `awaited` has those that this cell has printed a line for
             NOTEBOOK.awaited.add(exercise)
             number = len(NOTEBOOK.exercises_before(exercise)) + 1
             print(message_text("check.waiting", number=number, name=exercise, state=reason))
     all_pass = not any(reasons.values())
-    if all_pass and HISTORY.running_cell:  # it is empty while the skipped cells themselves are being run
+    # `running_cell` is the text of this cell. It is "" inside `run_skipped_cells`, which must not be started again.
+    if all_pass and HISTORY.running_cell:
         run_skipped_cells()
     return all_pass
 

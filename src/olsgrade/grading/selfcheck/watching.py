@@ -50,12 +50,12 @@ class Watch:
 
     def _record_event(self, frame: FrameType, event: str, builtin: object) -> None:
         """Record one call or return, as `sys.setprofile` reports it. For a "c_call", `builtin` is what is called."""
-        if event == "call" and NOTEBOOK.owns_frame(frame):
+        if event == "call" and NOTEBOOK.owns_frame(frame):  # one of the student's functions starts
             self._stack.append(frame)
             self.called.add(frame.f_code.co_name)
-        elif event == "return" and self._stack and frame is self._stack[-1]:
+        elif event == "return" and self._stack and frame is self._stack[-1]:  # the innermost of those ends
             self._stack.pop()
-            if not self._stack:
+            if not self._stack:  # it was the outermost too, and so the answer itself
                 self.return_line = quoted_line(frame.f_code, frame.f_lineno)
         elif event == "c_call" and builtin is print:
             self.has_printed = True
