@@ -42,7 +42,10 @@ def blaming(path: Path) -> Iterator[None]:
 
 
 def _place(error: Exception, path: Path) -> str:
-    """Return "FILE, line N" for the traceback's innermost line in the folder of `path`, or else `path` alone."""
+    """Return "FILE, line N" for the traceback's innermost line in the author's code, or else `path` alone.
+
+    The author's code is any file in the folder of `path`, or below it.
+    """
     places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, SyntaxError):  # its own line never ran, and so is not in the traceback
         places.append((error.filename or "", error.lineno))

@@ -91,12 +91,12 @@ class Case(msgspec.Struct, frozen=True, eq=False):
 
     @property
     def degenerate(self) -> bool:
-        """Whether an array has a single row or column. Different mistakes then look alike, which teaches little."""
+        """Whether some array has an axis of length 1. Different mistakes then look alike, which teaches little."""
         return any(isinstance(value, wire.Array) and 1 in value.shape for value in self.args.values())
 
     @property
     def has_empty(self) -> bool:
-        """Whether the arguments include a container or an array, and all such arguments are empty."""
+        """Whether every argument that is a container or an array is empty. It is False if there is no such argument."""
         containers = [wire.unpack(value) for value in self.args.values() if isinstance(value, wire.Items | wire.Array)]
         sizes = [container.size if isinstance(container, np.ndarray) else len(container) for container in containers]
         return bool(sizes) and not any(sizes)
@@ -118,21 +118,25 @@ class Case(msgspec.Struct, frozen=True, eq=False):
     def size(self) -> tuple[bool, bool, bool, int]:
         """A key that sorts cases from the best example for feedback to the worst.
 
-        Best is one that can be done by hand, then one that is not degenerate, then one in whole numbers. The last item
-        counts the values in the case, and fewer is better.
+        What matters most is that it can be done by hand, then that it is not degenerate, then that it is in whole
+        numbers. The last item measures how much it holds, and less is better.
         """
-        value_count = sum(len(wire.leaves(value)) for value in self.args.values())  # a whole array is one leaf
+        # The leaves of a container are all that it holds, at any depth. Any other value, even an array, is one leaf.
+        value_count = sum(len(wire.leaves(value)) for value in self.args.values())
         entry_count = sum(array.size for array in self._arrays)
         # False sorts before True, so each of the three says that the case is the worse kind.
         return not self.by_hand, self.degenerate, not self.is_whole, value_count + entry_count
 
     @property
     def _arrays(self) -> list[Any]:
-        """The arguments' numbers as NumPy arrays: one for each array, list of numbers, and table column of numbers."""
+        """The arguments' numbers as NumPy arrays: one for each array, list of numbers, and table column of numbers.
+
+        An argument that is a single number is left out, and so is a container that makes no array, such as a dict.
+        """
         candidates = []
         for value in self.args.values():
             if isinstance(value, wire.Items):
-                # An argument was packed item by item, whereas `pack` makes one `wire.Array` of a list of numbers.
+                # A list argument is kept item by item. Packed anew by `pack`, a list of numbers is one `wire.Array`.
                 candidates.append(wire.pack(wire.unpack(value)))
             elif isinstance(value, wire.DataTable):
                 candidates += map(wire.pack, value.columns)

@@ -67,7 +67,8 @@ class Method:
         """The source code of the function or class, with its decorators."""
         if not isinstance(self.function, type):
             return textwrap.dedent(inspect.getsource(self.function))
-        # `inspect` finds a class through its module, but a suite is not imported as one. A method still knows its file.
+        # `inspect` finds a class through its module, but a suite is not imported as one. So the class is looked up by
+        # name, in the file that its `fit` or `predict` was written in.
         members = vars(self.function)
         path = inspect.getfile(members.get("fit") or members["predict"])
         tree = ast.parse("".join(linecache.getlines(path)))
@@ -87,7 +88,7 @@ class Method:
 
     def caller(self) -> Callable[[wire.Call], wire.Reply]:
         """Return a function that answers a call with this method, as the sandbox would, but in our own process."""
-        invoke = Invoker()
+        invoke = Invoker()  # the sandbox's own code that unpacks the arguments, makes the call and packs the reply
 
         def call(request: wire.Call) -> wire.Reply:
             with inside(self.folder):
@@ -220,8 +221,8 @@ class Exercise:
     def _work_out_expected(self, inputs: Case | tuple[wire.Value, ...]) -> Expected:
         """Run the reference, or else the first sound method, on a case or on packed arguments.
 
-        A plain result becomes an `Expected` with the exercise's tolerance. Any other object from a reference is passed
-        on as it is. It may be an `Expected`, or hold one for each check.
+        The result becomes an `Expected` with the exercise's tolerance. The exception is an object from a reference that
+        is no plain value, which is passed on as it is. That is an `Expected` already, or has one for each check.
         """
         args = self._arguments_from(inputs) if isinstance(inputs, Case) else list(map(wire.unpack, inputs))
         with np.errstate(all="ignore"):

@@ -164,6 +164,7 @@ class Assignment:
     def translated(self) -> dict[str, Path]:
         """The path of each translated hand-out, by its language."""
         paths = {}
+        # `assignments/` has a folder for each assignment, and one for each language: `assignments/nl/NAME/NAME.ipynb`.
         for folder in sorted(self.course.root.glob("assignments/*/")):
             is_language = not (self.course.root / "solutions" / folder.name).exists()  # otherwise it is an assignment
             path = self.released_in(folder.name)
@@ -186,28 +187,29 @@ class Assignment:
         """Whether the assignment is one notebook in olsgrade's own format, as opposed to one made for nbgrader."""
         if self.solution.is_file():
             return not _is_made_for_nbgrader(self.solution.read_bytes(), frozenset(self.suite_names))
-        # Without `self.solution`, test cells or notebooks of other names show that it was made for nbgrader.
+        # There is no `NAME.ipynb`. Saved test cells, or notebooks of other names, then show that it is nbgrader's.
         has_test_cells = (self.suites / TEST_CELLS).exists()
         return not has_test_cells and not _notebooks_in(self.solution.parent)
 
     def notebooks(self, notebook: Path) -> list[Path]:
         """Return the notebooks that `notebook` stands for, which is either `self.solution` or `self.released`.
 
-        In our own format, that is the one file. For an nbgrader assignment, it is all the notebooks in that folder.
+        In our own format, that is the one file. For an nbgrader assignment, or if that file is missing, it is all the
+        notebooks in its folder, of which there may be none.
         """
         return [notebook] if notebook.is_file() and self.is_own_format else _notebooks_in(notebook.parent)
 
     def whole(self, notebook: Path) -> bytes:
         """Return the content of `self.solution` or `self.released`. An nbgrader assignment's notebooks are joined."""
         paths = self.notebooks(notebook)
-        if self.is_own_format or not paths:  # with no notebook at all, this raises `FileNotFoundError`
-            return notebook.read_bytes()
+        if self.is_own_format or not paths:
+            return notebook.read_bytes()  # which raises `FileNotFoundError` if there is no notebook at all
         return joining.joined({path.stem: path.read_bytes() for path in paths}, self.suite_names)
 
     def files_beside(self, notebook: Path) -> dict[str, Path]:
         """Return the author's other files beside `self.solution` or `self.released`, by their paths from there.
 
-        The self-checks are not among them, so grading never has those.
+        The assignment's notebooks are left out, and so is the file of self-checks, so that grading never has it.
         """
         left_out = {*self.notebooks(notebook), notebook.with_name(set_up.file_name(self.name))}
         return {name: path for name, path in beside(notebook).items() if path not in left_out}
@@ -249,16 +251,19 @@ class Assignment:
         It also knows the cells of every translation and of earlier releases, so that none is taken for a student's.
         """
         self.require_released()
-        all_released_cells: dict[str, str] = {}
+        all_released_cells: dict[str, str] = {}  # each cell's tag by its fingerprint, in all languages together
         for released_cells in self._released_cells.values():
             all_released_cells |= released_cells
         return Lesson(self.name, self.whole(self.released), all_released_cells)
 
     def language_of(self, content: list[Cell]) -> str:
-        """Return the language of the hand-out that has most of these cells. The untranslated one wins a tie."""
+        """Return the language whose hand-outs, present or earlier, have most of these cells of a student's.
+
+        The untranslated hand-out wins a tie. For that one, return the language that the lesson is written in.
+        """
         fingerprints = set(map(fingerprint, content))
         shared = {language: len(fingerprints & cells.keys()) for language, cells in self._released_cells.items()}
-        # The untranslated hand-out comes first. Its key is `ENGLISH`, whatever language the lesson is written in.
+        # `max` takes the first of equals, which is the untranslated hand-out. Its key is `ENGLISH` even if it is Dutch.
         likeliest = max(shared, key=lambda language: shared[language])
         return likeliest if likeliest in self.translated else self.lesson.language
 
@@ -269,7 +274,7 @@ class Assignment:
         """
         if language == self.lesson.language or language not in self.translated:
             return self.lesson
-        all_released_cells = self.lesson.earlier
+        all_released_cells = self.lesson.earlier  # as `self.lesson` gathered them, from every release and language
         translation = Lesson(self.name, self.translated[language].read_bytes(), all_released_cells)
         is_up_to_date = translation.points == self.lesson.points  # these have each question's points, by its name
         return translation if is_up_to_date else self.lesson
@@ -279,12 +284,13 @@ class Assignment:
 
         Students may still hand in the old edition, and its cells must not be taken for their own writing.
         """
+        # `_released_cells` has the cells that the file lists already, and those of the present hand-out.
         lines = (f"{digest} {tag}\n" for digest, tag in self._released_cells[language].items())
         files.write(self._earlier_cells_file(language), "".join(lines).encode())
 
     @functools.cached_property
     def _released_cells(self) -> dict[str, dict[str, str]]:
-        """For each language, the tag of every cell that was ever handed out in it, by that cell's fingerprint."""
+        """Every cell that was ever handed out, as `{language: {fingerprint: tag}}`. The key `ENGLISH` comes first."""
         by_language = {}
         for language in (ENGLISH, *self.translated):
             tags = {}
@@ -295,7 +301,7 @@ class Assignment:
                     tags[digest] = tag
             path = self.released_in(language)
             try:
-                _, present_cells = opened(self.whole(path))
+                _json, present_cells = opened(self.whole(path))
             except UnreadableError as error:
                 raise UserError(f"{path} {error}. Restore or delete it, and run `olsgrade release`.") from error
             by_language[language] = tags | {fingerprint(cell): cell.tag for cell in present_cells}
@@ -310,7 +316,7 @@ class Assignment:
         """A digest of all that could change a mark: the hidden tests, the hand-outs, their data, and the engine."""
         sources = [
             *sorted(set(self.suites.rglob("*.py")) - {self.suites / QUIZ}),
-            *self.suites.glob(TEST_CELLS),
+            *self.suites.glob(TEST_CELLS),  # that one file, if it exists
             *self.notebooks(self.released),
             *self.translated.values(),
             *engine_sources(),
@@ -325,10 +331,13 @@ def _notebooks_in(folder: Path) -> list[Path]:
 
 @functools.lru_cache(maxsize=32)
 def _is_made_for_nbgrader(notebook: bytes, suites: frozenset[str] = frozenset()) -> bool:
-    """Tell whether a solution was made for nbgrader, and so is not in our own format. `suites` names its exercises.
+    """Tell whether a solution was made for nbgrader, and so is not in our own format. False if it is unreadable.
 
-    The signs are a kind of cell that our format lacks: a test that is no self-check, a task, or code that is marked by
-    hand. Another sign is that it has written questions and nothing else.
+    `suites` names the exercises that have a hidden suite. Any one of these signs is enough:
+
+    - a test cell that is no self-check;
+    - a task, which is a question without an answer cell, or a code cell that a person marks;
+    - questions that a person marks, with no suite and no test cell beside them.
     """
     try:
         # Joining finds the role of each cell, even of a single notebook. The names, left empty, do not matter here.

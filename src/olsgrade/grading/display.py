@@ -18,7 +18,7 @@ DIGITS = 8
 
 def show(value: wire.Value, digits: int | None = DIGITS) -> Words:
     """Return a packed value as text. A plot, or a value that could not be packed, is described in words instead."""
-    if isinstance(value, wire.Other):
+    if isinstance(value, wire.Other):  # it could not be packed: `flaw` says why, and `kind` names its type
         return message(f"other.{value.flaw}", kind=value.kind)
     if isinstance(value, wire.Drawing):
         return message("shown.axes", points=len(value.markers), lines=len(value.strokes))
@@ -26,7 +26,7 @@ def show(value: wire.Value, digits: int | None = DIGITS) -> Words:
         return str(wire.unpack(value).to_string(max_rows=20))
     if isinstance(value, wire.Items):
         return _show_container(value, digits)
-    array = wire.numbers(value)
+    array = wire.numbers(value)  # None for a string, and for None
     if array is None or isinstance(value, bool):  # `wire.numbers` would make 1.0 of True
         return repr(value)
     return show_numbers(array, digits)
@@ -37,7 +37,7 @@ def _show_container(container: wire.Items, digits: int | None) -> str:
     texts = [str(show(item, digits)) for item in container.values[:MAX_SHOWN]]
     if len(container.values) > MAX_SHOWN:
         texts.append("...")
-    if container.kind == "dict":
+    if container.kind == "dict":  # if it is cut short, the "..." is shown as the value of the next key
         return "{" + ", ".join(f"{key!r}: {text}" for key, text in zip(container.keys, texts, strict=False)) + "}"
     joined = ", ".join(texts)
     return f"({joined})" if container.kind == "tuple" else f"[{joined}]"
@@ -64,4 +64,5 @@ def show_reply(reply: wire.Reply, digits: int | None = DIGITS) -> Words:
     """Return what a call gave, as text: its result, or else the kind of exception that it raised."""
     if reply.raised:
         return message("shown.raises", kind=reply.raised.types[0])  # its own class comes before its bases
-    return show(reply.items or reply.value, digits)  # `items` has a returned tuple or dict, item by item
+    # `items` has a returned tuple or dict, item by item. It is None for most other results, which are in `value`.
+    return show(reply.items or reply.value, digits)

@@ -79,10 +79,10 @@ class Numeric(Expected):
     def judge(self, value: wire.Value) -> Fault | None:
         """Return the first fault in the value's type, its shape or its numbers, or None if it is right.
 
-        A wrong shape is only a slip if it differs in axes of length 1, and the numbers are right.
+        A wrong shape counts as a slip if the numbers are right, and it differs only in axes of length 1.
         """
         array = wire.numbers(value)
-        if array is None or array.dtype == bool:
+        if array is None or array.dtype == bool:  # it holds no numbers, or only True and False
             found = show(value) if array is None else Message("noun.truths")
             return Fault("type", instead(found, self._noun(self.shape)))
         wanted_shape = (array.size,) if self.shape is None else self.shape
@@ -98,7 +98,7 @@ class Numeric(Expected):
         """Return the words for a result of this shape: a number, a list of numbers, an array, and so on."""
         if shape is None:
             return Message("noun.numbers")
-        if not shape:
+        if not shape:  # the shape (), without any axis
             return Message("noun.number")
         if self.is_plain:  # a list of `count` numbers, or `count` lists that each have `length` numbers
             return message("noun.list" if len(shape) == 1 else "noun.lists", count=shape[0], length=shape[-1])
@@ -133,7 +133,7 @@ class Close(Numeric):
 
     @property
     def shown(self) -> Words:
-        """The right numbers, with 0 for each that is mere rounding noise and within the tolerance of 0."""
+        """The right numbers. One that is mere rounding noise is shown as 0, provided that a 0 would be accepted."""
         sizes = np.abs(self.value)
         is_noise = (sizes < ROUNDING_NOISE * sizes.max(initial=0)) & (sizes <= self.tolerance)
         return show_numbers(np.where(is_noise, 0, self.value))
@@ -153,12 +153,12 @@ class Close(Numeric):
     def margin(self, value: wire.Value) -> str:
         """Return a text such as "error 0.02, tolerance 1e-08", or "" if the value has another type or shape.
 
-        If each entry has its own tolerance, the text is about the entry that exceeds it most.
+        If each entry has its own tolerance, the text is about the entry that exceeds it most, or else comes nearest.
         """
         array = wire.numbers(value)
         if array is None or array.shape != self.shape:
             return ""
-        # Either both are one number, or both have one for each entry.
+        # With one tolerance, `error_of` gives the norm of the whole error. With an array, it gives each entry's error.
         error, tolerance = np.broadcast_arrays(error_of(array, self.value, self.tolerance), self.tolerance)
         worst = np.argmax(error - tolerance)
         return f"error {error.flat[worst]:.3g}, tolerance {tolerance.flat[worst]:.3g}"
@@ -256,7 +256,7 @@ class Raises(Expected):
         if not reply.raised:
             return self.judge(reply.value)
         is_right_exception = self.exception.__name__ in reply.raised.types  # the names of its class and of the bases
-        return None if is_right_exception else super().fault(reply)
+        return None if is_right_exception else super().fault(reply)  # which reports the exception that it did raise
 
 
 class Truth(Expected):
@@ -300,7 +300,7 @@ class Several(Expected):
     def judge(self, value: wire.Value) -> Fault | None:
         """Return the fault in the value's type, in its keys or length, or in one of its items. None if it is right.
 
-        Of several wrong items, the first with more than a slip is reported. If all are slips, the very first is.
+        Of several wrong items, the first whose fault is more than a slip is reported. If all are slips, the first is.
         """
         result_items = self._items_of(value)
         if result_items is None:
@@ -313,7 +313,7 @@ class Several(Expected):
                 faults[key] = fault
         if not faults:
             return None
-        worst_key = min(faults, key=lambda key: faults[key].slip)  # False is less than True
+        worst_key = min(faults, key=lambda key: faults[key].slip)  # False < True, and `min` takes the first of equals
         return _placed_in_item(faults[worst_key], worst_key)
 
     def _noun(self, items: dict[Any, Any]) -> Message:
@@ -328,6 +328,7 @@ class Several(Expected):
             return dict(zip(value.keys, value.values, strict=True)) if self.is_dict else None
         if self.is_dict:  # a dict is wanted, and the value is something else
             return None
+        # A sequence is wanted. That may be a tuple or a list, an array with at least one axis, or a pandas Series.
         if isinstance(value, wire.Items):
             return dict(enumerate(value.values))
         if isinstance(value, wire.Array) and value.shape:  # its rows are the items
@@ -340,11 +341,11 @@ class Several(Expected):
 def _placed_in_item(fault: Fault, key: object) -> Fault:
     """Return an item's fault as a fault of the whole result, with a text that says in which item it lies.
 
-    The message puts square brackets around its field `item`. So for an item within an item, that field is set to a
-    text like `'b'][0`, which is shown as `['b'][0]`.
+    The text names the place as in `['b']`, or as in `['b'][0]` for an item within an item.
     """
     text = fault.text
-    if isinstance(text, Message) and text.key == "fault.in-item":
+    if isinstance(text, Message) and text.key == "fault.in-item":  # it has an inner place already, such as `0`
+        # The template supplies the outermost square brackets, so the field becomes `'b'][0`.
         text = Message(text.key, text.fields | {"item": f"{key!r}][{text.fields['item']}"})
     else:
         text = message("fault.in-item", item=repr(key), fault=text)
@@ -375,7 +376,7 @@ class Labelled(Expected):
 def like(value: Any, tolerance: float = TOLERANCE) -> Expected:
     """Return the `Expected` for a right result that is given as a plain value. An `Expected` is returned as it is.
 
-    Each number may be off by `tolerance` times the largest in its array, taken as at least 1. Raise
+    Each number may be off by `tolerance` times the largest in its array, where a largest under 1 counts as 1. Raise
     `UnusableError` for a value that cannot be compared, and throw out the case if a number is not finite.
     """
     if isinstance(value, Expected):
@@ -383,13 +384,13 @@ def like(value: Any, tolerance: float = TOLERANCE) -> Expected:
     if is_table(value) and isinstance(table := wire.pack(value), wire.DataTable):
         return Labelled(table, tolerance)
     if isinstance(value, str):
-        return Word(wire.clip(value))
+        return Word(wire.clip(value))  # cut to the length at which the student's string is cut
     items = items_in(value)  # by key or position. None for a number, and for a list or an array of numbers
     if items is not None and len(items) <= wire.MAX_ITEMS:
         expected_items = {wire.pack_argument(key): like(item, tolerance) for key, item in items.items()}
         return Several(expected_items if isinstance(value, dict) else expected_items.values())
 
-    # A set has no order, and a tuple that gets this far is too long.
+    # What is left must be a number or an array. A set is refused for having no order, and a tuple here is too long.
     array = None if isinstance(value, tuple | set | frozenset) else wire.numbers(wire.pack(value))
     if array is None or np.iscomplexobj(array):
         raise UnusableError(
@@ -400,7 +401,7 @@ def like(value: Any, tolerance: float = TOLERANCE) -> Expected:
         return Truth(array)
     require(np.isfinite(array).all())
     is_count = isinstance(value, int) or array.dtype.kind == "i"
-    # `allowance` caps the tolerance of an array of integers, and packing has made a float of a lone `int`.
+    # `allowance` keeps the tolerance of integers well under 1. `wire.numbers` made a float of a lone `int`: undo that.
     close = Close(array, allowance(array.astype(int) if is_count else array, tolerance))
     close.is_count = is_count
     close.is_plain = type(value) in (list, int)

@@ -57,13 +57,13 @@ class ListedFile:
 
     def read(self, limit: int = MAX_FILE) -> bytes:
         """Return the file's content. Raise `UnreadableError` if it cannot be read, or has more than `limit` bytes."""
-        if self.problem or not self.opener:
+        if self.problem or not self.opener:  # a folder has no opener, and gives an error without a text
             raise UnreadableError(self.problem)
         if self.size > limit:
             raise UnreadableError(message("file.large", limit=limit // MEGABYTE))
         try:
             with self.opener() as file:
-                return file.read(self.size + 1)  # never much more than its stated size, even if that was a lie
+                return file.read(self.size + 1)  # at most a byte more than its stated size, even if that was a lie
         except ZIP_ERRORS as error:
             raise UnreadableError(message("file.unreadable", error=str(error))) from error
 
@@ -136,6 +136,7 @@ def list_zip(file: Any, limit: Limit) -> list[ListedFile]:
     """
     too_many = UnreadableError(message("file.many-entries", limit=limit.entries))
     try:
+        # Opening reads the zip's index in one go. A huge index means too many entries, and is refused unread.
         reader = _LimitedReader(file, ZIP_INDEX_BYTES_PER_ENTRY * limit.entries, too_many)
         archive = zipfile.ZipFile(reader)
     except ZIP_ERRORS as error:
@@ -186,7 +187,7 @@ def _problem_of(member: zipfile.ZipInfo) -> Words:
 
 
 class _LimitedReader(io.BufferedReader):
-    """A binary stream that raises `refusal` if it is asked for more than about `limit` bytes at once.
+    """A binary stream that raises `refusal` if one `read` names a size of more than `limit` + 1 bytes.
 
     `ZipFile` reads a zip's whole index in one go. Refusing a huge read keeps that quick and small.
     """

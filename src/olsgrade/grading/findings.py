@@ -43,7 +43,10 @@ class Mistake(msgspec.Struct, frozen=True):
 
     @staticmethod
     def from_message(part: Message) -> "Mistake":
-        """Return the mistake that one message describes. Its key joins the message's key and text fields by colons."""
+        """Return the mistake that one message describes.
+
+        Its key is the message's key and then each field that is a string, joined by colons, as in `form.changed:X`.
+        """
         details = (value for value in part.fields.values() if isinstance(value, str))
         return Mistake(":".join([part.key, *details]), (part,))
 
@@ -51,7 +54,7 @@ class Mistake(msgspec.Struct, frozen=True):
     def catalogued(key: str, words: str) -> "Mistake":
         """Return a mistake that an author wrote. In `words`, the first sentence names it, and the rest is a hint."""
         first_sentence, full_stop, nudge = words.partition(". ")
-        name = first_sentence + full_stop.strip()
+        name = first_sentence + full_stop.strip()  # with only one sentence, `full_stop` and `nudge` are both ""
         return Mistake(key, (message("mistake.catalogued", name=name, nudge=nudge),))
 
     @staticmethod
@@ -139,7 +142,10 @@ class ExerciseResult(Result, frozen=True, tag=EXERCISE.name):
     advice: list[Words] = []  # on outdated library features, which cost no points
 
     def with_share(self, share: float, reason: Words) -> Self:
-        """Return the result with this share of the points, or its floor if that is more, and the status to match."""
+        """Return the result with this share of the points, or its floor if that is more, and the status to match.
+
+        An answer that used something barred keeps the status "barred", whatever share it gets.
+        """
         score = max(self.floor, points_for(share, self.max_score))
         if self.status == "barred":
             status = "barred"
@@ -155,7 +161,8 @@ class ExerciseResult(Result, frozen=True, tag=EXERCISE.name):
 
     def rewritten(self, rewrite: Rewriter) -> Self:
         """Return the result with the answer's text passed through `rewrite`, and the same code highlighted."""
-        start, end = self.highlight or (0, 0)
+        start, end = self.highlight or (0, 0)  # no highlight becomes an empty one
+        # The three pieces are rewritten apart, because their lengths may change, and the highlight must move with them.
         pieces = (self.text[:start], self.text[start:end], self.text[end:])
         before, highlighted, after = (rewrite(piece, NO_PICTURES) for piece in pieces)
         return replace(self, text=before + highlighted + after, highlight=(len(before), len(before + highlighted)))
@@ -221,4 +228,4 @@ def points_for(share: float, max_score: float) -> float:
     """
     exact_points = share * max_score
     rounded_points = rounded(exact_points * STEPS_PER_POINT, decimals=0) / STEPS_PER_POINT
-    return exact_points if share >= 1 or rounded_points >= max_score else rounded_points
+    return exact_points if (share >= 1 or rounded_points >= max_score) else rounded_points

@@ -43,17 +43,18 @@ def wording(course: Course, language: str, *assignment_names: str) -> Wording:
     our_entries = read(our_file(course, language))
     messages: dict[str, str | list[str]] = {}
     for entry in our_entries:  # an entry's `context` is the key, its `id` the English, and its `string` the translation
+        # `catalogue()` has the present English of each key. The file's header is an entry too, without a context.
         is_current = entry.context and entry.id == catalogue().get(entry.context) and not entry.fuzzy
         # A message with a plural has a list of forms, and all of those must be filled in.
         translation = entry.string if isinstance(entry.string, str) else list(entry.string or ())
-        is_complete = translation and all(translation)
+        is_complete = translation and all(translation)  # for a single string, this only says that it is not empty
         if is_current and is_complete:
             messages[str(entry.context)] = translation
 
     authors_texts = {}
     for name in (SHARED, *assignment_names):
         for entry in read(file_of(course, language, name)):
-            if entry.id and entry.string and not entry.fuzzy:
+            if entry.id and entry.string and not entry.fuzzy:  # the header has no `id`
                 authors_texts[str(entry.id)] = str(entry.string)
     return Wording(entries=messages, texts=authors_texts, plural=our_entries.plural_expr)
 
@@ -61,8 +62,8 @@ def wording(course: Course, language: str, *assignment_names: str) -> Wording:
 def as_written(course: Course, lesson: Lesson) -> contextlib.AbstractContextManager[None]:
     """Return a context in which olsgrade's messages are in the language that the lesson is written in.
 
-    For an English lesson the context changes nothing, so a translation that is being made stays in force. Raise
-    `UserError` if the lesson states something that is no language's code.
+    For an English lesson the context changes nothing. So if the caller is translating that lesson, the messages stay in
+    the language of the translation. Raise `UserError` if the lesson states something that is no language's code.
     """
     if lesson.language == ENGLISH:
         return contextlib.nullcontext()

@@ -31,7 +31,7 @@ class Verdict(msgspec.Struct, frozen=True, gc=False):
 
     @property
     def is_looping(self) -> bool:
-        """Whether the call was stopped because a loop went round too often. That costs next to no time to find."""
+        """Whether the call was stopped because a loop went round too often. That is quicker than a time-out."""
         return self.stopped is not None and self.stopped.key == "stopped.looping"
 
 
@@ -59,17 +59,18 @@ class Called:
     def verdicts(self, caller: Caller, may_change_arguments: bool) -> list[Verdict]:
         """Make the call through `caller`, and return a verdict for each thing that is expected of it.
 
-        A call that is stopped fails them all. A right result still has a fault if the call had a side effect that it
-        should not have: see `_side_effect_fault`.
+        If the call is stopped for passing a limit, every verdict has that as its fault. A right result still has a
+        fault if the call changed an argument, unless `may_change_arguments`, or if a model's `fit` lacks `return self`.
         """
         try:
             reply = caller(self.call)
         except StoppedError as error:
             deed = error.deed  # the message that says what the call did, such as running out of time
             stop = Fault("stopped", message("fault.stopped", deed=deed))
-            return [Verdict(self.case, self.call, wire.Reply(), expected, stop, deed) for expected in self.expected]
+            no_reply = wire.Reply()
+            return [Verdict(self.case, self.call, no_reply, expected, stop, deed) for expected in self.expected]
         if may_change_arguments:
-            reply = replace(reply, args=())  # a reply without arguments says that the call changed none
+            reply = replace(reply, args=())  # a reply has `args` only if the call changed one, so this hides a change
         verdicts = []
         for expected in self.expected:
             fault = expected.fault(reply) or self._side_effect_fault(reply)
@@ -82,6 +83,7 @@ class Called:
         Both are slips, which cost one check and not every check in which they show.
         """
         if reply.args:  # the reply holds the arguments only if the call changed one
+            # The names are the case's, matched by position. A check may pass fewer or more arguments than the case has.
             arguments = zip(self.case.args.keys(), self.call.args, reply.args, strict=False)
             changed = [name for name, before, after in arguments if before != after]
             return Fault("changed", message("fault.changed", names=changed), slip=True)

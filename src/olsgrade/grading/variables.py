@@ -105,6 +105,7 @@ class Number(Variable):
         super().__init__(float(right), points, wrong or {})
         self.tolerance = tolerance
         self.wanted = Message("value.a-number")
+        # `read` turns a number within the tolerance of the right one into exactly that.
         if tolerance < 0 or any(self.read(float(number)) == self.right for number in self.wrong):
             raise UnusableError("the tolerance is negative, or a wrong value lies within it. Change one of them.")
 
@@ -113,10 +114,10 @@ class Number(Variable):
 
         A number within the tolerance of `right`, or of one of the keys of `wrong`, comes back as exactly that.
         """
-        number = None if isinstance(value, bool) else number_in(wire.numbers(value))
+        number = None if isinstance(value, bool) else number_in(wire.numbers(value))  # an array of one entry will do
         if number is None:
             return None
-        known_numbers: list[float] = [self.right, *self.wrong]
+        known_numbers: list[float] = [self.right, *self.wrong]  # the right one goes first, and so wins if two are near
         for known in known_numbers:
             if abs(number - known) <= self.tolerance + ROUNDING * abs(known):
                 return known
