@@ -115,8 +115,8 @@ MUTATIONS = [kind for kind in KINDS if kind not in (*SLIPS_AND_LOOSE_ENDS, MOVE_
 def edits(source: str, kinds: Collection[EditKind] = ()) -> Iterator[Edit]:
     """Yield each edit of these kinds to the source, in the order of `KINDS`. No two give the same code.
 
-    A kind is skipped if the code has too few operations for it. Without `kinds`, yield the edits of all `MUTATIONS`,
-    however short the code is.
+    The search for a repair gives `kinds`, and a kind is then skipped if the code has too few operations for it. To get
+    mutants, leave `kinds` out: all the `MUTATIONS` are then made, however short the code is.
     """
     code = EditableCode(source)  # the source in a standard layout. `code.original` is as the student wrote it
     wanted_kinds = MUTATIONS
@@ -129,6 +129,7 @@ def edits(source: str, kinds: Collection[EditKind] = ()) -> Iterator[Edit]:
             continue
         for node, change in kind.changes(code):  # the node at fault, and its new text or else changes elsewhere
             edited = code.with_change(node, change)
+            # A node's own text is no edit, although `edited` looks new if `with_change` has put brackets around it.
             if change == code.text(node) or edited in sources_so_far:
                 continue
             sources_so_far.add(edited)

@@ -22,7 +22,7 @@ def return_the_result(code: EditableCode) -> Iterator[Change]:
     for function in code.functions:
         if returns_a_value(function):
             continue
-        # First, return what it prints.
+        # First, return what it prints. If it prints nothing, the text stays the same, which `all_edits.edits` skips.
         last = function.body[-1]
         with_returns = code.text(last)  # this may be an `if`, with a `print` in each branch
         for ending in endings(function.body):
@@ -30,7 +30,7 @@ def return_the_result(code: EditableCode) -> Iterator[Change]:
                 with_returns = with_returns.replace(code.text(ending), f"return {value}")
         yield last, with_returns
 
-        # Then, return each variable. A last `return` that gives nothing is replaced, and any other line is kept.
+        # Then, return each variable. A `return` at the end gives no value, so it is replaced. Any other line is kept.
         is_method = "self" in parameters_of(function)
         names = [*code.variables, "self"] if is_method else code.variables
         for name in names:
@@ -77,7 +77,7 @@ def move_statement(code: EditableCode) -> Iterator[Change]:
             if not isinstance(moved, EXITS):
                 yield moved, removal + code.inserting_after(anchor, lines)
                 yield moved, removal + code.inserting_before(anchor, lines)
-            elif end_of_anchor >= end_of_moved:  # so the exit moves down
+            elif end_of_anchor >= end_of_moved:  # the exit moves down or, if equal, out of the block that it ends
                 yield moved, removal + code.inserting_after(anchor, lines)
 
 
@@ -117,7 +117,8 @@ def endings(block: list[ast.stmt]) -> list[ast.stmt]:
 def printed_or_unused_value(statement: ast.stmt) -> str:
     """Return the text of the last value that a statement prints, or of the value that it works out and leaves unused.
 
-    Each of `print("Result:", b)`, `print(f"Result: {b}")` and a bare `b` gives "b". The text is empty if there is none.
+    Each of `print("Result:", b)`, `print(f"Result: {b}")` and a bare `b` gives "b". A `return` in front is ignored, so
+    `return print(b)` gives "b" too. The text is empty if there is no such value, as for an assignment or `print()`.
     """
     if not isinstance(statement, ast.Expr | ast.Return):
         return ""
@@ -131,7 +132,7 @@ def printed_or_unused_value(statement: ast.stmt) -> str:
 
 
 def _is_movable(code: EditableCode, statement: ast.stmt) -> bool:
-    """Tell whether a statement is worth moving, which a docstring, a `print`, an `elif`, a `def` or a `pass` is not."""
+    """Tell whether a statement is worth moving. All are, except a docstring, `print`, `elif`, `def` or `pass`."""
     if isinstance(statement, ast.Expr) and (isinstance(statement.value, ast.Constant) or is_print(statement.value)):
         return False
     return not code.text(statement).startswith(("elif ", "def ", "pass"))

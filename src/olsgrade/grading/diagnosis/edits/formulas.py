@@ -70,14 +70,14 @@ def change_operator(code: EditableCode) -> Iterator[Change]:
 
 
 def _with_other_arithmetic(code: EditableCode, node: Node) -> list[str]:
-    """Return the node's text with each other arithmetic operator that may have been meant, if it has such an operator.
+    """Return the text of a formula or an assignment with each other operator that may have been meant, if any.
 
     `a + b` gives `a - b`. `a += b` gives `a -= b` and `a = b`. `a = b` gives `a += b` and `a -= b`. And `2(a + b)`,
     which lacks an operator, gives `2 * (a + b)`.
     """
     match node:
         case ast.BinOp(left, operator, right):
-            other_signs = OPERATOR_SIGNS.get(type(operator), ())[1:]
+            other_signs = OPERATOR_SIGNS.get(type(operator), ())[1:]  # the first is its own sign
             return [f"{code.bracketed(left)} {sign} {code.bracketed(right)}" for sign in other_signs]
         case ast.AugAssign(target, operator, value):
             other_signs = OPERATOR_SIGNS.get(type(operator), ())[1:]
@@ -195,14 +195,14 @@ def index_other_axis(code: EditableCode) -> Iterator[Change]:
         match node:
             case ast.Subscript(array, ast.Tuple([row, column])):
                 yield node, f"{code.bracketed(array)}[{code.bracketed(column)}, {code.bracketed(row)}]"
-            case ast.Subscript(array, index) if not code.text(array).endswith(".shape"):
+            case ast.Subscript(array, index) if not code.text(array).endswith(".shape"):  # a shape has no columns
                 yield node, f"{code.bracketed(array)}[:, {code.text(index)}]"
 
 
 def change_order(code: EditableCode) -> Iterator[Change]:
     """Swap the sides of `-`, `/` or `@`, reorder a short tuple or list, or swap two arguments of a call.
 
-    For example, `A @ B` becomes `B @ A`, and `solve(y, A)` becomes `solve(A, y)`.
+    For example, `A @ B` becomes `B @ A`, and `solve(y, A)` becomes `solve(A, y)`. A list turns into a tuple.
     """
     for node in code.nodes:
         match node:
@@ -210,7 +210,7 @@ def change_order(code: EditableCode) -> Iterator[Change]:
                 own_sign = OPERATOR_SIGNS[type(operator)][0]
                 yield node, f"{code.bracketed(right)} {own_sign} {code.bracketed(left)}"
             case ast.Tuple(items) | ast.List(items) if 1 < len(items) <= MAX_REORDERED:
-                has_slice = ":" in code.text(node)
+                has_slice = ":" in code.text(node)  # as in `X[:, j]`. New text gets brackets, which a slice cannot have
                 if not has_slice:
                     for reordered in itertools.permutations(items):
                         yield node, ", ".join(map(code.bracketed, reordered))
@@ -243,7 +243,8 @@ def change_variable(code: EditableCode) -> Iterator[Change]:
 def change_size(code: EditableCode) -> Iterator[Change]:
     """Count another dimension, or put a dimension or an argument in place of a fixed number or the end of a range.
 
-    For example, `len(X)` becomes `np.shape(X)[-1]`, and `np.eye(2)` becomes `np.eye(np.shape(X)[-1])`.
+    For example, `len(X)` becomes `np.shape(X)[-1]`, `X.size` becomes `len(X)`, `range(3)` becomes
+    `range(np.shape(X)[0])`, and `np.eye(2)` becomes `np.eye(np.shape(X)[-1])`.
     """
     for function in code.functions:
         dimensions = dimensions_of_input(function)  # code for the first argument's numbers of rows and columns
@@ -273,7 +274,7 @@ def change_call_option(code: EditableCode) -> Iterator[Change]:
 
     # The value in `axis=1` has an `ast.keyword` as its parent, whose `arg` is "axis".
     axis_values = [node for node in code.nodes if getattr(code.parent[node], "arg", "") == "axis"]
-    if axis_values:
+    if axis_values:  # all are changed, and the feedback points at the first
         yield axis_values[0], code.replacing(axis_values, "0")
         yield axis_values[0], code.replacing(axis_values, "1")
 

@@ -39,11 +39,12 @@ def remove_rounding(code: EditableCode) -> Iterator[Change]:
     """
     for call in code.nodes_of_type(ast.Call):
         name = _last_name(code, call.func)
+        # What stands before `.round` is one of the `values` in `b.round(2)`, but not in `np.round(b, 2)`.
         if isinstance(call.func, ast.Attribute) and name == "round" and call.func.value in code.values:
             yield call, code.text(call.func.value)  # the `b` of `b.round(2)`
         elif name in ROUNDING_FUNCTIONS and call.args:
             yield call, code.text(call.args[0])  # the `b` of `np.round(b, 2)`
-        elif name in DTYPE_COPYING_FUNCTIONS and not call.keywords:
+        elif name in DTYPE_COPYING_FUNCTIONS and not call.keywords:  # a keyword may be a `dtype=`, for the next branch
             yield call, f"{code.text(call)} * 1.0"
         else:
             for argument in call.args + [keyword.value for keyword in call.keywords]:
@@ -210,7 +211,7 @@ def _change_threshold_of_call(code: EditableCode, call: ast.Call) -> Iterator[Ch
 
 
 def _may_be_threshold(node: ast.expr) -> bool:
-    """Tell whether an expression is a small number, or a name that may hold one."""
+    """Tell whether an expression is a small number or 0, or is any name, since that may hold one."""
     match node:
         case ast.Constant(int() | float() as number):
             return number < THRESHOLD_LIMIT
@@ -218,7 +219,7 @@ def _may_be_threshold(node: ast.expr) -> bool:
 
 
 def _relative_thresholds(code: EditableCode, compared: ast.expr) -> Iterator[str]:
-    """Yield code for a tiny fraction of the largest entry of the compared value, and then of each variable."""
+    """Yield code such as `1e-10 * np.max(np.abs(s))`, with the compared value and then the first variables as `s`."""
     for array in [code.text(compared), *code.variables[:MAX_SCALE_VARIABLES]]:
         for fraction in TINY_NUMBERS:
             yield f"{fraction} * {NP}.max({NP}.abs({array}))"

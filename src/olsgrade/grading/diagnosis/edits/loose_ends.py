@@ -34,10 +34,11 @@ def initialise_variable(code: EditableCode) -> Iterator[Change]:
         zero_arrays = [f"{NP}.zeros({shape})" for shape in dimensions + matrix_shapes]
         first_values = ["0", "[]", "{}", "float('inf')", *dimensions, *zero_arrays]
         early_uses = _uses_before_assignment(code, function)
-        for use in early_uses:
+        for use in early_uses:  # `statements_around` gives the use's own statement, and then each block around it
             for statement, value in itertools.product(code.statements_around(use), first_values):
                 yield use, code.inserting_before(statement, f"{use.id} = {value}")
 
+        # Two names together, in either order. `unbound_names` are those that the function never sets.
         if dimensions:
             never_set = [use for use in early_uses if use.id in unbound_names(code, function)]
             for first, second in itertools.permutations(never_set, 2):
@@ -51,7 +52,7 @@ def _uses_before_assignment(code: EditableCode, function: ast.FunctionDef) -> li
     A value is needed in `y = total`, and also in `total += 1` and `total = total + 1`. Parameters and the names of
     functions that are called are left out.
     """
-    # `unbound_names` are those that the function never sets, and `code.variables` those that are set somewhere.
+    # Both kinds count: `unbound_names`, which this function never sets, and `code.variables`, which are set somewhere.
     variables = {*unbound_names(code, function), *code.variables}.difference(parameters_of(function))
     first_mentions: dict[str, ast.Name] = {}
     for node in code.nodes_inside(function):
@@ -66,7 +67,7 @@ def _needs_a_value(code: EditableCode, variable: ast.Name) -> bool:
     if is_read(variable) or isinstance(parent, ast.AugAssign):
         return True
     if isinstance(parent, ast.Assign):
-        after_the_target = code.nodes_inside(parent)[1:]
+        _target, *after_the_target = code.nodes_inside(parent)  # for `n = n + 1`: `n`, and then `n`, `n + 1` and `1`
         return variable.id in map(code.text, after_the_target)
     return False
 
@@ -121,7 +122,8 @@ def _is_used(code: EditableCode, name: str) -> bool:
     """Tell whether a variable is read anywhere, other than to set that same variable again as in `n = n + 1`."""
     for node in code.nodes_of_type(ast.Name):
         if node.id == name and is_read(node):
-            statement = next(iter(code.statements_around(node)), None)  # the innermost one, which does the reading
+            # The innermost statement does the reading. There is none for a read in the line of a `def`.
+            statement = next(iter(code.statements_around(node)), None)
             only_updates_itself = isinstance(statement, ast.Assign) and code.text(statement.targets[0]) == name
             if not only_updates_itself:
                 return True

@@ -57,8 +57,10 @@ def replace_unknown_name(code: EditableCode) -> Iterator[Change]:
         for name, uses in unbound_names(code, function).items():
             in_linalg = LINALG_SPELLINGS.get(name.lower(), name)
             meanings = [name.title(), f"{NP}.{name}", f"{NP}.linalg.{in_linalg}"]  # `title` turns `true` into `True`
-            if uses[0] not in code.called:
-                # It may be a module, or any of the variables. With these limits, difflib only sorts them by likeness.
+            first_use = uses[0]  # it decides what the name may mean, and the feedback points at it
+            if first_use not in code.called:
+                # It may be a module, or any of the variables. With `cutoff=0` and an `n` that is large enough and never
+                # 0, difflib drops none of them, and only sorts them by likeness.
                 meanings += [f"__import__('{name}')", NP, f"{NP}.linalg"]
                 meanings += difflib.get_close_matches(name, code.variables, n=len(code.variables) + 1, cutoff=0)
             elif code.operation_count > 1:
@@ -66,7 +68,7 @@ def replace_unknown_name(code: EditableCode) -> Iterator[Change]:
                 # only operation, since we would then supply the whole method.
                 meanings += difflib.get_close_matches(name, PREDEFINED_NAMES, n=1)
             for meaning in meanings:
-                yield uses[0], code.replacing(uses, meaning)
+                yield first_use, code.replacing(uses, meaning)
 
 
 def correct_spelling(code: EditableCode) -> Iterator[Change]:
@@ -90,6 +92,7 @@ def correct_spelling(code: EditableCode) -> Iterator[Change]:
         for meaning in meanings:
             yield node, code.replacing(uses, meaning)
 
+    # The name in the `def` of a method.
     for method in _methods(code):
         for spelling in difflib.get_close_matches(method.name, EXPECTED_METHODS, n=1, cutoff=MIN_SIMILARITY):
             yield method, code.text(method).replace(f"def {method.name}(", f"def {spelling}(", 1)
@@ -103,9 +106,9 @@ def add_self(code: EditableCode) -> Iterator[Change]:
     """
     for method in _methods(code):
         if "self" not in parameters_of(method):
-            yield method, code.text(method).replace("(", "(self, ", 1)
+            yield method, code.text(method).replace("(", "(self, ", 1)  # the first bracket opens the parameters
 
-    lacking_self = _names_that_lack_self(code)
+    lacking_self = _names_that_lack_self(code)  # for each name, one node that reads it
     if not lacking_self:
         return
     splices: list[Splice] = []
@@ -122,8 +125,8 @@ def add_self(code: EditableCode) -> Iterator[Change]:
 
 
 def _names_that_lack_self(code: EditableCode) -> dict[str, Node]:
-    """Return the names in a class that need a `self.` somewhere, each with a node that reads the name in vain."""
-    # A method may read `self.b`, where only a plain `b` was ever set.
+    """Return the names in a class that need a `self.` somewhere, each with one node whose read fails for want of it."""
+    # A method may read `self.b`, where there is only a plain variable or parameter `b`.
     on_self = [node for node in code.nodes_of_type(ast.Attribute) if code.text(node.value) == "self"]
     set_on_self = {node.attr for node in on_self if not is_read(node)}
     only_set_locally = set(code.variables) - set_on_self
@@ -160,14 +163,14 @@ def correct_call_brackets(code: EditableCode) -> Iterator[Change]:
     """
     for node in filter(is_read, code.nodes):
         match node:
-            case ast.Attribute() if node not in code.called and not code.text(node).startswith("np"):
+            case ast.Attribute() if node not in code.called and not code.text(node).startswith("np"):  # `x.sum`
                 yield node, f"{code.text(node)}()"
-            case ast.Subscript(function, index) if ":" not in code.text(index):
+            case ast.Subscript(function, index) if ":" not in code.text(index):  # `len[x]`. A slice is no argument
                 yield node, f"{code.text(function)}({code.text(index)})"
                 yield node, f"{code.text(function)}([{code.text(index)}])"
-            case ast.Call(function, args=[], keywords=[]):
+            case ast.Call(function, args=[], keywords=[]):  # `X.T()`
                 yield node, code.text(function)
-            case ast.Call(function, arguments, keywords=[]):
+            case ast.Call(function, arguments, keywords=[]):  # `x(0)`, or `np.array(a, b)`
                 argument_text = ", ".join(map(code.text, arguments))
                 yield node, f"{code.bracketed(function)}[{argument_text}]"
                 if len(arguments) > 1:

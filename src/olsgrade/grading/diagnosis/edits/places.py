@@ -44,7 +44,8 @@ class ParsedCode:
     def with_change(self, node: Node, change: str | list[Splice]) -> str:
         """Return the source with the node replaced by a text, or else with a list of splices made.
 
-        The new text of an expression is put in brackets, so that it keeps its meaning inside a larger formula.
+        If the node is an expression, its new text is put in brackets, so that it keeps its meaning inside a larger
+        formula. Splices are made just as they are, and `node` then plays no part.
         """
         if isinstance(change, str):
             new_text = f"({change})" if isinstance(node, ast.expr) else change
@@ -113,7 +114,7 @@ class EditableCode(ParsedCode):
     @property
     def operation_count(self) -> int:
         """How many operations the code has: calls, operators, indices, attributes, comparisons and loops."""
-        computed = sum(not isinstance(node, ast.Name) for node in self.values)
+        computed = sum(not isinstance(node, ast.Name) for node in self.values)  # every value but a bare variable
         others = sum(isinstance(node, ast.Compare | ast.AugAssign | ast.For | ast.While) for node in self.nodes)
         return computed + others
 
@@ -151,11 +152,12 @@ class EditableCode(ParsedCode):
     def _is_value(self, node: ast.expr) -> bool:
         """Tell whether an expression is data that the code computes with.
 
-        A literal does not count, and nor does a function that is called, or a name from outside such as `np.pi`.
+        A literal does not count, and nor does the target of an assignment or a function that is called. Nor does a name
+        or dotted name that starts with none of the `variables`, such as `np.pi` or `self.b`.
         """
         if not isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.BinOp | ast.UnaryOp):
             return False
-        root: ast.expr = node  # the `np` of `np.linalg.inv`
+        root: ast.expr = node  # ends as the `np` of `np.linalg.inv`. A call, such as `np.sum(x)`, is its own root
         while isinstance(root, ast.Attribute):
             root = root.value
         is_from_outside = isinstance(root, ast.Name) and root.id not in self.variables
@@ -176,7 +178,7 @@ def parameters_of(function: ast.FunctionDef) -> list[str]:
 def dimensions_of_input(function: ast.FunctionDef) -> list[str]:
     """Return code for the number of rows, and for the number of columns, of the function's first argument.
 
-    The list is empty if the function has no argument other than `self`.
+    For a vector, both give its length. `self` is skipped, and the list is empty if there is no other argument.
     """
     for name in parameters_of(function):
         if name != "self":
@@ -194,7 +196,7 @@ def node_count(tree: ast.AST) -> int:
 
 def is_read(node: ast.AST) -> bool:
     """Tell whether the node is only read, and is not the target of an assignment or a `del`."""
-    return isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
+    return isinstance(getattr(node, "ctx", ast.Load()), ast.Load)  # a node without `ctx` cannot be a target
 
 
 def is_print(node: ast.AST) -> bool:
@@ -208,7 +210,7 @@ def _class_of(exception: ast.expr) -> ast.expr:
 
 
 def _nodes_that_affect_the_result(node: ast.AST) -> Iterator[Node]:
-    """Yield the node and all the statements and expressions below it, except for what is only there to be read.
+    """Yield the node and all the statements and expressions below it, except for what is only meant for people.
 
     That leaves out annotations, the message of an `assert`, and the inside of a `print` or an f-string. Of a `raise`,
     only the exception's class counts.

@@ -32,7 +32,7 @@ def remove_statement(code: EditableCode) -> Iterator[Change]:
 def remove_part_of_expression(code: EditableCode) -> Iterator[Change]:
     """Replace an expression by a part of itself. Formulas and calls come first, and then conditions.
 
-    For example, `X.T @ X / n` becomes `X.T @ X`, and `a > 0 and b > 0` becomes `a > 0`.
+    For example, `X.T @ X / n` becomes `X.T @ X`, `a > 0 and b > 0` becomes `a > 0`, and `a > 0` becomes `a`.
     """
     for value in code.values:
         for shorter_text in _shortened(code, value):
@@ -61,7 +61,7 @@ def _shortened(code: EditableCode, value: ast.expr) -> Iterator[str]:
             yield code.text(right)
         case ast.UnaryOp(_, inner) | ast.Attribute(inner):
             yield code.text(inner)
-        case ast.Subscript(array) if array in code.values:  # which `np.c_` is not
+        case ast.Subscript(array) if array in code.values:  # so not `np.c_[a, b]`, where `np.c_` is no data
             yield code.text(array)
         case ast.Call(function, positional):
             if isinstance(function, ast.Attribute) and function.value in code.values:  # a method, as in `x.sum()`
@@ -83,7 +83,7 @@ def remove_from_both_sides(code: EditableCode) -> Iterator[Change]:
         match node:
             # An operator between two calls that each have at least one argument.
             case ast.BinOp(ast.Call(args=[_, *_]) as left, operator, ast.Call(args=[_, *_]) as right):
-                has_extra_arguments = len(left.args) > 1 or left.keywords
+                has_extra_arguments = len(left.args) > 1 or left.keywords  # the right call need not have any
                 if has_extra_arguments and type(operator) in OPERATOR_SIGNS:
                     own_sign = OPERATOR_SIGNS[type(operator)][0]
                     plain_calls = [call_with(code, call, [code.text(call.args[0])]) for call in (left, right)]
