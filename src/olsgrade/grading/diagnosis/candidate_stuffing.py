@@ -36,7 +36,7 @@ def only_picks_a_candidate(original: str, edited: str, run: RunCode) -> bool:
     """
     before = _pieces_of(original, run)
     if not before.unused and not before.listed:
-        return False
+        return False  # there were no candidates to choose among, so the edited code need not be run
     after = _pieces_of(edited, run)
     return _picks_from_a_list(before, after) or _replaces_rivals(before, after)
 
@@ -44,11 +44,10 @@ def only_picks_a_candidate(original: str, edited: str, run: RunCode) -> bool:
 def _picks_from_a_list(before: _Pieces, after: _Pieces) -> bool:
     """Tell whether the edit takes one of several listed pieces, and leaves several others unused.
 
-    The others may stay in the list, as when `[a, b, c][0]` becomes `[a, b, c][1]`. Or the list may go, as when
-    `return [a, b, c]` becomes `return b`, while the lines that work out `a` and `c` stay.
+    "Several" is two or more. Either the others stay in the list, or the list goes and the lines that set them stay.
     """
-    ignores_listed_pieces = len(after.unused & after.listed) > 1
-    drops_a_list = len(before.listed - after.listed) > 1
+    ignores_listed_pieces = len(after.unused & after.listed) > 1  # `[a, b, c][0]` became `[a, b, c][1]`
+    drops_a_list = len(before.listed - after.listed) > 1  # `return [a, b, c]` became `return b`
     return ignores_listed_pieces or (drops_a_list and len(after.unused) > 1)
 
 
@@ -56,7 +55,9 @@ def _replaces_rivals(before: _Pieces, after: _Pieces) -> bool:
     """Tell whether the edit puts an unused piece to use, while other pieces that competed with it lose out.
 
     For example, after `a = X @ X` and `b = X.T @ X`, the edit turns `return a` into `return b`. Then `X.T @ X` is the
-    winner, and `X @ X` is its rival.
+    winner, and `X @ X` is its rival. A *rival* is any piece of the old code that is unused after the edit.
+
+    It takes either one rival that gave the result before, or several that together are at least half the winner's size.
     """
     newly_used = before.unused & after.used
     if not newly_used:
@@ -64,18 +65,22 @@ def _replaces_rivals(before: _Pieces, after: _Pieces) -> bool:
     old_pieces = set(before.sizes)
     new_pieces = set(after.sizes)
     rivals = old_pieces & after.unused
-    if new_pieces <= old_pieces:  # the edit wrote no new piece, so any piece that it deleted is a rival too
+    # A piece that is gone is a rival too, unless the edit wrote a new piece, which may be the same one rewritten.
+    if new_pieces <= old_pieces:
         rivals |= old_pieces - new_pieces
     if before.has_result and rivals & before.used:
         return True  # a rival gave the result before the edit
-    # Otherwise it takes several rivals, which together are too large to be mere scraps beside the winner.
+    # Otherwise their size tells real candidates from mere scraps of code.
     size_of_rivals = sum(before.sizes[piece] for piece in rivals)
     size_of_winner = max(before.sizes[piece] for piece in newly_used)
     return len(rivals) > 1 and size_of_rivals >= size_of_winner / 2
 
 
 def _pieces_of(source: str, run: RunCode) -> _Pieces:
-    """Find the pieces of the code, and run it with None in place of each to see which are used."""
+    """Find the pieces of the code, and run it with None in place of each to see which are used.
+
+    A piece that is written twice counts as used if it matters in either place.
+    """
     code = EditableCode(source)
     replies = run(code.source)
     sizes = {}

@@ -64,8 +64,10 @@ def diagnose(attempt: Attempt) -> Diagnosis:
 
     # If a known mistake sets the share, the right cases are not counted. The answer can then earn more only if the
     # mistake came from a slip of the pen or a forgotten line, so only those kinds of edit are tried.
+    # An idle answer never has a mistake's share, even if its results are those of one.
     has_fixed_share = diagnosis.mistake_share is not None and not diagnosis.idleness
-    if not has_fixed_share and not result_form.is_plot(verdicts[0].expected):
+    asks_for_a_plot = result_form.is_plot(verdicts[0].expected)  # the first case stands for them all
+    if not has_fixed_share and not asks_for_a_plot:
         diagnosis.tally = partly_right.tally(attempt.suite, verdicts, len(attempt.suite_run.cases))
         diagnosis.pattern = patterns.relation_to_right_results(verdicts)
     edit_kinds = all_edits.SLIPS_AND_LOOSE_ENDS if has_fixed_share else all_edits.KINDS
@@ -80,14 +82,16 @@ def diagnose(attempt: Attempt) -> Diagnosis:
         if diagnosis.idleness:
             # It was a real attempt after all. One slip made it compute nothing, as `==` for `=` can.
             diagnosis.idleness = None
-            diagnosis.known_mistake = None
+            diagnosis.known_mistake = None  # a match with results that show no method says nothing about the method
     return diagnosis
 
 
 def _diagnose_form(attempt: Attempt) -> Diagnosis:
     """Start a diagnosis with the answer's faults of form, and with its verdicts once those are put right."""
     leniency = result_form.leniency_for(attempt.suite_run.verdicts)
-    mended_by_id = {}  # by the original's `id`, since the run's `failures` hold the same objects as its `verdicts`
+    # Each verdict is mended once, and kept under the `id()` of the original. Every verdict in the run's `failures` is
+    # also in its `verdicts`, as the very same object, so that `id()` finds the mended one.
+    mended_by_id = {}
     form_faults = []
     for verdict in attempt.suite_run.verdicts:
         mended, faults = leniency.mend(verdict)

@@ -46,17 +46,19 @@ class EditRunner:
         load, hangs or crashes.
         """
         calls = [replace(probe.call, hurried=self.is_hurried) for probe in probes]
-        if self._remote.setting.afresh:  # this answer keeps state, which the calls of one batch would share
+        # `afresh` is set for an answer that keeps state, which the calls of one batch would share. Each version is then
+        # part of the code that is loaded for each call, so there is nothing to run first.
+        if self._remote.setting.afresh:
             return [_run_one_by_one(self._loaded_with(version), runs=[], calls=calls) for version in versions]
 
         # All requests go in one batch, which is fast. It gives no replies at all if any version hangs or crashes.
         requests: list[wire.Run | wire.Call] = []
-        ends = []  # where the requests of each version end
+        ends = []  # for each version, the index after its last call
         for version in versions:
             requests += self._switch_to(version) + calls
             ends.append(len(requests))
         replies = remote_function.replies(self._remote, requests)
-        if not replies:
+        if not replies:  # so try each version by itself, and only the culprit goes without replies
             return [_run_one_by_one(self._remote, self._switch_to(version), calls) for version in versions]
 
         replies_by_version = []
@@ -72,6 +74,7 @@ class EditRunner:
         The code is loaded from the start and has the whole time limit, as in grading. So if we tell the student that
         this edit makes their answer right, that is true.
         """
+        # This makes calls in batches, and makes each distinct call only once.
         call = remembering(remote_function.batched_caller(self._loaded_with(version), self._cases))
         for check, case in self._cases:
             yield check.run(call, case)[-1]  # a check stops at its first fault, so its last verdict decides
@@ -99,7 +102,8 @@ class EditRunner:
 def _run_one_by_one(remote: RemoteFunction, runs: list[wire.Run], calls: list[wire.Call]) -> list[wire.Reply]:
     """Send the runs and then the calls as separate requests, and return the replies to the calls.
 
-    The list is empty if the last run, which is the edited statement, raises, or if anything hangs or crashes.
+    The last of the `runs`, if there are any, must be the edited statement. The list is empty if that raises, or if any
+    request hangs or crashes.
     """
     try:
         replies_to_runs = list(map(remote, runs))

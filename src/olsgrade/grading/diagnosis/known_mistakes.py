@@ -67,13 +67,15 @@ class MistakeMatch:
 def mistake(suite: Suite, leniency: Leniency, verdicts: list[Verdict]) -> MistakeMatch | None:
     """Return the known mistake that best matches an answer's results. None if none does, or two match equally well.
 
-    The form of the `verdicts` has been put right by `leniency`, and the mistakes' own results are treated alike.
+    The form of the `verdicts` has been put right by `leniency`, and at least one of them is still wrong. The first
+    group of suspects that has any match decides, so a tie in it is not passed on to the next group.
     """
     # Wrong results come first, then crashes and then right results, since that rules most mistakes out soonest.
     verdicts = sorted(verdicts, key=lambda verdict: (verdict.fault is None, verdict.reply.raised is not None))
-    if isinstance(verdicts[0].reply.value, wire.Drawing):
+    first_failure = verdicts[0]
+    if isinstance(first_failure.reply.value, wire.Drawing):
         return None  # plots differ too much in style to compare, and the failing check already names the mistake
-    for suspects in _groups_of_suspects(suite, verdicts[0].call):
+    for suspects in _groups_of_suspects(suite, first_failure.call):
         matches = [match for suspect in suspects if (match := _match(suspect, leniency.reshapes, verdicts))]
         if matches:
             best, *runners_up = sorted(matches, key=lambda match: match.strength, reverse=True)
@@ -110,6 +112,9 @@ def _groups_of_suspects(suite: Suite, call: wire.Call) -> Iterator[list[Method]]
 def _match(suspect: Method, reshapes: bool, verdicts: list[Verdict]) -> MistakeMatch | None:
     """Compare an answer with one mistake on all cases. Return the match, or None if the evidence is too weak.
 
+    The *evidence* is the number of cases on which both give the same wrong result. The loop gives up as soon as the
+    mistake is ruled out, and the rules after it weigh the evidence against each kind of disagreement.
+
     `reshapes` says whether a spare or missing axis in the mistake's results is put right, as it was in the answer's.
     """
     counts: Counter[Comparison] = Counter()
@@ -128,10 +133,11 @@ def _match(suspect: Method, reshapes: bool, verdicts: list[Verdict]) -> MistakeM
     # Each "different" result must be outweighed by three that the answer shares with the mistake.
     if evidence < MIN_EVIDENCE or counts["different"] > evidence / 3:
         return None
-    # The same goes where only one is right on an unstable case. Against those, it is enough that both are wrong.
+    # Each unstable case on which only one is right must be outweighed by three too. For this, an unstable case on which
+    # both are wrong is as good as evidence.
     if counts["unstable-one-right"] > (evidence + counts["unstable-both-wrong"]) / 3:
         return None
-    # Crashes are taken for a second fault only if the evidence for this mistake is strong.
+    # Crashes are taken for a second fault only with many "precise" results, and at least one for every two crashes.
     if crashes and counts["precise"] < max(MIN_PRECISE_WITH_CRASHES, len(crashes) / 2):
         return None
     return MistakeMatch(suspect, crashes, counts["precise"])
@@ -149,7 +155,8 @@ def _compare(suspect: Method, reshapes: bool, verdict: Verdict) -> Comparison:
     # From here on they disagree: either only one is right, or they are wrong in different ways.
     if _is_unstable(suspect, verdict.call.args):
         return "unstable-both-wrong" if are_both_wrong else "unstable-one-right"
-    if verdict.fault and verdict.reply.raised and not mistake_reply.raised:
+    raises_wrongly = verdict.fault and verdict.reply.raised  # to raise is right where the task asks for an exception
+    if raises_wrongly and not mistake_reply.raised:
         return "crash"
     return "different" if are_both_wrong else "opposite"
 
@@ -176,7 +183,7 @@ def _agreement_of_wrong_replies(verdict: Verdict, mistake_reply: wire.Reply) -> 
         return None
     mistake_numbers = wire.all_numbers(mistake_reply)
     answer_numbers = wire.all_numbers(answer_reply)
-    if mistake_numbers is None or answer_numbers is None:
+    if mistake_numbers is None or answer_numbers is None:  # a result is or holds something else, such as a word
         are_equal = (mistake_reply.value, mistake_reply.items) == (answer_reply.value, answer_reply.items)
         return "same" if are_equal else None
     return _agreement_of_wrong_numbers(mistake_numbers.squeeze(), answer_numbers.squeeze(), verdict.expected)
@@ -188,6 +195,7 @@ def _agreement_of_wrong_numbers(
     """Return how well a mistake's wrong numbers agree with the answer's. None if they differ in the first three digits.
 
     They are evidence only if they agree to six digits, and are 100 times nearer to each other than to the right result.
+    Evidence is "same" for whole numbers, and otherwise "precise". Any lesser agreement is "neutral".
     """
     if mistake_numbers.shape != answer_numbers.shape:
         return None
@@ -196,7 +204,7 @@ def _agreement_of_wrong_numbers(
 
     mistake_numbers = mistake_numbers * 1.0  # since booleans cannot be subtracted
     right_numbers = getattr(expected, "value", None)  # there is none if a tuple or a mere property is expected
-    distance_to_right = np.inf  # unless one array of this shape is expected
+    distance_to_right = np.inf  # without right numbers of this shape, six digits are the only condition
     if right_numbers is not None and right_numbers.squeeze().shape == mistake_numbers.shape:
         distance_to_right = float(norm(mistake_numbers - right_numbers.squeeze()))
     with np.errstate(all="ignore"):
@@ -215,8 +223,8 @@ def _agreement_of_wrong_numbers(
 def _is_unstable(method: Method, args: tuple[wire.Value, ...]) -> bool:
     """Tell whether rounding errors decide what the method gives for these arguments.
 
-    We change the last digits of the arguments twice, and see whether the result changes. If it does, another way to
-    write the same mistake may give another result.
+    We make two tries with random changes to the last digits of each array of floats, and see whether the result changes
+    in its first six digits. If it does, another way to write the same mistake may give another result.
     """
     rng = np.random.default_rng(0)
 

@@ -17,18 +17,19 @@ def with_return(cell_source: str, definition: Statement) -> str | None:
     That is what it prints at the end, or else the variable that its last line sets. So `print("SSE", s)` becomes
     `return s`, and `s = r @ r` becomes `s = r @ r; return s`. All other lines keep their numbers.
 
-    Return None if `definition` is no function, if it returns something already, or if it ends in any other way.
+    If it ends with an `if`, each branch is treated so, and a branch that ends in another way is left as it is. Return
+    None if `definition` is no function, if it returns something already, or if no branch has such a last result.
     """
     code = ParsedCode(definition.source)
     function = code.tree.body[0]
     if not isinstance(function, ast.FunctionDef) or flow.returns_a_value(function):
         return None
-    splices: list[Splice] = []
+    splices: list[Splice] = []  # the changes to the text
     for ending in flow.endings(function.body):  # its last statement, or the last in each branch of a final `if`
         if value := flow.printed_or_unused_value(ending):
             line_breaks = "\n" * code.text(ending).count("\n")  # so that the lines below keep their numbers
             splices += code.replacing([ending], f"return {value}{line_breaks}")
-        elif isinstance(ending, ast.Assign) and isinstance(ending.targets[0], ast.Name):
+        elif isinstance(ending, ast.Assign) and isinstance(ending.targets[0], ast.Name):  # `s = ...`
             splices += code.replacing([ending], f"{code.text(ending)}; return {ending.targets[0].id}")
     edited = code.with_change(function, splices)
     if not splices or not is_python(edited):  # `print(*b)` would become `return *b`

@@ -58,14 +58,15 @@ class Variant(Method):
 def variants_of(method: Method, argument_types: tuple[type, ...]) -> list[Method]:
     """Return a variant of the method for each distortion of each argument that is an int or a float.
 
-    The method is either a right one, whose `keeps` is None, or a mistake that has a share. A variant of a right method
-    keeps 60% of the points. A variant of a mistake makes both mistakes, and keeps 60% of that mistake's share.
+    The method must be a right one, whose `keeps` is None, or a mistake with a share above 0. A variant of a right
+    method keeps 60% of the points. A variant of a mistake makes both mistakes, and keeps 60% of that mistake's share.
     """
     own_mistakes = () if method.keeps is None else (method.mistake,)
     share = VARIANT_SHARE * (method.keeps or 1)
     variants: list[Method] = []
     for index, (name, argument_type) in enumerate(zip(method.parameters, argument_types, strict=False)):
         for key, distortion in DISTORTIONS.get(argument_type, {}).items():
+            # `given` puts the distorted argument into words, such as twice `lam`.
             description = message("mistake.scaled", given=message(key, name=name), name=name)
             mistake = Mistake(f"{key}:{name}", (description,))
             function = _with_distorted_argument(method, index, distortion)

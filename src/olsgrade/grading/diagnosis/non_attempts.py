@@ -34,7 +34,7 @@ def idleness(attempt: Attempt) -> Message | None:
     mostly_has_result = len(with_result) > len(verdicts) / 2
     if mostly_has_result and all(map(_returns_an_argument, with_result)):
         return Message("said.own-argument")
-    if _ignores_the_numbers(attempt, with_result or verdicts):
+    if _ignores_the_numbers(attempt, to_probe=with_result or verdicts):  # calls that gave a result are more telling
         return Message("said.idle")
     return None
 
@@ -52,8 +52,9 @@ def _is_constant(verdicts: list[Verdict]) -> bool:
     """
     # `left_open` is a plot that the call drew and did not return.
     outcomes = [(verdict.reply.value, verdict.reply.items, verdict.reply.left_open) for verdict in verdicts]
-    value, items, drawing = outcomes[0]
-    is_comparable = bool(items or drawing) or not isinstance(value, wire.Other | None)
+    value, items, drawing = outcomes[0]  # the first stands for them all, since they must be equal
+    has_known_value = not isinstance(value, wire.Other | None)
+    is_comparable = has_known_value or bool(items or drawing)
     different_calls = {verdict.call.args for verdict in verdicts}
     return is_comparable and len(different_calls) > 1 and all(outcome == outcomes[0] for outcome in outcomes)
 
@@ -73,7 +74,8 @@ def _ignores_the_numbers(attempt: Attempt, to_probe: list[Verdict]) -> bool:
     """Tell whether the answer's results stay the same whatever numbers its arrays hold.
 
     We first look at the results that we have. Then some of the calls in `to_probe` are made again with other numbers.
-    The answer gets the benefit of the doubt if it takes no arrays, or if it fails every case without giving a result.
+    Two kinds of answer get the benefit of the doubt: one that takes no arrays, and one that fails every case without
+    ever returning an array, a number or a string, as when it always raises.
     """
     verdicts = attempt.suite_run.verdicts
     arguments = (argument for verdict in verdicts for argument in verdict.call.args)

@@ -57,14 +57,15 @@ def credit(diagnosis: Diagnosis, is_allowed: bool) -> Credit:
     """
     is_method_right = not diagnosis.failures
     earned = Credit(1, reason="") if is_method_right else _credit_for_wrong_method(diagnosis)
-    # A mere guess already has a share of 0. It does not get `TURNED_OFF`, which would give it its checks' points back.
-    if not is_allowed and earned.keeps_floor:
+    # A mere guess has a share of 0, and loses even the points of its checks. `TURNED_OFF` would give those back.
+    is_more_than_a_guess = earned.keeps_floor
+    if not is_allowed and is_more_than_a_guess:
         return TURNED_OFF
 
     if diagnosis.depends_on_earlier_calls:  # line 7
         if earned.share > EARLIER_CALLS.share:
             earned = EARLIER_CALLS
-    elif is_method_right:  # line 6, where the form is all that is wrong
+    elif is_method_right:  # line 6. The answer is known to be wrong, and only its form is left to blame
         return ONLY_FORM
 
     has_paid_for_form = earned == ONLY_FORM  # as it has if the repair only hands the result back
@@ -74,9 +75,11 @@ def credit(diagnosis: Diagnosis, is_allowed: bool) -> Credit:
 
 
 def less_form(without_the_fault: ExerciseResult) -> Credit:
-    """Return the share that line 6 gives to an answer which would have this result, were it not for a fault of form.
+    """Return the share that line 6 leaves to an answer with a fault of form, such as a missing `return`.
 
-    A fault of form costs once, so nothing more is taken off if that result has paid for another one.
+    `without_the_fault` is the result of grading the answer with that fault mended. The share is three quarters of what
+    that result earned, by its checks or by its own share, whichever is more. But form costs only once, so a share that
+    has paid for another fault of form stays as it is.
     """
     share = without_the_fault.share or 0
     reason = without_the_fault.reason
@@ -100,7 +103,7 @@ def is_open(diagnosis: Diagnosis, earned: Credit) -> bool:
 def _credit_for_wrong_method(diagnosis: Diagnosis) -> Credit:
     """Return the highest share that lines 2 to 5 give to a wrong method, before any cost of its form.
 
-    Of equal shares, the first in `candidates` gives the reason that the student reads.
+    An idle answer gets nothing. Of equal shares, the first in `candidates` gives the reason that the student reads.
     """
     if diagnosis.idleness:  # line 8
         return Credit(0, Message("reason.idle"), keeps_floor=False, is_unexplained=diagnosis.has_arithmetic)
@@ -115,6 +118,7 @@ def _credit_for_wrong_method(diagnosis: Diagnosis) -> Credit:
             _credit_for_right_cases(diagnosis, diagnosis.tally) if diagnosis.tally else _credit_for_plot(diagnosis)
         )
         candidates.append(for_cases)
+        # A mere guess loses the points of its checks, which are its *floor*. A repair shows that it was no guess.
         is_more_than_a_guess = for_cases.keeps_floor or diagnosis.repair
         if diagnosis.form_faults and is_more_than_a_guess:  # line 6: what its checks would earn in the right form
             candidates.append(_credit_for_checks(diagnosis))
@@ -136,10 +140,14 @@ def _credit_for_repair(repair: Repair) -> Credit:
 def _credit_for_right_cases(diagnosis: Diagnosis, tally: Tally) -> Credit:
     """Return the share that line 4 gives for the cases on which the answer is right.
 
-    An answer that is right too seldom has no share. If it is right only on easy cases, which prove nothing, and makes
-    no known mistake, it also loses the points of the checks that it passes (line 8).
+    An *easy* case is one that an answer without the method gets right too. The share goes by the fraction of the other
+    cases that are right. If that is too small, an answer that is no guess may get a share for half of all cases.
+
+    Any other answer has no share. If it is right on no case but easy ones, and makes no known mistake, it also loses
+    the points of the checks that it passes (line 8).
     """
-    # Two ways to tell the student the count: of all cases, and with the easy ones then taken off.
+    # Two ways to tell the student the count. The plain one is "it is right on 50 of our 100 cases". The other goes on
+    # with "Without 20 easy ones that is 30 of 80".
     plain_count = message("tally.plain", right=tally.right, cases=tally.cases, easy=tally.easy)
     count_without_easy = plain_count
     if tally.easy:

@@ -48,17 +48,18 @@ def tally(suite: Suite, verdicts: list[Verdict], case_count: int) -> Tally:
     case_count = max(case_count, len(verdicts))  # a check may make several calls on one case
     right = [verdict for verdict in verdicts if verdict.fault is None or is_right_to_three_digits(verdict)]
 
-    # The answer is a guess if luck explains its right cases, or if none of them takes any method.
+    # The answer is a guess if luck explains its right cases, or if each of them can be got right without the method.
     chance = _chance_of_being_right_by_luck(verdicts)
     right_by_luck = round(chance * len(verdicts))
     standard_deviation = math.sqrt(right_by_luck * (1 - chance))  # of a binomial count
     is_beyond_luck = len(right) - right_by_luck > DEVIATIONS_BEYOND_LUCK * standard_deviation
-    # A right reply that `raised` is one where the task asks for an exception, which takes no method.
+    # A reply that `raised` is right only where the task asks for an exception, and raising one needs no method.
     proves_nothing = all(verdict.reply.raised or _is_trivial(verdict) for verdict in right)
     if proves_nothing or not is_beyond_luck:
         return Tally(case_count, len(right), easy=len(right), is_guess=True)
 
-    # Cases that luck would get right are easy too. They may be the same ones, so the larger count is taken.
+    # Cases that luck would get right are easy too. They may overlap with those that `_is_easy` finds, so the two counts
+    # are not added, and the larger one is taken.
     easy_count = sum(_is_easy(suite, verdict) for verdict in right)
     return Tally(case_count, len(right), easy=max(right_by_luck, easy_count), is_guess=False)
 
@@ -66,7 +67,7 @@ def tally(suite: Suite, verdicts: list[Verdict], case_count: int) -> Tally:
 def is_right_to_three_digits(verdict: Verdict) -> bool:
     """Tell whether the result is within 0.1% of the right numbers. A count, such as a rank, is never nearly right."""
     expected = verdict.expected
-    if not isinstance(expected, Close) or expected.is_count:
+    if not isinstance(expected, Close) or expected.is_count:  # only a `Close` has right numbers, in `value`
         return False
     result = wire.numbers(verdict.reply.value)
     if result is None or result.shape != expected.shape:
@@ -88,7 +89,7 @@ def _is_easy(suite: Suite, verdict: Verdict) -> bool:
 
 def _is_trivial(verdict: Verdict) -> bool:
     """Tell whether the input is empty, the right answer is 0, or the input is `degenerate`: a single row or column."""
-    is_empty = verdict.case.has_empty or "" in verdict.case.args.values()
+    is_empty = verdict.case.has_empty or "" in verdict.case.args.values()  # `has_empty` is about lists and arrays
     is_zero = isinstance(verdict.expected, Close) and not verdict.expected.value.any()
     return is_empty or is_zero or verdict.case.degenerate
 

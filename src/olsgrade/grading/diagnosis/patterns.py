@@ -93,7 +93,8 @@ def _is_transformed(transform: Callable[[Array], Array], result: Array, expected
         return False
     if not expected.value.any():
         return True  # a right result of all zeros says nothing against the relation
-    # The transform changes the size of the numbers, so the tolerance is scaled along with them.
+    # The transform changes the size of the numbers, so the tolerance is taken as a fraction of the right result, and
+    # the same fraction of the transformed result is allowed.
     relative_tolerance = 2 * norm(expected.tolerance) / norm(expected.value) + ROUNDING_ERROR
     allowed_error = relative_tolerance * norm(transformed)
     return bool(np.isfinite(allowed_error) and norm(result - transformed) <= allowed_error)
@@ -102,7 +103,8 @@ def _is_transformed(transform: Callable[[Array], Array], result: Array, expected
 def _constant_factor(pairs: list[Pair]) -> Fraction | None:
     """Return the simple fraction by which all results may be off, such as 1/2. None if there is no plausible one.
 
-    It is measured on the one case whose tolerance is tightest, so it still has to be tested on the others.
+    It is measured on the one case whose tolerance is tightest, so it still has to be tested on the others. There is
+    none if that result has the wrong shape, or if the factor is huge or nan.
     """
     result, expected = max(pairs, key=_tightness)
     if result.shape != expected.shape:
@@ -126,6 +128,7 @@ def _best_factor(result: Array, expected: Close) -> float:
 
 def _is_a_multiple(result: Array, expected: Close) -> bool:
     """Tell whether the result is the right one times some number, which may differ from case to case."""
+    # A result that is right as it is passes at once, since the factor is 0 / 0 where the right result is all zeros.
     return expected.accepts(result) or expected.accepts(result / _best_factor(result, expected))
 
 

@@ -81,9 +81,10 @@ class _RepairSearch:
         failing = [verdict for verdict in verdicts if verdict.fault]
         passing = [verdict for verdict in verdicts if not verdict.fault]
         self._probes = _evenly_spread(failing, FAILING_PROBES) + _evenly_spread(passing, PASSING_PROBES)
-        # A `degenerate` case has a single row or column, and goes last. `size[-1]` is how many numbers a case holds.
+        # A `degenerate` case has a single row or column, and goes last. `size` is a tuple, whose last item is how many
+        # values the case holds.
         by_size = sorted(failing, key=lambda verdict: (verdict.case.degenerate, verdict.case.size[-1]))
-        self._sample = by_size[len(by_size) // 4]  # small enough to be quick, yet seldom a special case
+        self._sample = by_size[len(by_size) // 4]  # the lower quartile: quick to run, yet seldom a special case
 
     def first_repair(self, kinds: list[EditKind]) -> Repair | None:
         """Return the first edit of these kinds that passes all three stages.
@@ -106,10 +107,11 @@ class _RepairSearch:
 
         If it now passes, or gives no reply in time, then trying edits would prove nothing.
 
-        As a side effect, the runner stops hurrying if that cuts off one of the student's own loops. A *hurried* call
-        allows a loop only so many laps. `probe.stopped` means that the call passed a limit even in grading.
+        The same run shows whether the runner may go on *hurrying*, which allows a loop only so many laps. It is told to
+        stop hurrying if a call is cut off now, although that call ran to its end in grading.
         """
         statement = self._statements[0]  # any will do, since it is replaced by itself
+        # A call that was `stopped` in grading would only hang again, so the sample is the only such one that is made.
         probes = [self._sample] + [probe for probe in self._probes if not probe.stopped]
         (replies,) = self._runner.replies([EditedCode(statement, statement.source)], probes)
         for probe, reply in zip(probes, replies, strict=False):
@@ -132,8 +134,10 @@ class _RepairSearch:
     def _edits_in_order(self, kinds: list[EditKind]) -> Iterator[Repair]:
         """Yield the edits to all the student's statements, kind by kind, in the order in which they are tried.
 
-        The likely kinds always come first. If the sample raised an error, the other kinds are tried on the line of
-        that error before any other line. A plot is slow to draw, so there the other kinds are tried on that line alone.
+        The likely kinds come first, on every line. The other kinds follow:
+        1. If the sample raised an error, they are tried on the line of that error first.
+        2. If the task is a plot, which is slow to draw, they are tried on no other line. Without an error, on none.
+        3. Otherwise they are tried on all other lines too.
         """
         edits_by_statement = [
             map(functools.partial(Repair, statement), all_edits.edits(statement.source, kinds))
@@ -146,13 +150,13 @@ class _RepairSearch:
         for repair in heapq.merge(*edits_by_statement, key=lambda repair: repair.edit.rank):
             is_likely_kind = repair.edit.rank < len(all_edits.LIKELY_KINDS)
             is_at_the_error = error and (error.cell, error.line) == (repair.statement.cell, repair.line_in_cell)
-            if is_likely_kind or is_at_the_error:
+            if is_likely_kind or is_at_the_error:  # rule 1
                 yield repair
-            elif is_plot:
+            elif is_plot:  # rule 2
                 continue
-            elif error:
+            elif error:  # rule 3, once all the edits of rule 1 are out
                 postponed.append(repair)
-            else:
+            else:  # rule 3, with nothing to wait for
                 yield repair
         yield from postponed
 

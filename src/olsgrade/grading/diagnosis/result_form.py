@@ -38,7 +38,10 @@ class Leniency:
     rekeys: bool = False  # other keys in a dict are overlooked, since the task fixes them and nothing computes them
 
     def mend(self, verdict: Verdict) -> tuple[Verdict, list[Message]]:
-        """Return the verdict as it is with the form put right, and a message for each fault of form."""
+        """Return the verdict as it is with the form put right, and a message for each fault of form.
+
+        The new verdict has a `fault` only if the mended result is still wrong, or if there was nothing to mend.
+        """
         if verdict.fault is None or verdict.fault.kind == "stopped":  # a call that hung or crashed has no result
             return verdict, []
         reply, form_faults = self._mend_reply(verdict.reply, verdict.expected)
@@ -47,7 +50,8 @@ class Leniency:
             form_faults.append(message(key, name=name))
         if reply.lost_model:  # a class's `fit` did not return `self`
             form_faults.append(Message("form.lost-model"))
-        # `expected.fault` looks only at the result, so a changed argument or a lost model no longer fails the call.
+        # If anything was mended, the reply is judged again. `expected.fault` looks only at the result, so a changed
+        # argument or a lost model then no longer fails the call.
         fault_left = verdict.expected.fault(reply) if form_faults else verdict.fault
         return replace(verdict, reply=reply, fault=fault_left), form_faults
 
@@ -61,7 +65,7 @@ class Leniency:
         if expected.fault(reply) is None:
             return True
         mended_reply, form_faults = self._mend_reply(reply, expected)
-        return bool(form_faults) and expected.fault(mended_reply) is None
+        return bool(form_faults) and expected.fault(mended_reply) is None  # an unchanged reply is not judged twice
 
     def _mend_reply(self, reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, list[Message]]:
         """Take a reply through each way of mending its form. Return the outcome, and the faults that were mended."""
@@ -106,6 +110,7 @@ class Leniency:
         if reply.items is None or reply.items.kind != "dict":
             return None
         returned = dict(zip(reply.items.keys, reply.items.values, strict=True))
+        # `expected.items` is a dict too, with what is right for each key.
         missing_keys = [key for key in expected.items if key not in returned]
         spare_keys = [key for key in returned if key not in expected.items]
         can_be_mended = spare_keys and (not missing_keys or len(missing_keys) == len(spare_keys))
@@ -125,7 +130,10 @@ class Leniency:
 
 
 def leniency_for(verdicts: list[Verdict]) -> Leniency:
-    """Return the lenient reading under which the most results of an answer are right, or else have the right shape."""
+    """Return the lenient reading under which the most results of an answer are right.
+
+    Of equally good readings, the one with the most other results of the right shape wins, and then the plainest.
+    """
 
     def merit(leniency: Leniency) -> tuple[int, int]:
         """Return how many results are right under this reading, and how many more are wrong only in their values."""
@@ -144,17 +152,20 @@ def leniency_for(verdicts: list[Verdict]) -> Leniency:
         one_part_each = [Leniency(part=index) for index in range(part_count)]
         best = max([plain, *one_part_each, Leniency(joins=True)], key=merit)
     if best.part is not None and _count_lookalikes(verdicts, best.part) > MAX_LOOKALIKE_PARTS:
-        best = plain
+        best = plain  # to take that one item would be to choose among the student's guesses
 
-    # A wrong shape can look like a spare axis where there is only one row or column. So if reshaping leaves a wrong
-    # shape on any case, it is not done on any.
+    # Every reading so far `reshapes`. But a wrong shape can look like a spare axis where there is only one row or
+    # column. So if reshaping leaves a wrong shape on any case, it is not done on any.
     faults_left = (best.mended(verdict).fault for verdict in verdicts)
     has_wrong_shape = any(fault and fault.kind == "shape" for fault in faults_left)
     return dataclasses.replace(best, reshapes=not has_wrong_shape)
 
 
 def _count_lookalikes(verdicts: list[Verdict], index: int) -> int:
-    """Return how many returned items always have the type and shape of the item at this index, counting that one."""
+    """Return how many returned items have the type and shape of the item at this index, counting that one.
+
+    The lowest count of any call is taken. Calls that return no such item are skipped, but some call must return one.
+    """
     counts = []
     for verdict in verdicts:
         outlines = [(type(item), getattr(item, "shape", ())) for item in verdict.reply.parts]
@@ -190,8 +201,8 @@ def _reshape_array(reply: wire.Reply, expected: Expected) -> Mended:
     if array is None or not isinstance(expected, Numeric):
         return None
     wanted_shape = (array.size,) if expected.shape is None else expected.shape  # None is a vector of any length
-    fault_key = axis_fault(array, wanted_shape)  # of a message. It is "" if the shape is right, or wrong in other ways
-    if not fault_key:
+    fault_key = axis_fault(array, wanted_shape)  # the key of the message that names the spare or missing axis
+    if not fault_key:  # the shape is right, or it is wrong in another way
         return None
     if expected.is_plain:  # the task is about lists, so the message speaks of brackets and not of axes
         fault_key = "form.nesting"
@@ -213,7 +224,7 @@ def _reshape_items(reply: wire.Reply, expected: Expected) -> Mended:
             misshapen_keys.append(repr(key))
     if not misshapen_keys:
         return None
-    *other_keys, main_key = misshapen_keys  # one item gets the full sentence, and the others "So has item [1]."
+    *other_keys, main_key = misshapen_keys  # the last gets the full sentence, and the others "So has item [1]."
     form_faults = [message("form.item-axes", item=main_key)]
     form_faults += [message(ALSO_MISSHAPEN, item=key) for key in other_keys]
     return replace(reply, items=replace(reply.items, values=tuple(values))), form_faults
@@ -241,7 +252,7 @@ def _accept_refusal(reply: wire.Reply, expected: Expected) -> Mended:
         if is_right_already or not is_refusal:
             return None
         form_fault = message("form.other-exception", kind=wanted)
-    elif wire.numbers(reply.value) is None:
+    elif wire.numbers(reply.value) is None:  # it returned something like None or "singular"
         form_fault = message("form.no-exception", kind=wanted)
     else:
         return None

@@ -28,6 +28,7 @@ def corrections(code: Code, function: str) -> list[Correction]:
     `function` is the name that the cell should define. If the cell has no syntax error, the slip must be in that name.
     """
     lines = code.cell.source.split("\n")
+    # `code.error` is the cell's syntax error, if it has one.
     new_lines = _lines_with_other_syntax(code, lines) if code.error else _renamed_definitions(code, lines, function)
     valid_corrections = []
     for number, new_line in new_lines:
@@ -71,5 +72,5 @@ def _lines_with_other_syntax(code: Code, lines: list[str]) -> Iterator[tuple[int
         if line.endswith((")", "]")):
             yield number, line[:-1]  # without a spare bracket
         yield number, line.replace(" = ", " == ")
-        for indent in [*indents[:MAX_INDENTS], "    "]:
+        for indent in [*indents[:MAX_INDENTS], "    "]:  # the usual four spaces too, in case no line has them
             yield number, indent + line.lstrip()
