@@ -35,7 +35,8 @@ class Examples:
         """Yield all the examples, from the easiest to check by hand to the hardest. A case may come more than once.
 
         The first round has only small whole numbers, and the second only cases that can be worked through by hand.
-        Both leave out *degenerate* cases, which have a single row or column and teach little.
+        Both leave out *degenerate* cases, which have a single row or column and teach little. The third round has any
+        small case, and the last has cases as large as the hidden ones.
         """
         yield from (case for case in self._small_cases(FEW) if not case.degenerate and case.is_whole)
         yield from (case for case in self._small_cases(SOME) if not case.degenerate and case.by_hand)
@@ -81,8 +82,9 @@ class Examples:
     def _draw_small_cases(self, count: int) -> list[Case]:
         """Draw up to `count` cases from the author's strategy for small ones, and return those that may be shown.
 
-        If the author gave no such strategy, a third as many are drawn from each of the first `FEW` kinds of input of
-        each check. `@given(case=tall | wide)` has two such kinds, or *regimes*.
+        If the author gave no such strategy, the checks' own inputs are used, and there may be more than `count`. Each
+        kind of input, or *regime*, then gives `count // 3` cases. `@given(case=tall | wide)` has two regimes, and at
+        most `FEW` of each check's regimes are used.
         """
         drawn: list[Case] = []
         if self._suite.exercise.small is not None:
@@ -94,7 +96,10 @@ class Examples:
         return self._fit_to_show(drawn)
 
     def _fit_to_show(self, cases: list[Case]) -> list[Case]:
-        """Return the cases without repeats, with the best example first. A hidden case stays only if it is empty."""
+        """Return the cases without repeats, with the best example first.
+
+        A case that equals a hidden one is dropped, unless it `has_empty`: all its lists and arrays are empty.
+        """
         by_arguments = {tuple(case.args.values()): case for case in cases}
         public = [case for args, case in by_arguments.items() if args not in self._hidden_arguments or case.has_empty]
         return sorted(public, key=lambda case: case.size)  # `size` is a key for how hard a case is to check by hand

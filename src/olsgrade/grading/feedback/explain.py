@@ -58,7 +58,7 @@ def explain(attempt: Attempt, diagnosis: Diagnosis, examples: Examples) -> Expla
     check, typical = _typical_failure(attempt, diagnosis)
     example_verdict = failing_call.find(attempt, diagnosis, examples, check, typical)
 
-    side_faults = list(diagnosis.form_faults)
+    side_faults = list(diagnosis.form_faults)  # all faults other than that of the method
     if diagnosis.depends_on_earlier_calls:
         side_faults.append(DEPENDS_ON_EARLIER_CALLS)
     sentences: list[Words] = list(side_faults)
@@ -77,7 +77,7 @@ def explain(attempt: Attempt, diagnosis: Diagnosis, examples: Examples) -> Expla
 
     explanation = Explanation(Mistake.joined(mistakes), sentences, shown=example_verdict)
     if example_verdict:
-        pasted = failing_call.as_pasted(attempt, check, example_verdict)
+        pasted = failing_call.as_pasted(attempt, check, example_verdict)  # the same call, as the student will make it
         explanation.example = failing_call.as_example(attempt, diagnosis, pasted)
         # `options.mended` are the student's wrong earlier exercises, which grading replaced by right ones. Their own
         # notebook still has the wrong ones, so the pasted call may give another result there.
@@ -99,7 +99,8 @@ def picture(attempt: Attempt, examples: Examples, example_verdict: Verdict | Non
         return b""
     case = example_verdict.case if example_verdict else next(examples.all())
     try:
-        attempt.suite.checks[0].run(attempt.remote, case)  # only to make the answer draw, so the verdicts are not used
+        # This only makes the answer draw, so any check will do, and its verdicts are not used.
+        attempt.suite.checks[0].run(attempt.remote, case)
         png = attempt.remote(wire.Photograph()).png
     except StoppedError:
         return b""
@@ -112,10 +113,11 @@ def _explain_earlier_calls(attempt: Attempt, examples: Examples) -> Explanation:
     For the example, we look for a call that is right in a fresh kernel, but wrong after some other use of the answer.
     """
     explanation = Explanation(Mistake.from_message(DEPENDS_ON_EARLIER_CALLS), [DEPENDS_ON_EARLIER_CALLS])
-    # With `afresh`, the code is loaded anew for each call. `as_pasted` is the function as the student would run it.
+    # With `afresh`, the code is loaded anew for each call. `remote` is the function as it was graded, which says
+    # whether a call is right. `as_pasted` is the function as the student would run it, who must see the call go wrong.
     with_state = attempt.as_pasted.with_setup(afresh=False)
     without_state = attempt.remote.with_setup(afresh=True)
-    verdicts = examples.verdicts(attempt.suite.checks[0], without_state)
+    verdicts = examples.verdicts(attempt.suite.checks[0], without_state)  # any check will do, since all of them pass
     right_when_fresh = (verdict for verdict in verdicts if not verdict.fault)
     for verdict in itertools.islice(right_when_fresh, MAX_EXAMPLES_FOR_EARLIER_CALLS):
         # A use has code to run `before`, such as a call with other arguments, and then the `call` that may go wrong.
@@ -148,21 +150,24 @@ def _typical_failure(attempt: Attempt, diagnosis: Diagnosis) -> tuple[Check, Ver
 def _about_the_cause(attempt: Attempt, diagnosis: Diagnosis, examples: Examples, check: Check) -> list[Words]:
     """Return the sentences on why the method is wrong, or none if we do not know.
 
-    They name a known mistake, or say that the answer is idle, or how its results relate to the right ones. Then they
-    point at the repair. With no mistake and no repair, they say on which kind of input it goes wrong.
+    An idle answer without a known mistake is only told that it is idle. For any other, there are two parts:
+    1. The known mistake, or else how its results relate to the right ones.
+    2. Where the repair is. With no repair and no known mistake, the kind of input on which it goes wrong.
     """
     sentences: list[Words] = []
     if diagnosis.known_mistake:
-        sentences += diagnosis.known_mistake.method.mistake.parts
+        sentences += diagnosis.known_mistake.method.mistake.parts  # the catalogue's sentences on that mistake
     elif diagnosis.idleness:
         return [diagnosis.idleness]
     elif diagnosis.pattern:
         sentences.append(diagnosis.pattern)
 
     if diagnosis.repair:
-        sentences.append(pointing.at_the_repair(attempt, diagnosis.repair, bool(diagnosis.form_faults)))
+        has_form_faults = bool(diagnosis.form_faults)
+        sentences.append(pointing.at_the_repair(attempt, diagnosis.repair, has_form_faults))
     elif not diagnosis.known_mistake and not attempt.suite_run.stops:  # more calls would be slow if some hang
-        # The claim is tested on fresh examples. A failure there counts only if every right method passes that case.
+        # The claim "it goes wrong only when ..." is tested on fresh examples. A failure there counts only if the case
+        # is fair, which means that every right method passes it.
         fresh = map(diagnosis.leniency.mended, examples.verdicts(check, attempt.remote))
         fair = (verdict for verdict in fresh if not verdict.fault or examples.is_fair(check, verdict.case))
         if only_when := failing_inputs.claim(diagnosis.verdicts, fair):
@@ -182,7 +187,7 @@ def _about_the_symptom(
         return []  # the mistake explains every failure
     if diagnosis.repair and diagnosis.repair.edit.kind.is_form:
         return []  # it only fails to hand back its result, which the hint has said
-    if fault_kind(typical) == "value":  # wrong numbers, which the example shows by itself
+    if fault_kind(typical) == "value":  # wrong numbers need no words, unless we have to admit that we found no cause
         advice = Message("said.work-through") if example_verdict else ""
         return [] if knows_cause else [message("said.no-cause", advice=advice)]
     if example_verdict:
@@ -211,6 +216,7 @@ def _about_the_example(attempt: Attempt, verdict: Verdict) -> list[Words]:
         sentences.append(message("said.earlier-error", error=display.described(cause)))
         sentences += _quote_line_of(attempt, cause)
     for statement in attempt.remote.setting.program:  # all that was run to load the function
+        # `fatal` has each statement that hung or crashed, with the words for what it did.
         if hang_or_crash := attempt.remote.student_process.fatal.get(statement):
             sentences.append(message("said.fatal-line", number=statement.line, cell=statement.cell, deed=hang_or_crash))
     return sentences
@@ -223,7 +229,10 @@ def _quote_line_of(attempt: Attempt, error: wire.Raised) -> list[Words]:
 
 
 def _about_the_rest_of_a_plot(diagnosis: Diagnosis, explained_check: Check) -> list[Words]:
-    """Return a sentence for each other check that a plot fails, since each check is about another part of the plot."""
+    """Return a sentence for each other check that a plot fails, since each check is about another part of the plot.
+
+    A check's first failure speaks for it. There are no sentences for an answer that returns no plot.
+    """
     first_failures: dict[Check, Verdict] = {}
     for check, verdict in diagnosis.failures:
         if check is not explained_check:
@@ -272,8 +281,9 @@ def _lesson_variable_read_by(attempt: Attempt) -> str:
     """
     for statement in attempt.namespace.definition(attempt.suite.name):
         for name in sorted(statement.reads):
-            setters = attempt.namespace.lookup(name, statement.cell)
-            # The lesson's own statements have negative cell numbers. Its functions and imports are there to be used.
+            setters = attempt.namespace.lookup(name, statement.cell)  # the statements that give the name its value
+            # The lesson's own statements have negative cell numbers. A *definition*, such as a function or an import,
+            # is no variable, and is there to be used.
             if setters and all(setter.cell < 0 and not setter.is_definition for setter in setters):
                 return name
     return ""

@@ -51,6 +51,7 @@ def find(attempt: Attempt, diagnosis: Diagnosis, examples: Examples, check: Chec
         )
 
     def has_typical_fault(verdict: Verdict) -> bool:
+        # If the method is right, the fault to show is one of form, which mending would remove.
         judged = diagnosis.leniency.mended(verdict) if diagnosis.failures else verdict
         return fault_kind(judged) == typical_kind
 
@@ -61,6 +62,7 @@ def find(attempt: Attempt, diagnosis: Diagnosis, examples: Examples, check: Chec
     if typical_kind == "changed":
         clear_example = first_example(_changes_argument_visibly)
     elif typical_kind == "value":
+        # If every hidden failure is right to three digits, it is no use to look for an example that is far off.
         is_always_near = all(is_right_to_three_digits(verdict) for _, verdict in diagnosis.failures)
         clear_example = None if is_always_near else first_example(is_far_off)
     return clear_example or first_example(has_typical_fault)
@@ -74,16 +76,16 @@ def as_pasted(attempt: Attempt, check: Check, verdict: Verdict) -> Verdict:
     """
     if verdict.stopped or isinstance(verdict.reply.value, wire.Drawing):
         return verdict
-    has_hung_before = attempt.remote.student_process.hung  # in any exercise. If so, the call gets a short time limit
-    caller = suite_run.hurried(attempt.as_pasted) if has_hung_before else attempt.as_pasted
+    exercises_that_hung = attempt.remote.student_process.hung  # the call may use one, so it gets a short time limit
+    caller = suite_run.hurried(attempt.as_pasted) if exercises_that_hung else attempt.as_pasted
     return check.run(caller, verdict.case)[-1]  # a check stops at its first fault, so its last verdict decides
 
 
 def _fails_visibly(verdict: Verdict) -> bool:
     """Tell whether the call fails in a way that the feedback can show.
 
-    Wrong numbers may print just as the right ones do. For a single array (`Close`) we then show more digits. For
-    anything else, such as a tuple, the failure would stay invisible.
+    Any fault can be shown, except wrong numbers that print just as the right ones do, as in a tuple. A single array,
+    for which a `Close` is expected, can always be shown, since `as_example` gives it more digits if need be.
     """
     if fault_kind(verdict) == "value" and not isinstance(verdict.expected, Close):
         return str(display.show_reply(verdict.reply)) != str(verdict.expected.shown)
@@ -113,23 +115,23 @@ def as_example(attempt: Attempt, diagnosis: Diagnosis, verdict: Verdict) -> Exam
         got = display.show(result, digits=None)  # None shows all digits, as printing a list does
         expected = display.show_numbers(verdict.expected.value, digits=None)
         call = f"np.asarray({call}).tolist()"
-    elif isinstance(result, wire.Drawing) and not result.new_figure:
+    elif isinstance(result, wire.Drawing) and not result.new_figure:  # it drew into the figure of the call before
         call = f"{call}\n{call}"  # it takes a second call to see that both draw on the same figure
     if "np.random." in attempt.listing:  # which is the student's code
         call = f"np.random.seed(0)\n{call}"  # as the sandbox does
 
-    # A special case has a remark on its rank or conditioning. That is left out where it would mislead: on an example
-    # that can be worked through by hand, if ordinary cases fail too.
-    only_special_cases_fail = all(failure.case.remark for _, failure in diagnosis.failures)
-    remark = "" if verdict.case.by_hand and not only_special_cases_fail else verdict.case.remark
+    # A special case has a remark on its rank or conditioning, and an ordinary case has none. The remark would mislead
+    # on an example that can be worked through by hand, if ordinary cases fail too.
+    ordinary_cases_fail = any(not failure.case.remark for _, failure in diagnosis.failures)
+    remark = "" if verdict.case.by_hand and ordinary_cases_fail else verdict.case.remark
     return Example(f"{as_code.assignments(variables)}\n{call}", got, expected, remark)
 
 
 def _show_changed_argument(verdict: Verdict, variable_names: list[str]) -> tuple[str, Message, Message]:
     """Return a line of code that shows the argument that a call changed, what that gives, and what it should give.
 
-    `variable_names` are the names that the pasted code has for the arguments. A change that is too small to see is
-    shown with all its digits.
+    The call must have changed an argument, and the first such one is shown. `variable_names` are the names that the
+    pasted code has for the arguments, in order. A change that is too small to see is shown with all its digits.
     """
     parameter, before, after = next(changed_arguments(verdict))
     position = list(verdict.case.args).index(parameter)

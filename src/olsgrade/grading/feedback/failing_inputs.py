@@ -25,12 +25,13 @@ def claim(hidden_verdicts: list[Verdict], fresh_verdicts: Iterable[Verdict]) -> 
     tried = []
     for verdict in fresh_verdicts:
         tried.append(verdict)
-        if verdict.fault:
+        if verdict.fault:  # a failure rules out each trait that its case lacks
             traits = [trait for trait in traits if trait in verdict.case.traits]
         if not traits:
             return None
+    # A trait must also be a suspect by the fresh cases alone, which takes enough of them that fail and that pass.
     confirmed = [trait for trait in traits if trait in _suspect_traits(tried)]
-    return message("said.only-when", trait=confirmed[0]) if confirmed else None  # the rarest, which says the most
+    return message("said.only-when", trait=confirmed[0]) if confirmed else None  # the rarest says the most
 
 
 def _suspect_traits(verdicts: list[Verdict]) -> list[Words]:
@@ -46,7 +47,7 @@ def _suspect_traits(verdicts: list[Verdict]) -> list[Words]:
     for trait in failing[0].traits:  # a trait of every failing case is also one of the first
         cases_with_trait = sum(trait in verdict.case.traits for verdict in verdicts)
         is_in_every_failure = all(trait in case.traits for case in failing)
-        # For such a trait, the failing cases are all among `cases_with_trait`.
+        # This is only used if every failing case has the trait, so `failing` are the cases with the trait that fail.
         mostly_fails = len(failing) >= MIN_FAILING_FRACTION * cases_with_trait
         if is_in_every_failure and mostly_fails and cases_with_trait < len(verdicts):
             cases_by_suspect[trait] = cases_with_trait

@@ -36,7 +36,8 @@ def share_reasons(result: ExerciseResult) -> list[Message]:
     """
     if result.share is None:
         return []
-    about_checks = [message("share.checks", count=result.floor)] if result.floor else []
+    points_by_checks = result.floor
+    about_checks = [message("share.checks", count=points_by_checks)] if points_by_checks else []
     if not result.reason:  # as for a plot, where only the checks count
         return about_checks
     if result.share == 0:
@@ -44,8 +45,8 @@ def share_reasons(result: ExerciseResult) -> list[Message]:
     points_by_share = points_for(result.share, result.max_score)
     percent = round(100 * result.share)
     # Whichever gives more is the reason. At a tie, the checks alone explain the points.
-    if result.floor > points_by_share:
-        return [message("share.checks-count", count=result.floor, percent=percent, reason=result.reason)]
-    if result.floor and result.floor == points_by_share:
+    if points_by_checks > points_by_share:  # this sentence also says what the share would have been
+        return [message("share.checks-count", count=points_by_checks, percent=percent, reason=result.reason)]
+    if about_checks and points_by_checks == points_by_share:
         return about_checks
     return [message("share.keeps", percent=percent, reason=result.reason)]

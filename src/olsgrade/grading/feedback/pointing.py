@@ -27,7 +27,7 @@ def highlight(attempt: Attempt, repair: Repair) -> tuple[int, int] | None:
 
     Return None if the edited statement is not in that listing.
     """
-    statement_start = attempt.listing.rfind(repair.statement.source)
+    statement_start = attempt.listing.rfind(repair.statement.source)  # from the end, where the answer's own cell is
     if statement_start < 0:
         return None
     return statement_start + repair.edit.start, statement_start + repair.edit.end

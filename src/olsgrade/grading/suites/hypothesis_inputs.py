@@ -84,6 +84,7 @@ def _values_in_example(test: Any, body: Callable[..., None], example: Any) -> Dr
     if example.raises:
         raise UnusableError(f"{test.__name__} uses .xfail(), which cannot earn points. Expect Raises(...) instead.")
     parameters = list(inspect.signature(body).parameters)
-    # An example has either `kwargs` or `args`. For `test(student, x, y)`, the args (1, 2) give x=1 and y=2.
+    # An example has either `kwargs` or `args`, and `last_parameters` is used only with `args`. For
+    # `test(student, x, y)`, the args (1, 2) give x=1 and y=2.
     last_parameters = parameters[-len(example.args) :]
     return dict(example.kwargs or zip(last_parameters, example.args, strict=False))

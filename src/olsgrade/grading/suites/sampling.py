@@ -96,6 +96,7 @@ def _draw_for_suite(suite: Suite, seed: str) -> SuiteCases:
 
     Checks that ask for the same inputs share their random cases, so that a student's function is called less often.
     """
+    # `drawn.checks` has, by a check's name, the positions of its cases in the list `drawn.cases`.
     drawn = SuiteCases(suite.version, cases=[], checks={}, redrawn=[])
 
     def add(cases: list[Case], checks: list[Check]) -> None:
@@ -108,7 +109,7 @@ def _draw_for_suite(suite: Suite, seed: str) -> SuiteCases:
     with blaming(suite.path), inside(suite.exercise.folder):
         for check in suite.checks:
             if check.name not in drawn.checks:  # or else it already shares the cases of an earlier check
-                sharing = [other for other in suite.checks if _ask_for_the_same_inputs(other, check)]
+                sharing = [other for other in suite.checks if _ask_for_the_same_inputs(other, check)]  # `check` is one
                 random_cases = _fair_random_cases(suite, sharing, f"{seed} {suite.name} {check.name}", drawn.redrawn)
                 add(random_cases, sharing)
         for check in suite.checks:
@@ -123,7 +124,8 @@ def _ask_for_the_same_inputs(first: Check, second: Check) -> bool:
 def _stated_cases(suite: Suite, check: Check) -> list[Case]:
     """Return a case for each `@example` of the check, or one empty case if the check takes no inputs.
 
-    These are the same under every seed. They cannot be drawn again, so an unfair one raises `UnusableError`.
+    These are the same under every seed. They cannot be drawn again, so an unfair one raises `UnusableError`. Unlike a
+    random case, a stated one may have a wide tolerance.
     """
     takes_inputs = bool(check.given.names)
     examples = check.given.examples if takes_inputs else [{}]
@@ -180,8 +182,9 @@ def _one_case_from_each(check: Check, regimes: list[st.SearchStrategy[Drawn]], s
 def _random_value(strategy: st.SearchStrategy[T], seed: str) -> T:
     """Draw one value from the strategy, which depends on the seed.
 
-    Hypothesis always starts with its simplest example, which is the same under every seed. So we ask for two tuples
-    of no value or one. The simplest is the empty tuple, and the second has the value that we want.
+    Hypothesis always starts with its simplest example, which is the same under every seed. To get past that, we ask for
+    two examples, each of which is `()` or `(value,)`. The first is `()`, as the simplest. The second must differ from
+    it, and so holds a random value.
     """
     values: list[T] = []
     none_or_one = st.booleans().flatmap(lambda is_wanted: st.tuples(strategy) if is_wanted else st.tuples())

@@ -54,13 +54,13 @@ class Check:
     def case_of(self, drawn: Drawn) -> Case:
         """Gather the values that were drawn for the check's arguments into one `Case`.
 
-        A value under the name `case` is the start. The other values are added to its arguments: first those that the
-        exercise's function takes, in that order, and then the rest.
+        A value under the name `case` is a `Case` already, and the other values are added to its arguments. First come
+        those that the exercise's function takes, in the order of its parameters, and then the rest.
         """
         base = drawn.get("case", Case({}))
         if not isinstance(base, Case):
             raise UnusableError(f"in {self.name}, `case` is not a Case. Use Case.of(...), or give it another name.")
-        names_in_order = (*self._exercise_parameters, *drawn)
+        names_in_order = (*self._exercise_parameters, *drawn)  # a name that comes twice keeps its first place
         others = {name: drawn[name] for name in names_in_order if name in drawn and name != "case"}
         if not others:
             return base
@@ -84,13 +84,13 @@ class Check:
 
         Raise `UnfairError` if the check throws the case out.
         """
-        if isinstance(case, DerivedCase):
-            case = case.origin  # the check must start from the case that was drawn, and not from what it made of it
+        if isinstance(case, DerivedCase):  # it is from an earlier verdict, and holds the arguments of that one call
+            case = case.origin  # the case that was drawn, from which the check worked those arguments out
         steps: list[Called] = []
         try:
             with inside(self.exercise.folder):
                 self.given.body(**self._arguments_for_body(StudentCode(case, steps), case))
-        except UnsatisfiedAssumption:
+        except UnsatisfiedAssumption:  # the check threw the case out with Hypothesis's `assume`
             raise UnfairError from None
         if not any(step.expected for step in steps):  # `assert_agrees` fills that list
             raise UnusableError(f"{self.name} checks nothing. End it with assert_agrees(...).")
@@ -152,6 +152,7 @@ def load(assignment: Assignment) -> dict[str, Suite]:
     Raise `UserError` unless the suites and the hand-out have the same exercises, with the same points.
     """
     stated_points = assignment.lesson.exercises  # by exercise, as the hand-out has them
+    # For such an assignment, a release also writes nbgrader's test cells to the file `TEST_CELLS`.
     is_made_for_nbgrader = not assignment.is_own_format
     if is_made_for_nbgrader and not (assignment.suites / TEST_CELLS).is_file():
         raise UserError(f"{assignment.suites / TEST_CELLS} is missing. Run `olsgrade release`.")
@@ -180,7 +181,8 @@ def load_all(assignment: Assignment, notebook: Path) -> dict[str, Suite]:
 def load_one(path: Path, notebook: Path) -> Suite:
     """Run the file `test_<function>.py` at `path` and any catalogue file of that function, and return their suite.
 
-    The files run in the folder of `notebook` if that has data files. A fault in them raises `UserError`.
+    If there are data files beside `notebook`, the code runs in that folder. A fault in the author's code raises
+    `UserError`: `blaming` turns every other exception into one, `UnusableError` too, and puts the file's name in front.
     """
     # Hypothesis warns of `assume` outside its own runs, and that is where we replay a case.
     warnings.filterwarnings("ignore", "Using `(assume|reject)` outside")
@@ -199,16 +201,16 @@ def load_one(path: Path, notebook: Path) -> Suite:
             raise UserError(
                 f"{catalogue_path} must set `exercise = Exercise()` and mark a right method with @exercise.sound."
             )
-        is_set_twice = globals_by_file[path].get("exercise", exercise) is not exercise
-        if is_set_twice:
+        test_globals = globals_by_file[path]
+        if "exercise" in test_globals and test_globals["exercise"] is not exercise:
             raise UnusableError(f"it sets `exercise`, and so does {catalogue_path}. Keep one of the two.")
         exercise.use_data_in(data_folder)
         # An exercise whose answer is a variable makes its one check itself.
-        defined = {"test_value": exercise.test(name)} if isinstance(exercise, Variable) else globals_by_file[path]
+        defined = {"test_value": exercise.test(name)} if isinstance(exercise, Variable) else test_globals
         checks = [_as_check(key, test, exercise) for key, test in defined.items() if key.startswith("test_")]
         if not any(check.points for check in checks):
             raise UnusableError("it has no check that earns points. Add a test_ function with @pytest.mark.points(1).")
-    version = files.digest(*(file.read_bytes() for file in (*globals_by_file, *data_files.values())))
+    version = files.digest(*(file.read_bytes() for file in (*globals_by_file.keys(), *data_files.values())))
     return Suite(name, exercise, checks, version, path, catalogue_path)
 
 
@@ -237,13 +239,13 @@ def _read_points_mark(name: str, test: Any, inputs: Inputs) -> tuple[float, int]
     marks = getattr(test, "pytestmark", [])
     if [mark.name for mark in marks] != ["points"]:
         raise UnusableError(f"{name} needs @pytest.mark.points(N), and no other mark. To vary it, use @given.")
-    regime_count = len(inputs.regimes()) or 1
+    regime_count = len(inputs.regimes()) or 1  # a check without `@given` has none, and we must not divide by 0
     default_cases = CASES_PER_REGIME
     if "case" not in inputs.names:
         default_cases = max(CASES_PER_REGIME, math.ceil(PLAIN_CASES / regime_count))
     (points_mark,) = marks
     keywords = {"cases": default_cases} | points_mark.kwargs
-    match points_mark.args, keywords:
+    match points_mark.args, keywords:  # one number by position, and a whole number for `cases`
         case [int(points) | float(points)], {"cases": int(cases), **unknown_keywords}:
             if points >= 0 and cases > 0 and not unknown_keywords:
                 return float(points), cases

@@ -51,7 +51,9 @@ def run(suite: Suite, cases: SuiteCases, caller: Caller, to_first_failure: bool 
     """Try the answer on the cases of every check, and note which checks it passes.
 
     A *slip* is a fault that leaves the numbers right, such as changing an argument. Each kind of slip fails only the
-    first check in which it shows. With `to_first_failure`, the run ends at the first case that fails.
+    first check in which it shows, but all its cases are listed in `failures`.
+
+    With `to_first_failure`, the run ends at the first case that fails, and `checks` has only the checks before that.
     """
     suite_run = SuiteRun(cases=cases_in_order(suite, cases))
     caller = remembering(caller)  # checks that share a case then share the call
@@ -81,7 +83,7 @@ def cases_in_order(suite: Suite, cases: SuiteCases) -> list[tuple[Check, Case]]:
 def _verdicts_by_case(check: Check, cases: SuiteCases, caller: Caller) -> Iterator[list[Verdict]]:
     """Run the check on each of its cases, and yield that case's verdicts. Give up after too many stops in a row.
 
-    The first call that hangs gets the whole time limit. The check is then lost, so its later calls get a short one.
+    Calls get the whole time limit until one is stopped. The check is then lost, so all its later calls get a short one.
     """
     current_caller = caller
     stops_in_a_row: list[Verdict] = []
