@@ -30,8 +30,8 @@ ABSENT = "absent"  # in place of an answer, it withdraws what was entered
 def from_typed_row(quizzes: Quizzes, page: QuizPage, row: str, via: str) -> list[QuizAnswers]:
     """Read a page's five answers from one row such as "12 -3 B - 7". Return one decision, or none if nothing changes.
 
-    `-----` is a blank page. `excused` or `absent` alone stands for all five, and an empty row means `absent`. `via`
-    says where the row was typed, for the history.
+    The decision holds only the answers that differ from the stored ones. `-----` is a blank page. `excused` or `absent`
+    alone stands for all five, and an empty row means `absent`. `via` says where the row was typed, for the history.
     """
     typed = row.replace(";", " ").replace(", ", " ").split()  # a comma without a space is a decimal one, as in "2,5"
     if not typed:
@@ -81,6 +81,7 @@ def from_csv(quizzes: Quizzes, decisions: Sequence[Decision], path: Path) -> tup
             new_entries.append(replace(entry, answers=new_answers))
     if not new_entries:
         remarks.append(message("import.nothing-new" if entries else "import.nothing-said", file=path.name))
+    # `listing` gives a list with one remark that names the places, or with no remark if there are none.
     return new_entries, remarks + listing("import.replaced", replaced) + listing("quiz.passed-over", corrected_since)
 
 
@@ -109,7 +110,8 @@ def _read_file(quizzes: Quizzes, path: Path) -> list[QuizAnswers]:
         number = question_number(quizzes, question)
         page = _page_named(quizzes, student, quiz=(number - 1) // LENGTH)  # the questions 1 to 5 are quiz 0
         if page.id not in entries_by_page:
-            is_by_name = student.lower() != page.label  # and not by the label of a spare page
+            # This matters for a spare page, which a row names either by its label, as in "spare-1", or by its taker.
+            is_by_name = student.lower() != page.label
             entries_by_page[page.id] = QuizAnswers(
                 page=page.id, answers={}, is_from_file=True, is_by_name=is_by_name, via=path.name
             )
@@ -126,14 +128,16 @@ def _read_file(quizzes: Quizzes, path: Path) -> list[QuizAnswers]:
 def _page_named(quizzes: Quizzes, name: str, quiz: int) -> QuizPage:
     """Return the page of this quiz that a row of a file is about. Raise UserError if there is none, or any doubt.
 
-    `name` stands for a spare page or for a student. A spare page has no owner, even once it is taken, and its
-    `printed_id` is its label, such as `spare-1`. Any other page's `printed_id` is the id that its student had then.
+    `name` is the label of a spare page, such as `spare-1`, or else stands for a student. If it could be both, the
+    student is meant. A page's `printed_id` is that label, or the id that its student had when it was printed.
     """
     pages_by_printed_id = {page.printed_id: page for page in quizzes.pages_of(quiz)}
-    labelled_page = pages_by_printed_id.get(name.lower())  # labels are in lower case. Printed ids must match exactly
+    # A spare page. Its label is in lower case, and may be typed with capitals too.
+    labelled_page = pages_by_printed_id.get(name.lower())
     is_id_of_a_student = quizzes.people.with_id(name) is not None
     if labelled_page and labelled_page.is_spare and not is_id_of_a_student:
         return labelled_page
+    # A student. A printed id must be typed exactly.
     person = _person_named(quizzes, name, printed_page=pages_by_printed_id.get(name))
     return _page_they_sat(quizzes.theirs(person, quiz), name)
 
@@ -173,9 +177,12 @@ def _page_they_sat(pages: list[QuizPage], name: str) -> QuizPage:
 def _check_for_the_key(quizzes: Quizzes, entries: list[QuizAnswers], path: Path) -> list[Message]:
     """Raise UserError if the file is the key itself. Return a warning if it looks like a copy that was typed over.
 
-    A file *comes from the key* if it has every answer right on several spare pages that nobody took. A file with only
-    right answers is the key itself if it comes from the key, or has the key's name. The warning lists the students who
-    have every answer right, since their rows may be left over from the key.
+    A page is *perfect* if the file has all its answers right. Nobody can have written those on a spare page that nobody
+    took, so a file *comes from the key* if two or more such pages are perfect.
+
+    1. It is the key itself if all its pages are perfect, and it either comes from the key or has the key's file name.
+    2. Any other file that comes from the key was typed over. The warning lists the students with a perfect page, since
+       their rows may be left over from the key.
     """
     perfect_pages = []
     for entry in entries:
@@ -184,17 +191,18 @@ def _check_for_the_key(quizzes: Quizzes, entries: list[QuizAnswers], path: Path)
             perfect_pages.append(page)
     untaken_spares = [page for page in perfect_pages if page.is_spare and not quizzes.person_of(page)]
     comes_from_the_key = len(untaken_spares) > 1
-    if len(perfect_pages) == len(entries) and (comes_from_the_key or path.name == KEY):
+    if len(perfect_pages) == len(entries) and (comes_from_the_key or path.name == KEY):  # rule 1
         raise UserError(f"{path.name} is the key, which would give everyone full marks. Fill in answers.csv instead.")
     if not comes_from_the_key:
         return []
+    # Rule 2.
     return listing("quiz.copy-of-key", [page.label for page in perfect_pages if not page.is_spare], most=LISTED)
 
 
 def question_number(quizzes: Quizzes, text: str) -> int:
     """Return the number of a question as it was typed. Raise UserError if no quiz so far has such a question."""
     last_number = LENGTH * quizzes.count
-    number = numerals.read(text, usual_decimal_mark=".")
+    number = numerals.read(text, usual_decimal_mark=".")  # a spreadsheet may write 3 as "3.0". 3.5 is in no `range`
     if number is None or number.value not in range(1, last_number + 1):
         raise UserError(f"There is no question {text!r}. They are numbered from 1 to {last_number}.")
     return int(number.value)
@@ -210,7 +218,7 @@ def stored_answer(page: QuizPage, number: int, written: str) -> str | None:
     if written.casefold() == EXCUSED:
         return EXCUSED
     question = page.numbered[number]
-    answer = question.read(written)
+    answer = question.read(written)  # here None means the wrong kind of answer, and not `absent`
     if answer is None:
         wanted = f"a letter from A to {LETTERS[len(question.options) - 1]}" if question.options else "a number"
         raise UserError(f"Question {number} takes {wanted}, and not {written!r}. For anything else, enter -.")

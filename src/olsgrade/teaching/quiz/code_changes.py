@@ -73,6 +73,7 @@ def _change(excerpt: Excerpt, code: ParsedCode, node: ast.expr | ast.AugAssign, 
     def syntax_tree_with(text: str) -> str:
         return ast.dump(ast.parse(excerpt_with(text).kept))
 
+    # A formula needs its brackets if the code would parse differently without them.
     if isinstance(node, ast.BinOp) and syntax_tree_with(new_text) != syntax_tree_with(f"({new_text})"):
         new_text = f"({new_text})"
     with_box = excerpt_with(BOX_EDGE + new_text + BOX_EDGE)

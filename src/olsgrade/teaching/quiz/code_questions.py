@@ -38,14 +38,15 @@ def question_on(
 ) -> QuizQuestion | None:
     """Return a question on the runner's function, or None if no change to that function gives a fair one.
 
-    `program` is all that the grader runs for the function. We try the changes in a random order, each with all the
-    calls, and take the first fair pair. The question asks for one whole number in the result.
+    `program` is all that the grader runs for the function, and `calls` must not be empty. We try the changes in a
+    random order, each with all the calls, and take the first fair pair of a change and a call. The question asks for
+    one whole number in the result.
     """
     inputs = [call.arguments for call in calls]
     excerpt = excerpts.excerpt_of(program, runner, inputs)
     if excerpt is None:
         return None
-    argument_count = len(inputs[0])
+    argument_count = len(inputs[0])  # which is the same for all calls
     parameters = _parameters_of(runner.name, excerpt.kept)[:argument_count]  # any further ones keep their defaults
     if len(parameters) < argument_count:
         return None  # the page needs the student's name for each argument
@@ -54,6 +55,7 @@ def question_on(
     for change_index in rng.permutation(len(changes)):
         change = changes[change_index]
         new_results = runner.results(change.changed.kept, inputs)  # `changed` is the excerpt with the change made
+        # If the changed code hangs or crashes, it has no results, and so no call is tried.
         for call, old_result, new_result in zip(calls, old_results, new_results, strict=False):
             entries = _entries_to_ask(new_result, known=[old_result, call.right_result, *call.arguments])
             if not entries or not _is_fair(change, runner, call.arguments, new_result):
@@ -81,10 +83,10 @@ def _parameters_of(function: str, code: str) -> list[str]:
 
 
 def _entries_to_ask(result: wire.Value, known: list[wire.Value]) -> dict[str, int]:
-    """Return the whole numbers in the result that are worth asking for, by their index, such as "[1][0]".
+    """Return the whole numbers in the result that are worth asking for, by their index, as in `{"[1][0]": 7}`.
 
-    We leave out any that a student could get without reading the change. Those are 0, 1, and each number in the `known`
-    values, with either sign.
+    A result that is a single number has the index "". We leave out any number that a student could get without reading
+    the change. Those are 0, 1 and each number in the `known` values, all with either sign.
     """
     guessable: set[float] = set(USUAL_GUESSES)
     for value in known:
@@ -128,8 +130,9 @@ def _is_fair(change: CodeChange, runner: Runner, arguments: Arguments, result: w
 def _can_be_done_by_hand(intermediate_values: list[NDArray[Any] | None], arguments: Arguments) -> bool:
     """Tell whether all the numbers on the way are small and exact, and take about as much work as on any other page.
 
-    A *step* is a value whose numbers are new. We compare the numbers in sorted order, so a copy or a transpose of an
-    argument or of an earlier value is no step. None stands for a value that could not be traced, which rules this out.
+    The work is measured by the number of steps, and by how many numbers they hold together. A *step* is a value whose
+    numbers are new. We compare them in sorted order, so a copy or a transpose of an argument or of an earlier value is
+    no step. The answer is False if any value is None, which means that it could not be traced.
     """
     steps = set()
     for value in intermediate_values:

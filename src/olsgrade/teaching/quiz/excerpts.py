@@ -60,11 +60,11 @@ def excerpt_of(program: Sequence[Statement], runner: Runner, inputs: Sequence[Ar
     excerpt = Excerpt(_plain_text(program))
     results = runner.results(excerpt.whole, inputs)
     statements = [node for node in ast.walk(ast.parse(excerpt.whole)) if isinstance(node, ast.stmt)]
-    # A result is None where the call raised. An array comes packed, and so always counts as true.
+    # A call that raised gives None, and a plain 0 or "" is no result either. Any array is one, since it comes packed.
     if not any(results) or len(statements) > MAX_STATEMENTS:
         return None
-    # The statement that ends last goes first, so that a use is dropped before its definition. If two end on one line,
-    # the one that starts earlier goes first, so that a block is tried before what is in it.
+    # We try to drop statements from the bottom up, so that a use is gone before its definition is tried. If two end on
+    # the same line, the one that starts earlier is tried first, so that a block comes before what is in it.
     statements.sort(key=lambda node: (-(node.end_lineno or 0), node.lineno))
     before_this_round = None
     while excerpt != before_this_round:  # dropping one statement may make another one needless

@@ -89,17 +89,18 @@ class PageMaker:
     def programs_in(self, handed_in: list[SubmittedFile], findings: Findings) -> Programs:
         """Return, for each exercise whose checks were run, the statements that the grader ran from this submission.
 
-        A notebook may define a function several times. The copy that counted is the one whose cell ends the code that
-        the `findings` show for that exercise: `result.text` has any helpers, and then that cell.
+        A notebook may define a function in several cells, each of which is a *copy*. The `findings` show which copy was
+        graded: a result's `text` is the code of any helpers, followed by the source of that copy's cell.
         """
         notebook = notebook_choice.choose(self._assignment, handed_in, one_student=True)
+        # `notebook.beside` are the other files that the student handed in, and `data` are the assignment's own.
         answers = Answers(self._lesson_in(findings.language), notebook.cells, notebook.beside | self._assignment.data)
         graded_copies = {}
         for result in findings.exercises:
             for copy in answers.copies.get(result.name, ()):
                 if result.checks and result.text.endswith(copy.cell.source):
                     graded_copies[result.name] = copy
-        namespace = answers.namespace(graded_copies)
+        namespace = answers.namespace(graded_copies)  # the notebook's code, with just that copy of each exercise
         return {name: namespace.program(name, leave_out=(), extent=Extent.NEEDED) for name in graded_copies}
 
     def on_code(self, exercise: str, program: Sequence[Statement], rng: Generator) -> QuizQuestion | None:
@@ -111,7 +112,7 @@ class PageMaker:
         student_process = StudentProcess(self._sandbox)
         try:
             return code_questions.question_on(program, Runner(student_process, exercise), calls_to_try, rng)
-        except SandboxError:
+        except SandboxError:  # the sandbox itself is broken, which is no fault of this student's code
             raise
         except Exception:  # such as code that is too deep for `ast`. One student's code must not stop the whole class.
             return None
@@ -123,8 +124,8 @@ class PageMaker:
         """The exercises to ask about, in a random order of preference that is the same for the whole class.
 
         We try up to three sound methods of each exercise as if they were students' answers. The exercise is *reliable*
-        if three give a question, and is left out if none does. The reliable ones come first. Trying is slow, so once we
-        have two of those, the remaining exercises are added untried.
+        if three give a question, so it cannot be if it has fewer methods. It is left out if none gives a question. The
+        reliable ones come first. Trying is slow, so once two are reliable, the remaining exercises are added untried.
         """
         reliable: list[str] = []
         others = []

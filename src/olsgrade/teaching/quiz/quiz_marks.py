@@ -134,8 +134,9 @@ class Quizzes:
 
     def person_of(self, page: QuizPage) -> Person | None:
         """Return the person whom a page was printed for, or who took it as a spare. None if it is nobody's."""
+        # An *owner* holds the ids that a person had on getting the page. It is None for a spare that nobody took, or
+        # that was given back. `owning` finds who that person is now.
         owner = self._spares_taken[page.id].owner if page.id in self._spares_taken else page.owner
-        # An owner is the ids that a person had on getting the page. `owning` finds who that is now.
         return self.people.owning(owner) if owner else None
 
     def theirs(self, person: Person, quiz: int) -> list[QuizPage]:
@@ -146,8 +147,9 @@ class Quizzes:
     def attempts(self, person: Person, among: Container[int] | None = None) -> list[QuizAttempt]:
         """Return a person's pages that have answers, in the last quiz that they sat.
 
-        `among` has the quizzes to look at, or is None for all. A page on which they are excused counts only if they sat
-        no other. There should be one attempt at most: with more, the instructor must say which counts.
+        `among` has the quizzes to look at, or is None for all. Pages that say `excused` are passed over, unless all
+        their answered pages say so. Several attempts mean that they have answers on several pages of one quiz, such as
+        their own and a spare. The instructor must then say which counts.
         """
         pages = [page for page in self._pages_by_person[person] if among is None or page.quiz in among]
         answered = [self.attempt(page) for page in pages if self.answers[page.id]]
@@ -167,7 +169,7 @@ class Quizzes:
             # Being excused from the assignment excuses a person from the first sitting, but not from a resit.
             return EXCUSED_FROM_QUIZ if person.is_exempt and quiz == 0 else ABSENT
         attempt = attempts[0]
-        if attempt.is_excused:
+        if attempt.is_excused:  # then all are, since `attempts` gives an excused one only if there is no other kind
             return EXCUSED_FROM_QUIZ
         if len(attempts) > 1:  # they have answers on several pages
             return OutgoingMark(None, message("outcome.two-pages", pages=(rival.page.label for rival in attempts)))
@@ -192,7 +194,10 @@ class Quizzes:
             self.under_old_rule.add(decision.quiz)
 
     def _enter_answers(self, decision: QuizAnswers) -> None:
-        """Lay a decision's answers over those that its page has already. None withdraws an answer."""
+        """Lay a decision's answers over those that its page has already. None withdraws an answer.
+
+        Once a decision names the student, the page stays in `answered_by_name` until all its answers are withdrawn.
+        """
         merged = self.answers[decision.page] | decision.answers
         answers = {number: answer for number, answer in merged.items() if answer is not None}
         self.answers[decision.page] = answers

@@ -46,11 +46,13 @@ class Runner:
     def intermediate_values(self, code: str, arguments: Arguments) -> list[NDArray[Any] | None]:
         """Call the function once, and return the numbers that each of the code's expressions gave during that call.
 
-        None stands for numbers that could not be sent back from the sandbox, such as a very large array.
+        None stands for numbers that could not be sent back from the sandbox, such as a very large array. The list is
+        empty if the code hangs or crashes.
         """
         traced_code = ast.unparse(_AddTracing().visit(ast.parse(code)))
         call = wire.Call("_values_of_call", (self.name, *arguments), hurried=True)
-        replies = self._replies(TRACER_SOURCE + traced_code, [call])  # one reply with a tuple, or none if it hangs
+        # There is one reply at most. Its `items` is the tuple of noted arrays, which `leaves` gives one by one.
+        replies = self._replies(TRACER_SOURCE + traced_code, [call])
         return [wire.numbers(value) for reply in replies for value in wire.leaves(reply.items)]
 
     def _replies(self, code: str, calls: list[wire.Call]) -> list[wire.Reply]:

@@ -28,7 +28,8 @@ def give(draft: ResultsFolder, text: str, quiz: int) -> list[Message]:
         raise UserError(f"This quiz has no spare page {label!r}. Write it like spare-1=s004.")
     previous_taker = before.person_of(spare)
     taker = before.people.named(student_id) if student_id else None
-    # The previous taker's answers move first, so that the spare page is empty for the new taker's.
+    # Up to two people are affected, and we note which pages each has before the change. The previous taker comes first,
+    # so that their answers have left the spare page when those of the new taker move to it.
     old_pages_by_person = {person: before.theirs(person, quiz) for person in (previous_taker, taker) if person}
     # A person's `owner` is the set of ids by which a page is tied to them.
     draft.assume([SpareTaken(page=spare.id, owner=taker.owner if taker else None, via="quiz")])
@@ -44,16 +45,18 @@ def _move_answers(draft: ResultsFolder, person: Person, old_page: QuizPage) -> l
 
     Answers that were entered for a spare page itself, and not under a student's name, stay with that page. If the new
     page has answers too, both sets stay where they are, and the person has no mark until the instructor settles it.
+    Raise UserError if an answer does not fit the new page's question, as a letter does not where a number is asked for.
     """
     quizzes = Quizzes(draft)
     answers = quizzes.answers[old_page.id]
-    were_entered_by_name = not old_page.is_spare or old_page.id in quizzes.answered_by_name
+    is_own_page = not old_page.is_spare  # its answers can only have been entered under its student's name
+    were_entered_by_name = is_own_page or old_page.id in quizzes.answered_by_name
     # `person` is from before the spare page changed hands, so they are looked up anew.
     their_pages = quizzes.theirs(quizzes.people.named(person.id), old_page.quiz)
     if not (answers and were_entered_by_name and their_pages):
         return []
     new_page = their_pages[0]  # a spare page that they took, or else their own
-    if quizzes.answers[new_page.id]:
+    if quizzes.answers[new_page.id]:  # as it has if it is still the old page
         return []
     moved = {number: answer_entry.stored_answer(new_page, number, text) for number, text in answers.items()}
     withdrawal = QuizAnswers(page=old_page.id, answers=dict.fromkeys(answers, None), via="quiz")

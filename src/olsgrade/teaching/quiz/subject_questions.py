@@ -52,7 +52,8 @@ def prompts_for(quiz: Quiz, printed: Sequence[QuizPage], rng: Generator) -> list
     """Choose the prompt for each of the five questions, at random but once for the whole class.
 
     The third is on a mistake and the others are on the subject, as far as the author wrote enough of each. If some
-    pages are `printed` already, the prompts on the last of those keep their positions, so that new pages match.
+    pages are `printed` already, the prompts on the last of those pages keep their positions, so that new pages match.
+    A position where that page has a question on code, or one whose prompt is gone, gets the first unused prompt.
     """
     on_the_subject = [quiz.on_the_subject[index] for index in rng.permutation(len(quiz.on_the_subject))]
     on_mistakes = [quiz.on_mistakes[index] for index in rng.permutation(len(quiz.on_mistakes))]
@@ -93,7 +94,8 @@ def on_the_subject(prompt: Prompt, rng: Generator) -> QuizQuestion:
 def on_a_mistake(prompt: Prompt, suites: Mapping[str, Suite], rng: Generator) -> QuizQuestion:
     """Return a question that shows a call with a wrong result, and asks which of four known mistakes gives that result.
 
-    The four options are chosen first, and the one that fits only then, so nothing about the options gives it away.
+    First four mistakes are drawn as the options, and then one of the four is drawn to be the answer. So each option is
+    as likely to be right as any other, whatever it says.
     """
     if prompt.exercise not in suites:
         raise UnusableError(f"{prompt.name} is about {prompt.exercise}, which is no exercise here.")
@@ -112,6 +114,7 @@ def on_a_mistake(prompt: Prompt, suites: Mapping[str, Suite], rng: Generator) ->
     def draw() -> QuizQuestion:
         """Draw a question. Raise UnfairError unless the options and the right method all give different results."""
         arguments = prompt.draw(rng)
+        # The right method comes last, so that an option's index is also that of its result.
         results = [_result_by_hand(method, arguments) for method in (*options, right_method)]
         require(_are_distinct(list(map(in_print, results))))
         shown_arguments = map(datum, right_method.parameters, arguments)
