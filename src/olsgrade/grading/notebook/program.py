@@ -200,13 +200,21 @@ class Namespace:
 
         The places are `cell` itself, the set-up cell, the student's cells above, the cells below, and the lesson's
         other cells. The cells below are skipped after a blanket import, which may be where the name comes from.
+
+        There is one exception. If `cell` starts from the name's old value, as `tol = tol / 2` does, the binders of that
+        value come first: the student's above, or if there are none, the lesson's.
         """
         position = self._position[cell]
         in_cell = [binder for binder in binders if binder.cell == cell]
-        above = [binder for binder in binders if binder.is_students and self._position[binder.cell] < position]
+        earlier = [binder for binder in binders if self._position[binder.cell] < position]  # the lesson's too
+        above = [binder for binder in earlier if binder.is_students]
         if in_cell:
-            builds_on_old_value = not in_cell[0].is_definition and name in in_cell[0].reads  # as in `tol = tol / 2`
-            return above + in_cell if builds_on_old_value else in_cell
+            first = in_cell[0]
+            reads_name = name in first.reads and not first.is_definition  # `tol /= 2` does not have `tol` in `reads`
+            if isinstance(first.node, ast.AugAssign) or (isinstance(first.node, ast.Assign) and reads_name):
+                return (above or earlier) + in_cell
+            # A block like `for x in rows: print(x)` may only read what it set itself, so no cell of the lesson is run.
+            return (above + in_cell) if reads_name else in_cell
         if in_set_up := [binder for binder in binders if self._position[binder.cell] == SET_UP_POSITION]:
             return in_set_up
         if above:
