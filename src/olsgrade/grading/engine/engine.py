@@ -78,6 +78,7 @@ class Engine:
         with contextlib.closing(_ExerciseGrader(self, answers)) as grader, np.errstate(all="ignore"):
             results: dict[str, AnyResult] = {name: grader.grade(suite) for name, suite in self.suites.items()}
         if lesson.parts:  # only an assignment that was made for nbgrader has these
+            # The new `cells` have the outputs of our own run, which a marker is to see in the written answers.
             test_results, cells = self.test_marker.grade(cells, handed_in)
             results |= test_results
         for attempt in grader.counted_attempts.values():
@@ -140,7 +141,7 @@ class _ExerciseGrader:
         self.notes.append(message("note.copies", name=name, cells=cell_numbers, cell=best.cell))
         is_last = best.cell == copies[-1].cell.number
         is_only_one_in_answer_cell = [copy.cell.number for copy in in_answer_cell] == [best.cell]
-        if is_last or is_only_one_in_answer_cell or result.flag:
+        if is_last or is_only_one_in_answer_cell or result.flag:  # a result has room for only one flag
             return result
         return replace(result, flag=Flag.with_key("doubt.copies", name, cell=best.cell))
 
@@ -164,8 +165,11 @@ class _ExerciseGrader:
         """Return the points and the feedback for an attempt: barred, impossible for us to run, right, or wrong."""
         suite = attempt.suite
         # The result starts as that of a right answer, and each case below changes what differs.
-        result = ExerciseResult(suite.name, suite.points, "right", attempt.score, attempt.listing, floor=attempt.score)
-        if attempt.barred:
+        result = ExerciseResult(
+            suite.name, suite.points, "right", attempt.score, text=attempt.listing, floor=attempt.score
+        )
+        if attempt.barred:  # the name of what the answer uses, though the exercise forbids it
+            # Some functions are barred even where a library calls them on the student's behalf.
             key = "said.barred-in-libraries" if suite.exercise.barred_in_libraries else "said.barred"
             explanation = [message(key, name=attempt.barred.removeprefix("*."))]  # `*` stands for an unknown package
             mistake = Mistake.from_message(Message("wrong.barred"))
@@ -178,11 +182,12 @@ class _ExerciseGrader:
         result = replace(result, checks=checks, advice=_advice(attempt))
         if not attempt.is_wrong:
             return replace(result, explanation=_note_on_stand_ins(attempt))
-        if isinstance(suite.exercise, Variable):
+        if isinstance(suite.exercise, Variable):  # the exercise asks for a value, and not for a function
             return _wrong_value_result(result, suite.exercise, attempt)
         diagnosis = diagnose(attempt)
         result = self._wrong_function_result(result, attempt, diagnosis)
-        # `repair` is a small edit that makes the answer right. If there is none, `return` may not be all that it lacks.
+        # `repair` is one small edit that makes the answer right, such as adding a `return`, and has earned its share
+        # already. Without one, a missing `return` may be hiding a second mistake.
         if diagnosis.returns_nothing and not diagnosis.repair and self._allows_partial_credit(suite):
             return self._as_if_it_returned(result, attempt)
         return result
@@ -198,7 +203,7 @@ class _ExerciseGrader:
             examples = self.engine.examples[suite.name]
             feedback = explain.explain(attempt, diagnosis, examples)
             result = replace(result, mistake=feedback.mistake, example=feedback.example, highlight=feedback.highlight)
-            picture = explain.picture(attempt, examples, feedback.shown)
+            picture = explain.picture(attempt, examples, feedback.shown)  # of what the answer plots, if anything
             return replace(result, explanation=[*feedback.said, *_note_on_stand_ins(attempt)], picture=picture)
         except Exception as error:  # the mark is settled, and stands even if its feedback fails
             self._student_process.discard()
@@ -208,21 +213,21 @@ class _ExerciseGrader:
     def _as_if_it_returned(self, result: ExerciseResult, attempt: Attempt) -> ExerciseResult:
         """Grade a wrong function that returns nothing once more, with a `return` of its last result put in.
 
-        If the new version is still wrong, it lends `result` its feedback and its share, less the cost of a fault of
-        form. `result` stays as it is unless that raises its points.
+        If that version is partly right, return `result` with that version's feedback and with its share, less a
+        deduction for the missing `return`. In any other case, or if this would not raise the points, return `result`.
         """
         suite = attempt.suite
         cell = attempt.namespace.answers[suite.name].cell
         last_defining_statement = attempt.namespace.definition(suite.name)[-1]
         source = missing_return.with_return(cell.source, last_defining_statement)
-        if source is None or source == cell.source:
+        if source is None or source == cell.source:  # there is no place for a `return`
             return result
         corrected = self.answers.with_cell(dataclasses.replace(cell, source=source))
         copy = next(copy for copy in corrected.copies[suite.name] if copy.cell.number == cell.number)
         returning = self._result_of(self._run_copy(suite, corrected, copy))
-        if not returning.score or returning.mistake is None:  # it earns nothing, or has no mistake to report
+        if not returning.score or returning.mistake is None:  # it earns nothing, is left to a person, or is right
             return result
-        credited = _with_credit(result, partial_credit.less_form(returning))
+        credited = _with_credit(result, partial_credit.less_form(returning))  # a missing `return` is a fault of form
         if (credited.score or 0) <= (result.score or 0):
             return result
         return replace(
@@ -237,7 +242,7 @@ class _ExerciseGrader:
         """Return the result of an exercise for which the notebook defines no function.
 
         It is not attempted, unless the student worked on it in a cell that has a syntax error or lacks the name. If
-        mending one typo there gives a right answer, it keeps the share for a slip of the pen.
+        mending one typo there gives a right answer, it earns the share `ONE_SLIP`.
         """
         code = self.answers.unusable(suite.name)  # the cell that the student worked in, or None
         source = code.cell.source if code else ""
@@ -276,9 +281,15 @@ class _ExerciseGrader:
 def _written_result(name: str, points: float, answer: written_answers.WrittenAnswer) -> WrittenResult:
     """Return the result of a written question. An empty answer gets 0, and any other waits for a marker."""
     if not answer.text:
-        return WrittenResult(name, points, "not attempted", 0)
+        return WrittenResult(name, points, "not attempted", score=0)
     return WrittenResult(
-        name, points, "awaits marking", None, answer.text, pictures=answer.pictures, elsewhere=answer.elsewhere
+        name,
+        points,
+        "awaits marking",
+        score=None,
+        text=answer.text,
+        pictures=answer.pictures,
+        elsewhere=answer.elsewhere,
     )
 
 
@@ -288,7 +299,7 @@ def _wrong_value_result(result: ExerciseResult, variable: Variable, attempt: Att
     A value in another form than we asked for, such as `0,42` or `b` without quotes, may mean the right thing. So it is
     left to a person.
     """
-    value = attempt.suite_run.verdicts[-1].reply.value  # a variable's suite does nothing but ask for its value
+    value = attempt.suite_run.verdicts[-1].reply.value  # the suite's only call, which asks for the variable
     if variable.read(value) is None:  # it is not in the form that we asked for
         return result.left_to_a_person(Flag.with_key("doubt.unclear-value", result.name, wanted=variable.wanted))
     mistake = variable.mistake_in(value)

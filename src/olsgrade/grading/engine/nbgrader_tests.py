@@ -100,8 +100,10 @@ class Marker:
         """Return a public step for each of `steps`: the same cell, in a run that has only the hand-out's tests.
 
         Above the first hidden test, the two runs are the same, so those steps are reused. The second run only goes as
-        far as the last step whose output will be shown. `by_hand` has the numbers of the cells that a marker will see.
+        far as the last step whose output will be shown, and any later step is returned without having run. `by_hand`
+        has the numbers of the cells that a marker will see.
         """
+        # A cell that ended its process in the first run keeps its `stopped`, and so is skipped in the second.
         public_steps = [Step(self._as_handed_out(step.cell), stopped=step.stopped) for step in steps]
         # A cell has hidden tests if it differs from its public version.
         hidden_tests = [position for position, step in enumerate(steps) if public_steps[position].cell != step.cell]
@@ -111,7 +113,7 @@ class Marker:
         shown = [
             position for position, step in enumerate(steps) if step.cell.number in by_hand or self._is_quoted(step)
         ]
-        last_shown = max(shown, default=-1)
+        last_shown = max(shown, default=-1)  # if nothing is shown, there is no second run
         if last_shown >= first_hidden:  # `run` writes what happened into the steps
             steps_to_run = public_steps[: last_shown + 1]
             whole_notebook.run(self.sandbox, steps_to_run, folder, self.tests.timeout, pictured=by_hand)
@@ -155,7 +157,7 @@ class Marker:
         """
         test = steps_so_far[-1].cell.tag
         for step in steps_so_far:
-            if step.stopped:
+            if step.stopped:  # how the cell ended its process, such as by a crash
                 return Flag.with_key("doubt.test-after-stop", test, cell=self._label(step.cell), deed=step.stopped)
             for refused in step.outputs.refused:
                 is_lessons_cell = not step.is_students or self.lesson.original(step.cell)
@@ -169,7 +171,11 @@ class Marker:
         return _quoted_line(self._as_handed_out(cell), number=1) or cell.tag
 
     def _result_as_run(self, steps_so_far: list[Step], public_step: Step) -> ExerciseResult:
-        """Return the result of the test that `steps_so_far` ends with, as if the sandbox had refused nothing."""
+        """Return the result of the test that `steps_so_far` ends with, as if the sandbox had refused nothing.
+
+        A test that raises an error has failed, with two exceptions. It is left to a person if a missing module may be
+        the cause, and it is not attempted if its answer cells are still as they were handed out.
+        """
         test = steps_so_far[-1]
         notebook = [step for step in steps_so_far if step.cell.part == test.cell.part]  # from its top to the test
         answer = _answer_steps(self.lesson, steps_above=notebook[:-1])
@@ -178,6 +184,7 @@ class Marker:
         if not test.has_run:
             return _flagged(result, Flag.with_key("doubt.test-unreached", result.name))
         if test.error:
+            # The modules that the test, or any cell above it, could not import.
             missing = [step.error.missing_module for step in notebook if step.error and step.error.missing_module]
             if missing and "AssertionError" not in test.error.types:  # a failed `assert` is the answer's own fault
                 return _flagged(result, Flag.with_key("doubt.test-needs-module", result.name, module=missing[0]))
@@ -264,7 +271,7 @@ def _answer_steps(lesson: Lesson, steps_above: list[Step]) -> list[Step]:
     """
     answer: list[Step] = []
     for step in reversed(steps_above):  # upwards from the test
-        is_question = step.cell.tag in lesson.questions
+        is_question = step.cell.tag in lesson.questions  # a test, an exercise, or a cell that is marked by hand
         if answer and is_question:  # until an answer is found, go past the tests that share it
             break
         if step.is_students and (lesson.role(step.cell.tag) in ANSWER_ROLES or not lesson.original(step.cell)):

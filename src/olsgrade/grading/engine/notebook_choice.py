@@ -148,7 +148,7 @@ def _choose_one(
     for notebook in fitting:
         work = tuple(cell.source for cell in notebook.cells if not assignment.lesson.original(cell))
         by_work.setdefault(work, notebook)
-    no_work = ()
+    no_work = ()  # the key of a blank notebook, in which no cell was changed
     blank = by_work.pop(no_work, None) if len(by_work) > 1 else None  # it stays if it is the only notebook
     if len(by_work) > 1:
         names = ", ".join(notebook.name for notebook in by_work.values())
@@ -163,7 +163,10 @@ def _choose_one(
 
 
 def _flags_on_several_owners(assignment: Assignment, notebooks: list[ChosenNotebook]) -> list[Flag]:
-    """Return a flag if the notebooks' paths name several people, since this may then be a whole section's work."""
+    """Return a flag if the notebooks' paths name several people, since this may then be a whole section's work.
+
+    For example, `monday/lee.ipynb` and `monday/kim.ipynb` name two, while `lee/hw.ipynb` names nobody below its folder.
+    """
     by_owner = {}
     for notebook in notebooks:
         _submissions_folder, *path_below = notebook.name.split("/")
@@ -217,7 +220,8 @@ def _fitting_and_rejected(
 def _check_assignment(assignment: Assignment, content: list[Cell]) -> None:
     """Raise `UnreadableError` if these cells belong to another of the course's assignments, or to none.
 
-    In one of our own lessons, a notebook with at least half of the exercises is accepted, whatever else it holds.
+    They belong to the assignment that they are most like, and this one wins a tie. But if this is one of our own
+    lessons, a notebook with at least half of its exercises is accepted, whatever else it holds.
     """
     # For each of the course's assignments, this one too, the likeness to its best-matching part.
     likeness = {sibling.name: max(_likeness(sibling.lesson, content).values()) for sibling in assignment.siblings}
@@ -225,6 +229,7 @@ def _check_assignment(assignment: Assignment, content: list[Cell]) -> None:
     likeness_to_this = likeness[assignment.name]
     lesson = assignment.lesson
     fits_another_better = likeness[most_alike] > likeness_to_this
+    # A lesson without parts is one of our own, and the likeness to it is the number of its exercises that are there.
     has_half_of_exercises = not lesson.parts and likeness_to_this >= len(lesson.exercises) / 2
     if fits_another_better and not has_half_of_exercises:
         raise UnreadableError(message("file.other-assignment", assignment=most_alike))
@@ -255,8 +260,10 @@ def _likeness(lesson: Lesson, content: list[Cell]) -> dict[str, int]:
 
 
 def _with_part(lesson: Lesson, content: list[Cell]) -> list[Cell]:
-    """Return a notebook's cells, marked with the part that the notebook is most like and with their tags in the lesson.
-    For a lesson without parts, the tags stay as they are, and any part that a cell claims is removed.
+    """Return a notebook's cells, marked with the part that the notebook is most like.
+
+    Each cell gets the tag that it has in the joined lesson, or "" if that part has no such cell. For a lesson without
+    parts, the tags stay as they are, and any part that a cell claims is removed.
     """
     if not lesson.parts:
         return [replace(cell, part="") if cell.part else cell for cell in content]

@@ -79,11 +79,13 @@ class Attempt:
         verdicts = self.suite_run.verdicts
         if self.options.afresh:
             # The code was loaded again for each call, and that allowance is only kept if it changed the results. So
-            # earlier calls did matter, and all that is left to ask is whether any result is right, but for its form.
+            # earlier calls did matter, and all that is left to ask is whether any result has the right numbers. One
+            # with a `slip` has them, and only its form is off, as with a column where a vector is wanted.
             return any(not verdict.fault or verdict.fault.slip for verdict in verdicts)
         if self.suite_run.failures:  # it is wrong in any case
             return False
-        is_plot = isinstance(verdicts[0].reply.value, wire.Drawing)  # a plot's suite has its own check for this
+        # All the results are right, so any one shows what kind they are. A plot's suite tests earlier calls itself.
+        is_plot = isinstance(verdicts[0].reply.value, wire.Drawing)
         if is_plot or not self.can_keep_state:
             return False
         return earlier_calls.can_spoil_a_result(self.suite, self.remote, verdicts)
@@ -106,8 +108,8 @@ class Attempt:
         The student's code may catch the ImportError, and then fail with another error or return None. So after such a
         failure, its imports are looked at too.
         """
-        # Returning None is a fault of the kind "type".
-        if not any(verdict.fault and verdict.fault.kind in ("raised", "type") for verdict in self.failed_verdicts):
+        possible_signs = ("raised", "type")  # the kinds of fault for an error, and for a result such as None
+        if not any(verdict.fault and verdict.fault.kind in possible_signs for verdict in self.failed_verdicts):
             return ""
         for error in self.errors:
             if error.missing_module:
@@ -139,7 +141,7 @@ class Attempt:
         The points come first. Then it is better to have fewer failures, then fewer errors, and then fewer results of
         the wrong shape or type, because a run that gets further says more about the answer itself.
         """
-        points = 0 if self.barred else self.suite_run.score
+        points = 0 if self.barred else self.suite_run.score  # unlike `score`, this ignores the effect of earlier calls
         failures = self.failed_verdicts
         errors = sum(1 for verdict in failures if verdict.reply.raised)
         misshapen = sum(1 for verdict in failures if verdict.fault and verdict.fault.kind in ("shape", "type"))
@@ -192,7 +194,8 @@ class AnswerRunner:
         starts_new_process = self._student_process.process is None
         # Stand-ins are there from the start only if the student's own helper would hang or crash.
         attempt = self._run(RunOptions(mended=self._faulty_helpers if self._has_hanging_helper() else ()))
-        if starts_new_process:  # otherwise the same set-up is worth another try in a new process
+        # A run in a process that earlier exercises have used does not count as tried, and may be repeated.
+        if starts_new_process:
             self._tried_setups.add(attempt.remote.setting.key)
         while attempt.suite_run.failures and not attempt.barred:
             improved = self._with_one_more_allowance(attempt)
@@ -220,8 +223,8 @@ class AnswerRunner:
             if remote.setting.key in self._tried_setups:
                 continue
             self._tried_setups.add(remote.setting.key)
+            self._student_process.discard()  # each allowance starts in a new process
             # Unless the stand-ins change, a few failed cases are tried first, to see if a whole run is worth its time.
-            self._student_process.discard()
             if options.has_same_stand_ins(attempt.options) and not _fails_differently(attempt, remote):
                 continue
             self._student_process.discard()  # so that those few calls leave nothing behind
@@ -305,8 +308,11 @@ def _fails_differently(attempt: Attempt, remote: RemoteFunction) -> bool:
 def _is_improvement(before: Attempt, after: Attempt) -> bool:
     """Tell whether to keep the allowance that turned the run `before` into the run `after`.
 
-    The higher rank wins. At equal rank, stand-ins are kept if they are new, since the search for a small edit may need
-    them. A change to their form is not kept. Any other allowance is kept if it changed a reply.
+    The higher rank wins. At equal rank, it depends on the allowance:
+
+    - Stand-ins where there were none are kept, since the later search for an edit that mends the answer may need them.
+    - Switching stand-ins that were already there to `own_form` is not kept.
+    - Any other allowance is kept if it changed a reply.
     """
     if after.rank != before.rank:
         return after.rank > before.rank
@@ -326,6 +332,7 @@ def _stand_in(suite: Suite, namespace: Namespace) -> StandIn:
     node = namespace.definition(suite.name)[-1].node  # the student's `def`, unless something then wraps it
     students_names = [parameter.arg for parameter in node.args.args] if isinstance(node, ast.FunctionDef) else []
     # There is one name for each of the method's parameters: the student's where they have one, and otherwise ours.
+    # Their `(A, b)` and our `(X, y, lam)` give `A`, `b` and `lam`.
     names = students_names[: len(method.parameters)] + method.parameters[len(students_names) :]
 
     def resolve(call: wire.Call) -> tuple[Caller, wire.Call]:

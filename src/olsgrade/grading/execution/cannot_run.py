@@ -20,23 +20,27 @@ TOP_LEVEL_NAME = re.compile(r"^(?:def |class |type )?(\w+)", re.MULTILINE)
 def flag_for_missing_answer(answers: Answers, exercise: str) -> Flag | None:
     """Return a flag if an exercise for which we found no function may have been answered after all, or else None.
 
-    The function may come from a `from x import *` of a module that we lack, or be in a cell that only a newer Python
-    can read. Or the hand-out gave the function, and the student removed it from their cell while doing the task.
+    There are three such cases:
+
+    1. The function may come from a `from x import *` of a module that we lack.
+    2. The hand-out gave the function, and the student removed it from their cell while doing the task.
+    3. The function may be in a cell that only a newer Python can read.
     """
     namespace = answers.namespace(chosen={})
     unusable = answers.unusable(exercise)  # a cell in which the student worked on it, without giving such a function
-    for code in answers.codes:
+    for code in answers.codes:  # case 1
         is_answer_cell = code.cell.tag == exercise
-        if unusable and not is_answer_cell:  # then the student did not mean to import their answer here
+        # If the student tried to write the answer in the notebook, an import in another cell is not meant to give it.
+        if unusable and not is_answer_cell:
             continue
         for statement in code.statements:
             module = libraries.missing_package(namespace, statement) if statement.is_blanket_import else ""
             # A package such as scipy is taken to hold the answer only if the answer cell itself imports from it.
             if module and (is_answer_cell or module not in OPTIONAL_PACKAGES):
                 return _missing_module_flag(exercise, module)
-    if unusable and not unusable.error and answers.was_given(exercise):  # the cell parses, but lacks the function
+    if unusable and not unusable.error and answers.was_given(exercise):  # case 2: the cell parses, but lacks it
         return Flag.with_key("doubt.given-function-gone", exercise)
-    return _newer_syntax_flag(answers, exercise, lacked_names=set())
+    return _newer_syntax_flag(answers, exercise, lacked_names=set())  # case 3
 
 
 def flag_for_failure(answers: Answers, attempt: Attempt) -> Flag | None:
@@ -48,8 +52,9 @@ def flag_for_failure(answers: Answers, attempt: Attempt) -> Flag | None:
         return _missing_module_flag(exercise, attempt.missing_module)
     lacked_names: set[str] = set()
     for error in attempt.errors:
-        if "NameError" in error.types:  # take the `helper` from "name 'helper' is not defined", if there are quotes
-            lacked_names.update(error.message.split("'")[1:2])
+        if "NameError" in error.types:
+            quoted_name_if_any = error.message.split("'")[1:2]  # "name 'helper' is not defined" gives ["helper"]
+            lacked_names.update(quoted_name_if_any)
         if "SyntaxError" in error.types:  # from importing one of the student's `.py` files, whose tags are their names
             lacked_names.update(file.cell.tag for file in answers.files.modules.values())
     return _newer_syntax_flag(answers, exercise, lacked_names) or _newer_function_flag(answers, attempt)

@@ -42,8 +42,9 @@ def can_keep_state(statement: Statement) -> bool:
 def can_spoil_a_result(suite: Suite, remote: RemoteFunction, right_verdicts: list[Verdict]) -> bool:
     """Tell whether earlier calls can turn one of the function's right results into a wrong one.
 
-    Each trial pairs the next case with the next use, and both start again when they run out. The cases are spread
-    evenly over the verdicts. *Degenerate* ones, with a single row or column, are only taken if there are no others.
+    This makes `TRIALS` trials, each of one case after one use, and not every combination. The trials cycle through the
+    uses, and through an even sample of the verdicts' cases. *Degenerate* cases, with a single row or column, are only
+    taken if there are no others.
     """
     candidates = [verdict for verdict in right_verdicts if not verdict.case.degenerate] or right_verdicts
     stride = len(candidates) // TRIALS + 1  # which leaves at most `TRIALS` cases
@@ -84,7 +85,7 @@ def wrong_reply_after(use: Use, remote: RemoteFunction, verdict: Verdict) -> wir
     """
     variables = as_code.variables(verdict.case, remote.setting.program)
     code_before = f"import numpy as np\n{as_code.assignments(variables)}\n{use.before}"
-    arguments = tuple(variables[name] for name in use.arguments)
+    arguments = tuple(variables[name] for name in use.arguments)  # each must be the name of one of those variables
     try:
         if remote(wire.Run(cell=0, line=1, source=code_before)).raised:
             return None

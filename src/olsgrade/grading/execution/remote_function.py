@@ -149,7 +149,7 @@ class RemoteFunction:
         pending = [statement for statement in self.setting.program if statement not in self.student_process.fatal]
         for _ in range(LOADING_PASSES):
             for statement in pending:
-                self._loading_errors.pop(statement, None)
+                self._loading_errors.pop(statement, None)  # its error from the pass before
                 try:
                     reply = self._request(wire.Run(statement.cell, statement.line, statement.source))
                 except StoppedError as stop:
@@ -198,7 +198,8 @@ class RemoteFunction:
             trusted = (*self.student_process.data, *our_arguments)  # `data` gives the names of the data files
             if all(_is_harmless(value, trusted) for value in our_call.args):
                 reply = method(our_call)
-                return wire.Reply(reply.items or reply.value, reply.raised)  # a container goes as its `items`
+                result = reply.items or reply.value  # a reply has a tuple or a dict item by item, in `items`
+                return wire.Reply(result, reply.raised)
         return wire.Reply(raised=wire.Raised(["ValueError"], f"{call.function} is not meant for such arguments"))
 
 
@@ -218,7 +219,7 @@ def _is_harmless(value: wire.Value, trusted: tuple[wire.Value, ...]) -> bool:
     if isinstance(value, wire.Items):
         return all(_is_harmless(item, trusted) for item in (*value.keys, *value.values))
     if isinstance(value, str):
-        return posixpath.normpath(value) in trusted or not PATH_SIGNS.search(value)
+        return posixpath.normpath(value) in trusted or not PATH_SIGNS.search(value)  # `./tips.csv` is `tips.csv`
     is_numpy_integer = isinstance(value, wire.Array) and not value.shape and value.dtype == "<i8"
     if is_numpy_integer or isinstance(value, int):
         return bool(abs(wire.unpack(value)) <= MAX_STAND_IN_INTEGER)
@@ -253,9 +254,9 @@ def replies(remote: RemoteFunction, requests: Sequence[wire.Run | wire.Call]) ->
     with contextlib.suppress(StoppedError):
         while len(received) < len(requests):
             unanswered = requests[len(received) :]
-            # The process answers as much of a batch as it gets through in a moment.
+            # The process answers as much of a batch as it gets through in a moment, and replies in `several`.
             new_replies = remote(wire.Calls(list(unanswered[:BATCH_SIZE]))).several
-            if not new_replies:
+            if not new_replies:  # a sound process answers at least one
                 break
             received += new_replies
     if len(received) == len(requests):

@@ -71,8 +71,8 @@ def run(
     """Run the steps' cells in order, and write what happened into each step.
 
     Each notebook has its own process, and all share one copy of the files in `folder`. After a cell that ends its
-    process, all starts again without that cell, up to `MAX_FATAL_STATEMENTS` times. `pictured` has the numbers of the
-    cells whose plots are wanted.
+    process, all starts again without that cell, up to `MAX_FATAL_STATEMENTS` times. If one more cell does so, the steps
+    below it are left without having run. `pictured` has the numbers of the cells whose plots are wanted.
     """
     if not steps:
         return
@@ -108,26 +108,28 @@ def run(
 def _merged(lesson: Lesson, students_cells: list[Cell], instructors_cells: dict[str, Cell]) -> list[Cell]:
     """Return the cells of one notebook, with the instructor's version in place of each test cell and locked cell.
 
-    `instructors_cells` has those versions by tag, each with its number in the lesson negated. One that the student
-    deleted is put back, before the next of the lesson's cells that is still there. If the student copied one, the first
-    copy that is below its answer cells is replaced. The other copies lose their tag, and run as the student's own.
+    `instructors_cells` has those versions by tag, each with its number in the lesson negated. Each is used once:
+
+    1. If the student deleted the cell, it is put back before the next of the lesson's cells that is still there.
+    2. Otherwise it replaces the student's cell. Of several copies, that is the first one below its answer cells.
+    3. Any other copy loses its tag, and runs as the student's own.
     """
     students_tags = {cell.tag for cell in students_cells}
     originals = [_original_of(lesson, cell, students_tags) for cell in students_cells]
     deleted = [cell for tag, cell in instructors_cells.items() if lesson.by_tag[tag] not in originals]
-    unplaced = dict(instructors_cells)
+    unplaced = dict(instructors_cells)  # those that have not yet replaced a cell
     merged = []
     for position, (cell, original) in enumerate(zip(students_cells, originals, strict=True)):
-        # First put back the deleted cells that the lesson has above this one.
+        # Rule 1. `deleted` is in the lesson's order, so those that belong above this cell are at its front.
         while original and deleted and abs(deleted[0].number) < original.number:
             merged.append(deleted.pop(0))
         if original and original.tag in unplaced and not _is_copied_up(lesson, original, originals[position + 1 :]):
-            merged.append(unplaced.pop(original.tag))
-        elif cell.tag in instructors_cells:  # a copy that does not count
+            merged.append(unplaced.pop(original.tag))  # rule 2
+        elif cell.tag in instructors_cells:  # rule 3
             merged.append(replace(cell, tag=""))
         else:
             merged.append(cell)
-    return merged + deleted
+    return merged + deleted  # what is left of `deleted` belongs at the end
 
 
 def _is_copied_up(lesson: Lesson, original: Cell, originals_below: list[Cell | None]) -> bool:

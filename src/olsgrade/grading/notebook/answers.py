@@ -24,7 +24,7 @@ from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.grading.notebook.own_files import OwnFiles
 from olsgrade.grading.notebook.program import Namespace, defining
 from olsgrade.grading.notebook.questions import CHECK_PREFIX
-from olsgrade.grading.notebook.statements import Code
+from olsgrade.grading.notebook.statements import Code, Statement
 
 FENCED_CODE = re.compile(r"^```[^\n]*\n(.*?)^```", re.DOTALL | re.MULTILINE)  # in Markdown
 DEFINED_NAME = re.compile(r"^[ \t]*(?:def|class)[ \t]+(\w+)", re.MULTILINE)
@@ -73,7 +73,10 @@ class Answers:
         return Namespace(codes, defaults | chosen, self.files.modules)
 
     def with_cell(self, cell: Cell) -> "Answers":
-        """Return these answers with `cell` in place of the one that has its number. No other cell is parsed again."""
+        """Return these answers with `cell` in place of the one that has its number. No other cell is parsed again.
+
+        The cell that is replaced must be among `codes`.
+        """
         changed = copy.copy(self)
         changed.codes = [statements.parse(cell) if code.cell.number == cell.number else code for code in self.codes]
         changed.copies = {name: changed._copies_of(name) for name in self.copies}
@@ -91,8 +94,7 @@ class Answers:
 
         The student is then to mend it, or to write a class or a variable that it uses.
         """
-        definition = defining(self.lesson.blanks[name], name)
-        return bool(definition) and not definition[-1].is_blank
+        return _is_filled_in(defining(self.lesson.blanks[name], name))
 
     def is_to_be_mended(self, name: str) -> bool:
         """Tell whether the task is to fix a bug: the hand-out defines the function, and all that the function needs."""
@@ -102,7 +104,7 @@ class Answers:
         handout = Namespace([*self.lesson.provided, *blanks.values()], answers=blanks, modules={})
         other_exercises = self.lesson.exercises.keys() - {name}
         for statement in handout.needed_by(name, leave_out=other_exercises):
-            lacks_a_name = any(
+            lacks_a_name = any(  # it reads a name that neither the hand-out nor Python gives a value
                 not handout.lookup(read, statement.cell) and not hasattr(builtins, read) for read in statement.reads
             )
             if lacks_a_name or statement.has_stub:  # so something is left for the student to write
@@ -123,17 +125,20 @@ class Answers:
         return None
 
     def _copies_of(self, name: str) -> list[Code]:
-        """Return the cells in which the student answered an exercise. Of cells with the same text, keep the last."""
+        """Return the cells in which the student answered an exercise. Of cells with the same text, keep the last.
+
+        These are the cells that give `name` more than a blank function, with the two exceptions that are marked below.
+        """
         definitions = {code: defining(code, name) for code in self.codes}
-        copies = [code for code, definition in definitions.items() if definition and not definition[-1].is_blank]
-        if self.is_to_be_mended(name):  # A cell that holds only the function with its bug is no answer.
-            with_bug = ast.dump(defining(self.lesson.blanks[name], name)[-1].node)
+        copies = [code for code, definition in definitions.items() if _is_filled_in(definition)]
+        if self.is_to_be_mended(name):  # 1. A cell that holds only the function with its bug is no answer.
+            with_bug = ast.dump(defining(self.lesson.blanks[name], name)[-1].node)  # its `def`, unless that is wrapped
             copies = [
                 code
                 for code in copies
                 if not (len(code.statements) == 1 and ast.dump(code.statements[0].node) == with_bug)
             ]
-        # Outside the answer cell, `gram = X.T @ X` is scratch work, unless there is nothing else.
+        # 2. Outside the answer cell, a plain value like `gram = X.T @ X` is scratch work, unless nothing else is left.
         likely_copies = [
             code
             for code in copies
@@ -182,6 +187,14 @@ class Answers:
             self.notes.append(message("note.stub", name=name))
 
 
+def _is_filled_in(definition: list[Statement]) -> bool:
+    """Tell whether the statements that make a name, as `defining` gives them, come to more than a blank function.
+
+    The last one decides, since a blank `def gram` may be followed by `gram = lambda X: ...`.
+    """
+    return bool(definition) and not definition[-1].is_blank
+
+
 def _without_repeats(codes: list[Code]) -> list[Code]:
     """Return the cells in their order. Of several with the same text, only the last is kept."""
     by_source: dict[str, Code] = {}
@@ -194,7 +207,8 @@ def _without_repeats(codes: list[Code]) -> list[Code]:
 def _first_whole_cell(cells: list[Cell]) -> tuple[Cell, int]:
     """Return the first cell, joined with any that continue its function, and the number of cells that this used.
 
-    The longest run of cells is taken in which each continues the first, and which together are valid Python.
+    Only a cell with a `def` or a `class` can be continued. The longest run of up to `MAX_PIECES` cells is taken in
+    which each continues the first, and which together are valid Python.
     """
     first = cells[0]
     if DEFINED_NAME.search(first.source):

@@ -144,7 +144,8 @@ def data_address(media_type: str, encoded: str) -> str:
 
 def line_of(source: str, number: int) -> str:
     """Return the line with this number, counted from 1 and stripped. It is empty if there is no such line."""
-    return "".join(source.split("\n")[number - 1 : number]).strip()
+    line_if_any = source.split("\n")[number - 1 : number]
+    return "".join(line_if_any).strip()
 
 
 def part_of(value: object, *keys: str) -> object:

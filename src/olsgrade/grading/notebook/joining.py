@@ -45,8 +45,8 @@ def joined(notebooks: Mapping[str, bytes], suites: Collection[str]) -> bytes:
             if nbgrader.get("grade_id"):
                 metadata["nbgrader"] = _for_formgrader(nbgrader, role) | {"grade_id": tag}
 
-            # A cell without an nbgrader ID is known by its own id. Any other gets a new id, since ids must be unique.
-            keeps_own_id = tag == cell.tag and not nbgrader.get("grade_id")
+            # Ids must be unique, so cells get new ones. An id only stays where it serves as the tag, and did not clash.
+            keeps_own_id = not nbgrader.get("grade_id") and tag == cell.tag
             raw["id"] = tag if keeps_own_id else f"cell-{len(raw_cells)}"
             raw_cells.append(raw)
     first_notebook = next(iter(contents.values()), {})
@@ -73,7 +73,7 @@ def _for_formgrader(nbgrader: Mapping[str, Any], role: str) -> dict[str, Any]:
     """Return a cell's `nbgrader` metadata as nbgrader's formgrader needs it for the joined lesson.
 
     A task becomes an answer cell that is marked by hand. A cell with the role "answer" stops being an answer cell,
-    because only a question should take a comment.
+    because the formgrader puts a box for a comment on each answer cell, and only a question should have one.
     """
     is_by_hand = role in ("by hand", "task")
     has_points = is_by_hand or bool(nbgrader.get("grade"))

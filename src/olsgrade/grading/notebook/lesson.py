@@ -92,7 +92,8 @@ class Lesson:
     def original(self, cell: Cell) -> Cell | None:
         """Return the lesson's cell that has the same text as `cell`, or that had it in an earlier release.
 
-        None means that the student wrote or changed `cell`.
+        None means that the student wrote or changed `cell`. For a cell that only an earlier release had, the result is
+        `DROPPED_CELL`.
         """
         return self._by_fingerprint.get(fingerprint(cell))
 
@@ -145,12 +146,13 @@ class Lesson:
 
     def _is_question(self, tag: str) -> bool:
         """Tell whether a cell stands for a question: it is an answer cell for nbgrader, or a test cell."""
-        return self.roles.get(tag, {}).get("solution") or self.role(tag) == "test"
+        is_answer_cell = self.roles.get(tag, {}).get("solution")  # joining marks a task as one too
+        return is_answer_cell or self.role(tag) == "test"
 
     def _question(self, cell: Cell) -> Question:
         """Return the question of an answer cell or a test cell.
 
-        The cell's role decides the kind. Without such a role, code is an exercise and text is a written question.
+        A role in `KIND_BY_ROLE` decides the kind. Otherwise code is an exercise, and text is a written question.
         """
         default_kind = EXERCISE if cell.kind == "code" else WRITTEN
         kind = KIND_BY_ROLE.get(self.role(cell.tag), default_kind)

@@ -33,11 +33,11 @@ def barred(namespace: Namespace, exercise: str, barred_names: Collection[str]) -
     for (scope, statement), node in _reachable_nodes(namespace, exercise):
         if not isinstance(node, ast.Name | ast.Attribute | ast.Call):  # nothing else can use a function
             continue
-        paths = _imported_paths(scope, statement, dotted(node), MAX_HOPS)
+        paths = _imported_paths(scope, statement, dotted(node), MAX_HOPS)  # each starts with its package
         library_paths = [path for path in paths if path[0] not in namespace.modules]  # not those into own files
         if node in _called_while_loading(statement):  # Only a barred package counts here, and no barred function.
             barred_name = next((".".join(path) for path in library_paths if path[0] in barred_names), "")
-        else:
+        else:  # `barred_use` also finds what needs no import, such as `sorted`, unless the student defined that name
             is_students = functools.partial(_is_students, scope, statement)
             barred_name = barred_use(node, barred_names, library_paths, is_students)
         if barred_name:
@@ -47,6 +47,7 @@ def barred(namespace: Namespace, exercise: str, barred_names: Collection[str]) -
 
 def missing_package(namespace: Namespace, statement: Statement) -> str:
     """Return a package that the statement imports, and that is neither installed nor an own file, or else ""."""
+    # `__main__` is the notebook itself.
     own_packages = {"__main__", *(name.split(".")[0] for name in namespace.modules)}
     for package, *_ in _imports(statement):  # the package is "" for `from . import a`
         if package and package not in own_packages and not is_package(package):
@@ -144,7 +145,8 @@ def _imported_paths(namespace: Namespace, statement: Statement, path: list[str],
         yield ["*", *path]
     direct_binders = [binder for binder in binders if name in binder.binds]  # not those that only change its value
     for binder in dict.fromkeys([statement, *direct_binders]):  # the statement itself may bind the name locally
-        # `target` is the path that the binder gives to the name, or is empty if it gives it any other kind of value.
+        # `import numpy as np` has the aliases {"np": [(True, ["numpy"])]}, and `la = np.linalg` has
+        # {"la": [(False, ["np", "linalg"])]}. The target is empty for a value that is no dotted name, as in `la = f()`.
         for is_import, target in _cached_aliases_in(binder.node).get(name, ()):
             if is_import:
                 yield target + attributes

@@ -74,10 +74,11 @@ class Namespace:
     def program(self, exercise: str, leave_out: Collection[str], extent: Extent) -> list[Statement]:
         """Return the statements to run before the exercise's function is called.
 
-        `leave_out` names the functions that the grader supplies in place of the student's.
+        They are its definition, what stands above that in its cell, the blanket imports so far, whatever `extent` adds,
+        and all that these depend on. `leave_out` names the functions that the grader supplies instead of the student.
         """
         code = self.answers[exercise]
-        definition = self.definition(exercise)
+        definition = self.definition(exercise)  # the `def`, and then any statements that wrap or change it
         above_in_cell = [
             statement
             for statement in code.statements
@@ -152,16 +153,17 @@ class Namespace:
         if not nearest:
             return []
 
-        # The statements to look at reach from `first` to the end of the cell at `last_position`.
+        # Choose the stretch to search: from the statement `first` to the end of the cell at `last_position`.
         definitions = [binder for binder in nearest if name in binder.binds and binder.defines_code]
         if definitions:  # A function or a module: its last definition, and what that cell goes on to do with it.
             first = definitions[-1]
             last_position = self._position[first.cell]
-        else:  # A variable: its first value, and all that happens to it down to the cell that reads it.
+        else:  # A variable: from its first value to the cell that reads it, or to its last binder if that is lower.
             first = nearest[0]
             last_position = max(self._position[cell], self._position[nearest[-1].cell])
 
-        # Functions may set the name through `global`. Calling them then changes it too.
+        # Functions may set the name through `global`. Calling them then changes it too. Calls of an exercise are left
+        # out here, since the grader makes one itself if an earlier answer sets a global.
         global_setters = [binder for binder in binders if name in binder.sets_when_called]
         setter_names = {function for setter in global_setters for function in setter.binds} - set(self.answers)
 
@@ -169,14 +171,16 @@ class Namespace:
         # `scipy`. The other is a function in an answer's cell that sets the name through `global`.
         found = [binder for binder in binders if isinstance(binder.node, ast.Import) and f"{name}." in binder.source]
         found += [setter for setter in global_setters if setter.cell in self.answer_cells]
+
+        # Add what sets or changes the name in the stretch. A later `def`, `class` or import is not part of this value.
         is_variable = not definitions
         for statement in self._statements[self._statements.index(first) :]:
             is_too_late = self._position[statement.cell] > last_position
             is_other_definition = statement.is_definition and statement is not first
             if is_too_late or is_other_definition or isinstance(statement.node, ast.Delete):
                 continue
-            sets_name = name in statement.binds or statement.reads & setter_names  # itself, or by calling a setter
-            if sets_name or _changes(statement, name, count_method_calls=is_variable):
+            may_call_setter = statement.reads & setter_names
+            if name in statement.binds or may_call_setter or _changes(statement, name, count_method_calls=is_variable):
                 found.append(statement)
         return found
 
@@ -241,7 +245,8 @@ def defining(code: Code, function: str) -> list[Statement]:
         elif statement.makes_function:  # a lambda, or a `def` under an `if` or the like
             found.append(statement)
         elif not isinstance(statement.node, ast.Delete) and not _calls(statement, function):
-            # This is an assignment. After a real definition, it only counts if it wraps the function.
+            # This is an assignment, like `gram = cache(gram)` or `gram = other`. Once the cell has a definition that is
+            # filled in, only the first kind counts.
             is_defined = any(earlier.defines_code and not earlier.is_blank for earlier in found)
             wraps_it = function in statement.reads
             if wraps_it or not is_defined:

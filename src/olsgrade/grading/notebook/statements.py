@@ -194,7 +194,7 @@ def _split(source: str, tree: ast.Module) -> Iterator[tuple[int, str, ast.stmt]]
             for module in node.names:
                 single_import = ast.Import([module])
                 yield first_line, ast.unparse(single_import), single_import
-        elif shares_a_line:
+        elif shares_a_line:  # its lines would bring the other statement along
             yield first_line, ast.unparse(node), node
         else:
             yield first_line, "\n".join(lines[first_line - 1 : node.end_lineno]), node

@@ -78,8 +78,9 @@ def answers(lesson: Lesson, cells: list[Cell], handed_in: Mapping[str, bytes]) -
 def by_question(lesson: Lesson, cells: list[Cell]) -> Iterator[tuple[str, Cell]]:
     """Yield (question, cell) for each cell, with the name of the written question that it stands under, or else "".
 
-    A question reaches from the cell that asks it to the lesson's next cell after its answer cell. In an nbgrader
-    assignment, cells above the first of the lesson's cells in a notebook are taken for its header, and are left out.
+    A question starts at the cell that asks it, or at its answer cell. It goes on over the cells that the student added,
+    and ends before any other cell of the lesson. In an nbgrader assignment, what a student put at the very top of a
+    notebook is taken for a header, and is left out.
     """
     question_by_prompt = {lesson.prompt(tag).tag: tag for tag in lesson.written}
     question = ""
@@ -94,7 +95,8 @@ def by_question(lesson: Lesson, cells: list[Cell]) -> Iterator[tuple[str, Cell]]
         if cell.tag in lesson.written:  # an answer cell, wherever it was moved
             question = cell.tag
         elif counterpart and counterpart.tag not in lesson.written:
-            # Any other cell of the lesson ends the question, and starts a new one if it asks one.
+            # A cell of the lesson ends the question, and starts a new one if it asks one. An answer cell that lost its
+            # tag does neither.
             question = question_by_prompt.get(counterpart.tag, "")
         yield question, cell
 
@@ -139,8 +141,8 @@ def _added_text(lesson: Lesson, cell: Cell) -> str:
     if lesson.original(cell):
         return ""
     counterpart = lesson.counterpart(cell)
-    # `lesson.points` has the tags of the questions. Of those, a task's cell holds the lesson's text, and no answer.
-    if counterpart is None or (counterpart.tag in lesson.points and not lesson.is_task(counterpart.tag)):
+    # A question has the tag of its answer cell. But a task has none, and its cell holds the lesson's text.
+    if counterpart is None or (counterpart.tag in lesson.questions and not lesson.is_task(counterpart.tag)):
         return cell.source.strip("\n")
     lines = cell.source.split("\n")
     comparison = difflib.SequenceMatcher(None, counterpart.source.split("\n"), lines)
@@ -168,10 +170,12 @@ def _has_prose(lesson: Lesson, cell: Cell) -> bool:
     """Tell whether a code cell may hold a written answer.
 
     It may if its output is formatted text or a photo, or if the student wrote a comment or a string of several words.
-    Inside a function, such words only explain the code, unless they have the first word of a question's title.
+    Inside a function, such words only explain the code, unless they include the first word of a written question's
+    title, such as "question" from "Question B".
     """
     if outputs.has_prose(cell) or (cell.outputs and LOADS_PHOTO.search(cell.source)):
         return True
+    # An empty title has no first word.
     first_words_of_titles = [word.casefold() for tag in lesson.written for word in lesson.title(tag).split()[:1]]
     handed_out = [blank.cell.source for blank in lesson.blanks.values()]  # the exercises' cells, before any work
     if counterpart := lesson.counterpart(cell):
@@ -189,6 +193,7 @@ def _is_prose(text: str) -> bool:
     """Tell whether a comment or a string has several words, and is not code that was commented out."""
     is_wordy = len(WORD.findall(text)) >= MIN_WORDS or len(NON_ASCII_LETTER.findall(text)) >= MIN_NON_ASCII_LETTERS
     # A few bare words can be valid Python too, as "this is wrong" is. So code must also have a `(`, a `[` or a `=`.
+    # It must be ASCII as well, since a sentence in a script without spaces is one valid name.
     is_code = text.isascii() and re.search(r"[(=\[]", text) and statements.is_python(text.strip())
     return is_wordy and not is_code
 
