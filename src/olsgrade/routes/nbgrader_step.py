@@ -56,7 +56,7 @@ class Handout(NotebookExporter):
         """
         assignment = Assignment(_course_of(self.parent), resources["nbgrader"]["assignment"])
         is_our_lesson = (
-            Path(filename).resolve() == assignment.solution
+            Path(filename).resolve() == assignment.solution  # and not some other notebook in its folder
             and assignment.name in assignment.course.names
             and assignment.is_own_format
         )
@@ -106,15 +106,17 @@ class Grader(NotebookExporter):
 
         session = ResultsSession(assignment.course, assignment.results)
         with session.changing(assignment, SECONDS_TO_WAIT_FOR_LOCK) as folder:
-            seed = whole_class.seed_for(folder)
+            seed = whole_class.seed_for(folder)  # from which the class's test cases are drawn
             (submission_id,) = registering.register_submissions(folder, [incoming])
             student = folder.class_list.owner(submission_id)
-            if not student.versions:  # none of their submissions is left, so nbgrader gets the blank hand-out
+            # `versions` are the student's submissions, without those that the instructor has removed.
+            if not student.versions:  # nbgrader then gets the blank hand-out
                 converter.log.warning("%s was removed from the results, and is not graded.", student.id)
                 return assignment.released.read_text("utf-8"), resources
             options = grade.GradingOptions(isolation.for_students())
+            # The student's code must not read the `hidden` paths.
             grade.grade_students(session, assignment, [student], seed, options, hidden=(submitted,))
-            warnings = session.publish()
+            warnings = session.publish()  # writes the reports
             mark = folder.final(folder.class_list.owner(submission_id))  # looked up again, now that it is graded
         doubts = [f"{student.id} needs attention: {flag}" for flag in mark.flags]
         for warning in (*warnings, *doubts):
@@ -204,7 +206,8 @@ def _export_row(assignment: Any, student: Any, mark: FinalMark | None) -> dict[s
 def _hand_back_marks(assignment: Assignment) -> dict[str, FinalMark]:
     """Return every student's mark by the id that nbgrader knows, and note that the final ones have gone out.
 
-    From then on, a regrade does not lower them by itself. nbgrader's gradebook is brought up to date as well.
+    Once a mark has gone out, a regrade does not lower it by itself. The reports and nbgrader's gradebook are brought up
+    to date as well. If the assignment has not been graded, the result is empty.
     """
     if not opening.holds_results(assignment.results):
         return {}

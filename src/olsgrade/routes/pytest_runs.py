@@ -59,7 +59,10 @@ class GradedNotebook:
         self._findings = self._worker.grade(self._task)
 
     def graded_failure(self, exercise: str, check_name: str) -> str:
-        """Return the feedback on the exercise if grading failed this check of it, or "" if the check passed."""
+        """Return the feedback on the exercise if grading failed this check of it, or "" if the check passed.
+
+        A check that was not run, as for a blank exercise or an unreadable notebook, counts as failed.
+        """
         result = next(result for result in self._findings.exercises if result.name == exercise)
         if any(check.name == check_name and check.passed for check in result.checks):
             return ""
@@ -108,7 +111,7 @@ class GradedNotebook:
         solution. When we are testing a student's notebook, Hypothesis is told to skip the case.
         """
         if fault_of_suite := _failure_of_a_sound_method(attempt.suite, check, case):
-            hypothesis.assume(self._is_solution)
+            hypothesis.assume(self._is_solution)  # for a student's notebook, this raises and so skips the case
             return fault_of_suite
         return _report_on(attempt.suite, "The notebook's answer", check.run(attempt.remote, case))
 
@@ -121,7 +124,7 @@ def _failure_of_a_sound_method(suite: Suite, check: Check, case: Case) -> str:
     for name, method in sampling.sound_callers(suite).items():
         try:
             verdicts = check.run(method, case)  # one for each of the check's assertions
-        except UnfairError:
+        except UnfairError:  # the check throws the case out
             hypothesis.reject()
         has_tight_tolerances = all(verdict.expected.sharp for verdict in verdicts)
         hypothesis.assume(has_tight_tolerances)

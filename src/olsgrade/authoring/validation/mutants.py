@@ -48,7 +48,8 @@ class Mutation:
 def try_all(solution: Attempt, cases: SuiteCases) -> Mutation:
     """Grade the mutants of the solution's answer cell on these test cases, and return which survive and differ.
 
-    Each mutant runs in the sandbox, as a student's answer does.
+    Each mutant runs in the sandbox, as a student's answer does. Those with an edit are compared with the solution on
+    ordinary numbers, and those with a threshold on extreme ones. Of a ladder, only the boldest survivor is compared.
     """
     process = StudentProcess(solution.remote.student_process.sandbox, solution.remote.student_process.data)
     setting = solution.remote.setting  # its `program` has the statements that the answer needs, from any cell
@@ -128,7 +129,7 @@ def _differs(mutant: RemoteFunction, probes: list[Probe], atol: float) -> bool:
         reply = _reply(mutant, call)
         if right_reply.value is None:  # the solution raised an error, was stopped, or returned nothing
             continue
-        # `leaves` takes any tuples, lists and dicts apart into the arrays and single values in them.
+        # A reply has a tuple or a dict item by item, in `items`. `leaves` lists the arrays and single values inside.
         expected = wire.leaves(right_reply.items or right_reply.value)
         actual = wire.leaves(reply.items or reply.value)
         pairs = zip(expected, actual, strict=False)
@@ -153,7 +154,7 @@ def _describe_change(statement: Statement, edit: Edit | thresholds.ThresholdMuta
     same_at_start = _common_prefix_length(old, new)
     # What is left after that common start is compared from the back.
     same_at_end = _common_prefix_length(old[same_at_start:][::-1], new[same_at_start:][::-1])
-    # If the change opens a bracket, it is extended to where that bracket closes.
+    # If the old code's changed part opens a bracket, tokens are taken from the common end until that bracket closes.
     while same_at_end and _has_open_bracket(old[same_at_start:-same_at_end]):
         same_at_end -= 1
 
@@ -169,7 +170,7 @@ def _describe_change(statement: Statement, edit: Edit | thresholds.ThresholdMuta
 
 
 def _tokens(source: str) -> list[str]:
-    """Split code into names, line breaks and single characters, after giving it a standard layout.
+    """Split code into dotted names, line breaks with their indents, and single characters, in a standard layout.
 
     What a mutant has added only to reach NumPy is taken out, so that it does not show as a change.
     """

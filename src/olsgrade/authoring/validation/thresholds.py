@@ -86,6 +86,7 @@ def _returned_zeros(function: ast.FunctionDef) -> Iterator[_Site]:
     """Yield the sites where the function returns zeros if an argument, or a value outside its loops, is tiny.
 
     A student would return early. But the shape of the zeros is known only at the end, so we put the test there.
+    `return b` becomes `if np.linalg.norm(y) < THRESHOLD: return np.zeros_like(b)`, followed by `return b`.
     """
     last = function.body[-1]  # which must be a `return` of some value
     if not isinstance(last, ast.Return) or last.value is None:
@@ -113,7 +114,8 @@ def _early_breaks(function: ast.FunctionDef) -> Iterator[_Site]:
         last = loop.body[-1]
         for name in _updated_variables(loop):  # a test at the end of each round
             change = f"if np.linalg.norm({name} - previous_{name}) < THRESHOLD: break"
-            # The whole new body takes the place of the last statement, and the other statements are removed.
+            # The body needs a new line both before and after it. So all its statements are removed but the last, and
+            # the whole new body takes that one's place.
             rewrites: dict[ast.AST, str] = dict.fromkeys(loop.body, "")
             rewrites[last] = f"previous_{name} = np.copy({name})\n{body}\n{change}"
             yield _Site(last.lineno, change, rewrites)

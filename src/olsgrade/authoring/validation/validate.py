@@ -76,7 +76,8 @@ def validate(assignment: Assignment, sandbox: Sandbox, options: Options) -> Repo
     try:
         if assignment.is_own_format:
             solution = solution_file.read(assignment)
-            with languages.as_written(assignment.course, solution):  # we must know its self-checks' words
+            # What the self-checks print is recognised by its words, so our messages must be in the lesson's language.
+            with languages.as_written(assignment.course, solution):
                 _prove_own_lesson(assignment, solution, sandbox, options, report)
         else:
             _prove_nbgrader_assignment(assignment, sandbox, options, report)
@@ -118,7 +119,7 @@ def _prove_own_lesson(
         _try_small_cases(exercise_suite)
         report.rows.append(_CatalogueTrial(exercise_suite, case_sets, self_check_reports, report.problems).tally())
 
-    # Slightly edited solutions fail. They take the place of known mistakes where a catalogue has too few methods.
+    # Slightly edited solutions fail. They are tried on request, and wherever a catalogue has too few methods.
     for attempt in solved:
         is_function = not isinstance(attempt.suite.exercise, Variable)
         wants_mutants = options.mutants or _unproved_claims(attempt.suite)
@@ -149,6 +150,7 @@ def _prove_nbgrader_assignment(assignment: Assignment, sandbox: Sandbox, options
     """
     solution = nbgrader_assignment.solution_of(assignment)
     assignment.require_released()
+    # `load_all` gives every suite that there is. `load`, below, would raise an error if they did not match the cells.
     mismatches = nbgrader_assignment.mismatches(solution, suite.load_all(assignment, assignment.solution))
     report.problems += [*mismatches, *release_problems(assignment, solution)]
     report.remarks.append(
@@ -188,7 +190,7 @@ def release_problems(assignment: Assignment, solution: Lesson) -> Iterator[str]:
 def _outdated_files(assignment: Assignment, solution: Lesson) -> list[Path]:
     """Return the data files, notebooks, file of self-checks and guide that a new release would write differently."""
     folder = assignment.released.parent
-    data_files, _ = packing.data_files(assignment)
+    data_files, _withheld = packing.data_files(assignment)
     # `data_files` has the paths of the instructor's files, and `assignment.data` the contents of the released ones.
     outdated = [folder / name for name, path in data_files.items() if assignment.data.get(name) != path.read_bytes()]
     # The notebooks also count as outdated if a release would change the solution, or the tests that it keeps of it.
@@ -216,13 +218,13 @@ def _leaks(handout: Lesson, solution: Lesson) -> Iterator[tuple[str, str]]:
     A plain nbgrader assignment, which is one with `parts`, is searched only for markers such as BEGIN SOLUTION.
     """
     for cell in handout.cells:
-        is_answer_cell = cell.tag in handout.questions and cell.tag in solution.by_tag
+        is_answer_cell = cell.tag in handout.questions and cell.tag in solution.by_tag  # an old release may have others
         if packing.MARKER.search(cell.source):
             yield cell.tag, "holds a solution or a hidden test"
         elif is_answer_cell and not handout.parts:
             if cell.kind == "code" and cell.source == solution.by_tag[cell.tag].source:
                 yield cell.tag, "is the solution"
-            elif cell.kind != "code" and cell.source.strip() != str(Message("placeholder.answer")):
+            elif cell.kind != "code" and cell.source.strip() != str(Message("placeholder.answer")):  # YOUR ANSWER HERE
                 yield cell.tag, "holds part of the model answer"
 
 
@@ -297,7 +299,8 @@ def _run_self_checks(assignment: Assignment, solution: Lesson, suites: Mapping[s
         self_check = solution.by_tag[CHECK_PREFIX + name].source
         for method in exercise_suite.exercise.sound_methods + exercise_suite.exercise.mistakes:
             with blaming(exercise_suite.catalogue_path):
-                code = f"{PRELUDE}\n{method.as_answer(name)}\n{self_check}"
+                code = f"{PRELUDE}\n{method.as_answer(name)}\n{self_check}"  # the method is defined as `name`
+            # With this tag, the run goes on if the cell raises an error.
             cell_of_method[method] = nbformat.v4.new_code_cell(code, metadata={"tags": ["raises-exception"]})
             notebook.cells.append(cell_of_method[method])
     try:
@@ -313,10 +316,11 @@ def _run_self_checks(assignment: Assignment, solution: Lesson, suites: Mapping[s
 def _require_clean_run(solution: Lesson, notebook: nbformat.NotebookNode) -> None:
     """Raise `RunStopped` if one of the solution's cells failed unexpectedly, or still waits for an exercise.
 
-    `notebook` has been run, and starts with the solution's cells.
+    A cell *waits* if its `wait_for(...)` finds that exercise unsolved. `notebook` has been run, and starts with the
+    solution's cells.
     """
     for cell, executed in zip(solution.cells, notebook.cells, strict=False):
-        fault = kernel.fault(executed)
+        fault = kernel.fault(executed)  # its error or the report of its failed self-check, or else ""
         if fault and "raises-exception" not in executed.metadata.get("tags", ()):
             raise kernel.RunStopped(f"Cell {cell.tag}: {fault}")
         if kernel.is_waiting(executed):

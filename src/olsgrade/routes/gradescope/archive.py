@@ -59,7 +59,7 @@ def make(
         case_set = sampling.draw(suite.load(assignment), whole_class.seed_for(folder, seed), saved=folder.case_set())
         folder.use(assignment, case_set)  # from now on, the class is graded with these
         build(assignment, case_set, packages, visibility, target)
-    automatic_points = sum((assignment.lesson.exercises | assignment.lesson.tests).values())
+    automatic_points = sum((assignment.lesson.exercises | assignment.lesson.tests).values())  # both map names to points
     return [
         message("gradescope.built", path=str(target), points=automatic_points, visibility=visibility, packages=packages)
     ]

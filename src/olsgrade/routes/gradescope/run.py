@@ -45,11 +45,11 @@ def run(root: Path) -> None:
     results = root / "results"
     results.mkdir(exist_ok=True)
     (results / "results.json").unlink(missing_ok=True)
-    # The student's code may run as another user. So nothing secret is opened before these are closed to other users.
+    # The student's code may run as another user, who must not read these. So their permissions are set first of all.
     for path in (source, results, root / "submission", root / "submission_metadata.json"):
         if path.exists():
             path.chmod(OWNER_ONLY)
-    # Where the usual sandbox cannot be had, root can still run the student's code as a separate user.
+    # If there is an obstacle to the usual sandbox, root can still run the student's code as a separate user.
     needs_separate_user = isolation.obstacle() and os.geteuid() == 0
     confinement = Isolation.USER if needs_separate_user else isolation.for_students()
     settings = msgspec.json.decode((source / SETTINGS).read_bytes(), type=Settings)
@@ -59,7 +59,7 @@ def run(root: Path) -> None:
         # One of our own lessons needs only the notebook, code and pictures. A plain nbgrader one may read any file.
         read = notebook_files.read if assignment.is_own_format else notebook_files.read_folder
         findings = worker.grade(GradingTask(read(handed_in)))
-    if any(result.score is None for result in findings.exercises):
+    if any(result.score is None for result in findings.exercises):  # one of them is left to a person
         # Gradescope would add up the scores that there are. It shows an error only where there is no results file.
         sys.exit(_why_not_graded(findings))
     with worded(languages.wording(assignment.course, findings.language, assignment.name)):  # the student's language

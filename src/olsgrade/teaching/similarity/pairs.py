@@ -30,7 +30,7 @@ class SubmissionTexts:
 
     submission: str  # its id
     texts: dict[str, str]  # the answer to each question
-    wrong: frozenset[str]  # the exercises that are attempted and not right
+    wrong: frozenset[str]  # the questions that are attempted and not known to be right. Only exercises are looked up
 
     @staticmethod
     def from_findings(submission: str, findings: Findings) -> "SubmissionTexts":
@@ -124,7 +124,7 @@ def _likenesses(
     """Yield each two submissions whose answers to this question are alike, as their indices with their likeness.
 
     The two must share enough rare phrases of this kind, and enough of their texts as a whole. The `innocent` phrases
-    are never rare. Right code is no evidence, but it does show which phrases are common.
+    are never rare. For `WRONG_CODE`, both answers must be wrong, but all answers count in deciding what is rare.
     """
     phrases_by_work = [kind.phrasing.phrases(work.texts.get(question, "")) for work in works]
     rare = _held_by_few(phrases_by_work) - innocent
@@ -147,7 +147,10 @@ def _likenesses(
 
 
 def _held_by_few(phrases_by_work: list[frozenset[Phrase]]) -> set[Phrase]:
-    """Return the phrases that more than one student has, but only a few: up to 3 of a class of 24, or 8 of 64."""
+    """Return the phrases that more than one student has, but only a few.
+
+    A few is an eighth of the class, kept within 3 to 8: so 3 in a class of 10, 5 in one of 40, and 8 in one of 200.
+    """
     share_of_class = len(phrases_by_work) // CLASS_SIZE_PER_HOLDER
     max_holders = min(max(share_of_class, ALWAYS_FEW), AT_MOST_FEW)
     holder_counts = Counter(itertools.chain.from_iterable(phrases_by_work))

@@ -60,7 +60,7 @@ class Phrasing:
                 continue
             _, start, _ = tokens[index]
             _, _, end = tokens[index + self.length - 1]
-            if cuts and start <= cuts[-1]:  # it continues the last piece
+            if cuts and start <= cuts[-1]:  # it starts before the last wanted piece ends, so that end is moved on
                 cuts[-1] = end
             else:
                 cuts += [start, end]

@@ -105,7 +105,7 @@ def _shared_pictures(folder: ResultsFolder, pair: Pair, question: str) -> list[s
 
 
 def _pictures_in(folder: ResultsFolder, submission_id: str, question: str) -> list[str]:
-    """Return the pictures in one submission's answer to a question. Only some kinds of answer can have any."""
+    """Return the pictures in one submission's answer to a question. Only a written answer can have any."""
     record = folder.record_or_blank(folder.class_list.submissions[submission_id])
     result = record.findings.by_name.get(question)
     return list(getattr(result, "pictures", {}).values())
