@@ -76,7 +76,8 @@ class Sandbox:
     def start(self, kind: str = EXERCISES) -> Process:
         """End the current student process, and start a clean one.
 
-        `kind` is `EXERCISES` to call functions, or `FIRST_NOTEBOOK` or `NEXT_NOTEBOOK` to run a whole notebook.
+        `kind` is `EXERCISES` to call functions, or `FIRST_NOTEBOOK` or `NEXT_NOTEBOOK` to run a whole notebook. Only
+        with `NEXT_NOTEBOOK` does the new process find the files that the one before it left in the scratch folder.
         """
         self.stop()
         limit_scale = 1 if kind == EXERCISES else limits.NOTEBOOK_SCALE
@@ -122,8 +123,8 @@ class Sandbox:
         self._child_cleanup.enter_context(grader_end)
         with child_end:  # the order to fork: the kind of child, with the socket on which it is to answer
             socket.send_fds(self._control.connection, [kind.encode()], [child_end.fileno()])
-        self._child_cleanup.callback(self._control.connection.send, END_CHILD)
-        pid = _receive_value(self._control)
+        self._child_cleanup.callback(self._control.connection.send, END_CHILD)  # `stop` will have the server kill it
+        pid = _receive_value(self._control)  # the server's reply to the order
         return grader_end, pid
 
     def _spawn_unconfined(self, kind: str) -> tuple[socket.socket, int]:
@@ -143,7 +144,7 @@ class Sandbox:
                 kind,
                 env=_bare_environment(),
                 cwd=self._scratch_folder,
-                stdin=subprocess.PIPE,
+                stdin=subprocess.PIPE,  # never written to. It closes when the grader ends, and the child then exits
                 stderr=subprocess.DEVNULL,
                 pass_fds=[child_end.fileno()],
             )
@@ -164,8 +165,8 @@ def _receive_value(channel: wire.Channel) -> Any:
 def _font_cache_variable() -> dict[str, str]:
     """Return the environment variable that tells Matplotlib where to keep its list of fonts from run to run.
 
-    The folder for that list is made if need be. Only the server can reach it, and no child. If the folder cannot be
-    written in, the result is empty.
+    The result is like `{"MPLCONFIGDIR": "/home/me/.cache/olsgrade"}`, or is empty if that folder cannot be made or
+    written in. Only the server uses the folder: a confined child cannot reach it.
     """
     try:
         cache_home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
@@ -184,7 +185,7 @@ def _bare_environment() -> dict[str, str]:
 
 def _start_module(module: str, *args: str, **popen_options: Any) -> "subprocess.Popen[bytes]":
     """Start a new Python that calls `main(*args)` of a module of `olsgrade.sandbox`."""
-    import_path = json.dumps([entry for entry in sys.path if os.path.isabs(entry)])
+    import_path = json.dumps([entry for entry in sys.path if os.path.isabs(entry)])  # without "", the working folder
     script = BOOT_SCRIPT.format(f"olsgrade.sandbox.{module}")
     command = [sys.executable, "-P", "-c", script, import_path, *args]  # -P: import nothing from the working folder
     return subprocess.Popen(command, stdout=subprocess.DEVNULL, start_new_session=True, **popen_options)

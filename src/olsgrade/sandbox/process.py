@@ -120,8 +120,9 @@ class _Meter:
     def check_limits(self) -> None:
         """Look at the process, at most once a tick, and raise `StoppedError` if it has passed a limit.
 
-        A notebook's cell that passes its timeout is interrupted first. If only the time by the clock has run out, the
-        machine is to blame, and the error is a `SandboxError`.
+        CPU time counts from the request's first look. A notebook's cell is interrupted when its CPU time and its idle
+        time together pass its timeout, and is stopped only if it then goes on. If only the time by the clock has run
+        out, the machine is to blame, and the error is a `SandboxError`.
         """
         now = time.monotonic()
         if now - self._last_look_at < TICK_SECONDS:
@@ -142,7 +143,7 @@ class _Meter:
         if memory > memory_limit:
             raise StoppedError(message("stopped.memory", limit=memory_limit // limits.MB))
         if self._cell_timeout and cpu_seconds + self._idle_seconds > self._cell_timeout:
-            self._interrupt_cell()
+            self._interrupt_cell()  # this also raises the two limits that are checked next
         if cpu_seconds > self._cpu_limit:
             raise StoppedError(message("stopped.computing", seconds=self._cpu_limit))
         if self._idle_seconds > self._idle_limit:

@@ -94,7 +94,7 @@ def _serve(control: socket.socket, isolation: Isolation, scratch_folder: Path, h
         for_notebook = kind != EXERCISES
         if for_notebook:
             _warm_up_shell()
-        if kind != NEXT_NOTEBOOK:
+        if kind != NEXT_NOTEBOOK:  # a student's next notebook may need the files that their last one wrote
             scratch.wipe(scratch_folder)
         with socket.socket(fileno=descriptors[0]) as connection:
             pid = os.fork()
@@ -109,7 +109,10 @@ def _serve(control: socket.socket, isolation: Isolation, scratch_folder: Path, h
 
 
 def _warm_up(channel: wire.Channel) -> None:
-    """Run some linear algebra and draw a plot, so that every child inherits NumPy and Matplotlib fully loaded."""
+    """Run some linear algebra and draw a plot, so that every child inherits NumPy and Matplotlib fully loaded.
+
+    The requests are answered here, as a child would answer them. A namespace needs `channel`, but nothing is sent.
+    """
     from olsgrade.sandbox.child import serving  # only now: it loads Matplotlib, which reads what `main` has set
 
     namespace = serving.ExerciseNamespace(channel, wire.Begin())

@@ -270,9 +270,10 @@ def clip(text: object) -> str:
 def pack(value: object) -> Value:
     """Turn a Python value into data.
 
-    None, a float and an int of 64 bits stay what they are, a string is clipped, and a pandas table becomes a
-    `DataTable`. Any other number or regular collection of numbers, such as a list, a set or a NumPy scalar, becomes an
-    `Array`. All else is `Other`.
+    - None, and Python's own float and int of 64 bits, stay what they are. A string is clipped.
+    - A pandas table becomes a `DataTable`.
+    - Any other number or rectangular collection of numbers becomes an `Array`: a bool, a NumPy scalar, a list, a set.
+    - All else becomes `Other`, and so does whatever is too big.
     """
     if value is None or type(value) is float:
         return value
@@ -309,9 +310,9 @@ def _pack_table(table: Any) -> DataTable | None:
     if table.size > MAX_ENTRIES:
         return None
     try:
-        as_lists = table_in(table)  # an object with the fields of a `DataTable`, or None
+        as_lists = table_in(table)  # an object with the fields of a `DataTable`. None if it holds dates, for example
         return msgspec.convert(as_lists, DataTable, from_attributes=True)
-    except msgspec.ValidationError:
+    except msgspec.ValidationError:  # `as_lists` is None, or passes one of the limits of a `DataTable`
         return None
 
 
@@ -329,25 +330,26 @@ def pack_nested(value: object, levels_left: int = MAX_NESTING) -> Value:
 def pack_argument(value: object, levels_left: int = MAX_NESTING) -> Value:
     """Pack a function's argument so that it keeps its type: a list arrives as a list, a tuple as a tuple, and so on.
 
-    A NumPy scalar arrives as Python's own number. `levels_left` is how deeply containers may still be nested.
+    But a NumPy scalar arrives as Python's own number, and inf or nan as an array of no dimensions.
+    `levels_left` is how deeply containers may still be nested.
     """
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, np.ndarray):  # an array of strings goes item by item, and any other as a whole
         holds_strings = value.size and all(isinstance(entry, str) for entry in value.flat)
-        strings = pack_items(value, pack_argument, levels_left) if holds_strings else None
-        return Items("array", strings.values) if strings else pack(value)
+        as_list = pack_items(value, pack_argument, levels_left) if holds_strings else None  # None too if it is too big
+        return Items("array", as_list.values) if as_list else pack(value)
     if is_table(value):
         return _pack_table(value) or Other(type(value).__name__)
     if isinstance(value, float) and not math.isfinite(value):
         return pack(np.array(value))  # as bytes, since JSON has no inf or nan, and nan as a float differs from itself
     if isinstance(value, bool):  # `pack` would make an array of it
         return value
-    return pack_items(value, pack_argument, levels_left) or pack(value)
+    return pack_items(value, pack_argument, levels_left) or pack(value)  # a container, or else a single value
 
 
 def pack_items(value: Any, pack_item: Callable[[object, int], Value], levels_left: int = MAX_NESTING) -> Items | None:
-    """Pack a tuple, a list, a dict or an array item by item, each with `pack_item`.
+    """Pack a tuple, a list or a dict item by item, each with `pack_item(item, levels)`. An array is packed as a list.
 
     `levels_left` is how deeply containers may still be nested. Return None if that is 0, for any other kind of value,
     for a container with too many items, and for a dict with a key that is no string or number.
@@ -368,7 +370,10 @@ def pack_items(value: Any, pack_item: Callable[[object, int], Value], levels_lef
 
 
 def unpack(value: Value) -> Any:
-    """Turn packed data back into a Python value. An array comes back as a fresh, writable copy."""
+    """Turn packed data back into a Python value. An array comes back as a fresh, writable copy.
+
+    A `Drawing` or an `Other` only describes a value, and is returned as it is.
+    """
     if isinstance(value, Items):
         items = list(map(unpack, value.values))
         if value.kind == "dict":
@@ -397,7 +402,10 @@ def _unpack_table(table: DataTable) -> Any:
 
 
 def numbers(value: Value) -> NDArray[Any] | None:
-    """Return a packed number, array or table of numbers as a NumPy array. None for any other value."""
+    """Return a packed number, array or table of numbers as a NumPy array. None for any other value.
+
+    A plain number or bool gives a float array of no dimensions. An `Array` gives a read-only view of its bytes.
+    """
     if isinstance(value, Array):
         return np.frombuffer(value.data, value.dtype).reshape(value.shape)
     if isinstance(value, DataTable):
@@ -409,7 +417,8 @@ def numbers(value: Value) -> NDArray[Any] | None:
 def all_numbers(reply: Reply) -> NDArray[Any] | None:
     """Return the reply's result as an array or, if it is a container, all the numbers in it as one flat array.
 
-    For example, `(1.0, [2, 3])` gives `[1, 2, 3]`. Return None if the result is or holds anything but numbers.
+    For example, `(1.0, [2, 3])` gives `[1, 2, 3]`. Return None if the result is or holds anything but numbers, or is a
+    container with nothing in it, such as `{}`.
     """
     array = numbers(reply.value)
     if array is not None:
@@ -456,9 +465,10 @@ class Channel:
     def poll(self) -> Payload | None:
         """Read from the socket at most once, and return the next message. None if not all of it has arrived yet.
 
-        Raise `EOFError` if the other side has hung up, and `GarbledError` if what it sent is no valid message.
+        The read waits for data, as long as the socket's timeout allows. Raise `EOFError` if the other side has hung up,
+        and `GarbledError` if what it sent is no valid message.
         """
-        if self._end_of_message() is None:
+        if self._end_of_message() is None:  # else an earlier read has brought this message too
             chunk = self.connection.recv(READ_BYTES)
             if not chunk:
                 raise EOFError
@@ -485,7 +495,7 @@ class Channel:
 
         Raise `GarbledError` as soon as its header announces too long a message.
         """
-        # While the header itself is incomplete, this is too small, but still beyond the end of the buffer.
+        # An incomplete header needs no case of its own, since `end` is at least HEADER_BYTES, and so beyond the buffer.
         end = HEADER_BYTES + int.from_bytes(self._buffer[:HEADER_BYTES], "big")
         if end > self._max_bytes:
             raise GarbledError

@@ -37,7 +37,7 @@ class DataFiles:
     def restore(self) -> None:
         """Write each copy that has not been written yet, or whose stamp has changed since."""
         for path in self._contents:
-            if self._stamps.get(path) != _stamp(path):
+            if self._stamps.get(path) != _stamp(path):  # None, for a copy that was never written, equals no stamp
                 self._write(path)
 
     def _write(self, path: Path) -> None:

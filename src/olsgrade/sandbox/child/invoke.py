@@ -49,12 +49,12 @@ class Invoker:
     def __call__(self, function: Callable[..., Any], call: Call) -> Reply:
         """Call the function on the call's arguments, and return a reply with its result or its exception.
 
-        A class with `fit` and `predict` is called as one function. If the function changed its arguments, the reply has
-        them as they are afterwards. Warnings are silenced.
+        If the function changed any positional argument, the reply has all of those as they are afterwards. Warnings are
+        silenced. The one exception that is raised again is a `KeyboardInterrupt` that passed through no student code.
         """
-        function = as_function(function)
+        function = as_function(function)  # a class with `fit` and `predict` becomes a `ModelFunction`, which calls both
         args = [unpack(arg) for arg in call.args]
-        loop_counter.LAPS.is_limited = call.hurried
+        loop_counter.LAPS.is_limited = call.hurried  # in a call that is likely to hang, a loop may go only so many laps
         try:
             with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
                 kwargs = {name: unpack(value) for name, value in call.kwargs.items()}
@@ -75,8 +75,9 @@ class Invoker:
     def _reply_for(self, result: object) -> Reply:
         """Pack a function's result as a reply.
 
-        A tuple, or a container that makes no array, is also packed item by item. If the result is None or cannot be
-        packed, the reply also describes any plot that the function drew without returning its Axes.
+        Its `value` is the result as a whole, or for an Axes what that shows. Two more fields may be filled in:
+        - `items` has the result item by item, if it is a tuple, or a container that makes no array of numbers.
+        - `left_open` describes any plot that was drawn, if the result is None or cannot be packed, such as a Figure.
         """
         if isinstance(result, Axes):
             return Reply(self._describe_plot(result))
@@ -176,6 +177,6 @@ def _class_name(error_class: type) -> str:
 
     So a student's own `LinAlgError` does not pass for NumPy's.
     """
-    defining_module = sys.modules.get(error_class.__module__)
+    defining_module = sys.modules.get(error_class.__module__)  # for a class from a cell, that is `__main__`
     is_own = hasattr(defining_module, OWN_MODULE)  # each of the student's modules has a global of that name
     return clip(f"your own {error_class.__name__}" if is_own else error_class.__name__)

@@ -125,7 +125,10 @@ def _restore_moved_modules() -> None:
 
 
 def _restore_star_import() -> None:
-    """Make `from numpy import *` bring the removed names but `math`, and leave built-ins such as `max` alone."""
+    """Make `from numpy import *` bring what it used to.
+
+    It then brings the removed names, except for `math`. And it no longer hides Python's built-ins, such as `max`.
+    """
     builtin_names = {"abs", "bool", "max", "min", "pow", "round"}
     todays_names = set(np.__all__) - builtin_names
     removed_names = NUMPY.keys() - {"math"}
@@ -274,7 +277,7 @@ def _restore_real_eigenvalues() -> None:
         result = eig(a)
         if result.eigenvalues.imag.any():
             return result
-        return type(result)(result.eigenvalues.real, result.eigenvectors.real)
+        return type(result)(result.eigenvalues.real, result.eigenvectors.real)  # NumPy's named tuple, `EigResult`
 
     def real_eigvals(a: Any) -> Any:
         """Return the eigenvalues, as a real array if all of them are real."""
@@ -352,7 +355,10 @@ def _itemset(array: Any, *position_and_value: Any) -> None:
 
 
 def _restore_float64() -> None:
-    """Make `np.float64(array)` return a number when the array has one entry, as it used to."""
+    """Make `np.float64(array)` return a number when the array has one entry, as it used to.
+
+    This relies on `_restore_arrays`, after which `float(array)` accepts such an array and gives the advice.
+    """
     float64_today = np.float64
 
     class Double(np.float64):
@@ -369,9 +375,9 @@ def _set_on_builtin_type(builtin_type: type, attributes: dict[str, Any]) -> None
     Only the flag `IMMUTABLE_TYPE` stands in the way: without it, Python updates the type and its subclasses as it does
     any class. So this searches the type's memory for the word that equals its flags, and clears that flag meanwhile.
     """
-    bytes_to_search = type.__basicsize__ // 2  # the flags are in the first half of a type object
+    bytes_to_search = type.__basicsize__ // 2  # the first half of a type object, which is where its flags are
     word_count = bytes_to_search // ctypes.sizeof(ctypes.c_ulong)
-    words = (ctypes.c_ulong * word_count).from_address(id(builtin_type))
+    words = (ctypes.c_ulong * word_count).from_address(id(builtin_type))  # a writable view: an `id` is an address
     flags_index = list(words).index(builtin_type.__flags__)
     words[flags_index] &= ~IMMUTABLE_TYPE
     for name, value in attributes.items():

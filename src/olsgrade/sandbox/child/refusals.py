@@ -40,14 +40,17 @@ def watch() -> None:
             _note(event)
         elif event == "open":
             path, mode, flags = arguments[:3]
-            if mode:  # such as "r". The `os.open` in `try_file` raises this event too, but with no mode
+            if mode:  # such as "r". An `os.open` has none and is passed over, or the one in `try_file` would recurse
                 try_file(path, flags)
         elif event == "sqlite3.connect":
             database = arguments[0]
             try_file(database, os.O_RDWR | os.O_CREAT)
 
     def try_file(path: Any, flags: int) -> None:
-        """Open a file that the code is about to open, and note a refusal if the sandbox does not allow that."""
+        """Open a file that the code is about to open, and note a refusal if the sandbox does not allow that.
+
+        A file in the working folder or in one of the `SYSTEM_FOLDERS` is not tried.
+        """
         is_open_already = isinstance(path, int)  # a file descriptor
         if is_open_already or os.path.abspath(os.fsdecode(path)).startswith(ignored_folders):
             return

@@ -75,11 +75,12 @@ class ExerciseNamespace:
     def _call(self, request: wire.Call) -> wire.Reply:
         """Call the requested function and return the outcome, with the first barred call that it made and any advice.
 
-        If the request names a variable, the result is the variable's value.
+        If the request has no arguments and names something that cannot be called, the result is that variable's value.
         """
-        # The grader may first call the student's own earlier answers, for the globals that they set. Those calls must
-        # not reach a stand-in.
-        if request.function not in self._pending_stand_ins:
+        # The grader may begin by calling the student's own answers to earlier exercises, for the globals that they set.
+        # So the stand-ins take those answers' names only at the first call of anything else.
+        is_of_earlier_answer = request.function in self._pending_stand_ins
+        if not is_of_earlier_answer:
             self._install_stand_ins()
         if request.function in self._globals:  # `eval` would do, but would compile the name for each call
             target = self._globals[request.function]
@@ -102,7 +103,7 @@ class ExerciseNamespace:
         """
         while self._pending_stand_ins:
             name, right_function = self._pending_stand_ins.popitem()
-            own_function = self._globals.get(name, right_function)
+            own_function = self._globals.get(name, right_function)  # a deleted name counts as not redefined
             is_redefined = own_function is not right_function
             if self._begin.own_form and is_redefined:
                 self._globals[name] = stand_in.in_own_form(right_function, own_function)
@@ -134,7 +135,7 @@ def serve(connection: socket.socket, for_notebook: bool) -> None:
                 namespace = ExerciseNamespace(channel, request)
                 data_files.start_afresh()
             data_files.restore()  # writes any data file that is new, or that the student's code has changed
-            return namespace.answer(request)
+            return namespace.answer(request)  # for a `DataFile` or a `Begin`, that is an empty reply
         except BaseException as error:
             return wire.Reply(raised=describe_error(error))
 

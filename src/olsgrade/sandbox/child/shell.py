@@ -147,16 +147,17 @@ class _Kernel:
         refusals.note_if_from_sandbox(error)
         frames = traceback.walk_tb(error.__traceback__) if error else ()
         lines_in_this_cell = (line for frame, line in frames if frame.f_code.co_filename == file_name)
-        error_line = next(lines_in_this_cell, 0)  # the outermost, or 0 for none
+        error_line = next(lines_in_this_cell, 0)  # a traceback starts with the outermost frame. 0 is for no line
         outputs = self._take_outputs(error_line, cell.with_pictures)
         if isinstance(value, np.generic):
             value = value.item()
-        number = wire.pack_argument(value) if isinstance(value, int | float) else None
+        number = wire.pack_argument(value) if isinstance(value, int | float) else None  # that keeps a bool a bool
         return wire.Reply(number, raised=describe_error(error) if error else None, outputs=outputs)
 
     def _take_outputs(self, error_line: int, with_pictures: bool) -> wire.Outputs:
         """Return the text, the pictures and the refusals of the cell that has just run, and clear them for the next."""
-        self._show_figures()
+        self._show_figures()  # those that the cell left open count as shown too
+        # Given any one Axes, `photograph` takes the whole figure.
         pictures = [photograph(figure.axes[0]) for figure in self._figures if figure.axes and with_pictures]
         stderr_text = self._stderr.take()
         refused = list(map(wire.clip, refusals.noted[: wire.MAX_ITEMS]))
@@ -177,7 +178,7 @@ class _Kernel:
             outcome = self._loop.run_until_complete(running)
             self._shell.events.trigger("post_execute")
             return outcome.result, outcome.error_before_exec or outcome.error_in_exec
-        except BaseException as error:
+        except BaseException as error:  # one that IPython did not catch, such as an interrupt during an `await`
             return None, error
         finally:
             signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -57,10 +57,12 @@ def in_own_form(right_function: Callable[..., Any], own_function: Callable[..., 
 def _in_form_of(own: Any, right: Any) -> Any:
     """Return the right result in the form of the student's own result.
 
-    If `own` is a tuple or a dict, `right` replaces the part that has its shape, and the other parts stay. If `own` is a
-    matrix, a vector becomes a column or a row. Lastly `right` is converted to the type of `own`, such as a list.
+    1. If `own` is a tuple or a dict in which a part has the shape of `right`, only that part is replaced. So an `own`
+       of `(beta, 0.5)` gives `(right, 0.5)`.
+    2. Otherwise, if `own` is a matrix and `right` is not, `right` becomes a column if `own` is one, or else a row.
+    3. Then `right` gets the type of `own`, such as a list. That raises an error if the type cannot be made from it.
     """
-    if isinstance(own, dict | tuple):
+    if isinstance(own, dict | tuple):  # rule 1
         parts = dict(own) if isinstance(own, dict) else dict(enumerate(own))
         # A part fits loosely if it differs from `right` at most as a column does from a vector. An exact fit wins.
         loose_fits = [key for key, part in parts.items() if _squeezed_shape(part) == _squeezed_shape(right)]
@@ -69,10 +71,10 @@ def _in_form_of(own: Any, right: Any) -> Any:
             best_key = exact_fits[0] if exact_fits else loose_fits[0]
             parts[best_key] = _in_form_of(parts[best_key], right)
             return parts if isinstance(own, dict) else tuple(parts.values())
-    if np.ndim(own) == MATRIX_NDIM and np.ndim(right) < MATRIX_NDIM:
+    if np.ndim(own) == MATRIX_NDIM and np.ndim(right) < MATRIX_NDIM:  # rule 2
         is_column = np.shape(own)[1] == 1
         right = np.reshape(right, (-1, 1) if is_column else (1, -1))
-    if isinstance(own, list):
+    if isinstance(own, list):  # rule 3, from here on
         return np.asarray(right).tolist()
     if type(own) is np.ndarray or np.isscalar(own):
         return right

@@ -51,9 +51,13 @@ def for_students(unconfined: bool = False) -> Isolation:
         return Isolation.NONE
     if reason := obstacle():
         raise advice.refusal(reason)
+    # With no obstacle, either the kernel has Landlock, or this is our container, where a separate user will do.
     return Isolation.LANDLOCK if landlock.available() else Isolation.USER
 
 
 def for_our_own() -> Isolation:
-    """Return the isolation for trusted code, such as the solutions: the students' if it is on offer, or else none."""
+    """Return the isolation for trusted code, such as the solutions: the students' if it is on offer, or else none.
+
+    On Windows, raise `UserError` all the same.
+    """
     return for_students(unconfined=bool(obstacle()))

@@ -37,8 +37,8 @@ def prove(isolation: Isolation, scratch: Path, hidden: list[Path]) -> None:
 def _require_readable_libraries(isolation: Isolation) -> None:
     """Raise `UnfitError` if one of a few sample libraries cannot be read.
 
-    On a drive that is shared with another system, Landlock's rules grant nothing, except for a folder with a file in
-    use. NumPy's compiled code is in use, and would hide the problem. So pyseccomp, which has none, is a sample too.
+    On a drive that is shared with another system, Landlock's rules work only for a folder that has a file in use, such
+    as loaded compiled code. NumPy would pass there. So pyseccomp, which is pure Python, is among the samples too.
     """
     for library in (sysconfig, np, matplotlib, pyseccomp):
         file = Path(str(library.__file__))

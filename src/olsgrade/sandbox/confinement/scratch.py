@@ -10,7 +10,8 @@ from olsgrade.sandbox import limits
 def is_overfull(folder: str, limit_scale: int) -> bool:
     """Tell whether the folder holds more bytes or more files than `limit_scale` times the limits.
 
-    A folder that cannot be counted is taken to be overfull.
+    Subfolders are searched, and each counts as a file itself. The search ends once a limit is passed. If any subfolder
+    cannot be read, the folder is taken to be overfull.
     """
     max_size = limit_scale * limits.SCRATCH_SIZE
     max_count = limit_scale * limits.SCRATCH_FILES
@@ -25,7 +26,7 @@ def is_overfull(folder: str, limit_scale: int) -> bool:
                     folders_to_count.append(entry.path)
         except FileNotFoundError:  # removed while we were counting
             continue
-        except OSError:  # made so that it cannot be counted
+        except OSError:  # such as a locked subfolder, which could hide any amount
             return True
     return size > max_size or count > max_count
 

@@ -29,7 +29,8 @@ FOR_NOTEBOOKS = """
     epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2 getsockname getpeername getsockopt shutdown fdatasync
     getppid umask
 """
-# In a notebook these succeed and do nothing, as copying a file needs. Landlock would not keep them to its own files.
+# In a notebook these report success, as copying a file needs. They do nothing, since Landlock does not govern them, and
+# they could otherwise act on files outside the scratch folder.
 WITHOUT_EFFECT = "chmod fchmod fchmodat fchown utimensat listxattr llistxattr flock"
 SOCKET_KIND = 0xF  # the bits of a socket's type that say stream or datagram. The others are flags
 PRETEND_SUCCESS = seccomp.ERRNO(0)
@@ -44,8 +45,8 @@ def build_filter(for_notebook: bool) -> seccomp.SyscallFilter:
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
     for name in ALLOWED.split():
         _add_rule(rules, name)
-    # A file may be opened without O_TRUNC, or else for writing, which Landlock checks. Any one of these rules will do.
-    # What they leave out is O_TRUNC with reading, which would empty a file that may only be read.
+    # A file may be opened in three ways: without O_TRUNC, to write, or to read and write. Landlock checks the writing.
+    # What that leaves out is O_TRUNC with O_RDONLY, which would empty a file that may only be read.
     for name, flags_position in (("open", 1), ("openat", 2)):
         _add_rule(rules, name, seccomp.Arg(flags_position, seccomp.MASKED_EQ, os.O_TRUNC, 0))
         _add_rule(rules, name, seccomp.Arg(flags_position, seccomp.MASKED_EQ, os.O_ACCMODE, os.O_WRONLY))
