@@ -20,7 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """
     os.environ.update(ONE_THREAD)  # before NumPy loads
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        sys.stdout.reconfigure(errors="backslashreplace")  # a character that the terminal lacks is printed as an escape
     from olsgrade.apps.commands.app import app
 
     try:

@@ -41,7 +41,7 @@ def add(
     scaffold.add(chosen, function)
     suite_file = chosen.suites / f"test_{function}.py"
     say([f"Added {function}. Edit its three cells in {chosen.solution}, and {suite_file}."])
-    say(generating.release(course, [assignment]))
+    say(generating.release(course, [assignment]))  # so that the students' copy has the new exercise too
 
 
 def release(
@@ -71,7 +71,8 @@ def translate(
 
     course = _editable_course()
     assignments = _named_or_all(course, names)
-    if not names:  # "all" leaves out plain nbgrader assignments, which cannot be translated
+    # A plain nbgrader assignment cannot be translated. If it is named, it is refused later. Otherwise it is left out.
+    if not names:
         assignments = [assignment for assignment in assignments if assignment.is_own_format]
     names = [assignment.name for assignment in assignments]
     say(generating.release(course, names))  # the texts to translate come from the English hand-outs
@@ -96,7 +97,7 @@ def validate(
         stray_files = packing.course_strays(course)
         say(f"PROBLEM {path} is not part of the release. Delete it." for path in stray_files)
         problems = len(stray_files)
-        notes = 0
+        notes = 0  # of what is not yet proved. Unlike a problem, a note does not fail the command
         for assignment in assignments:
             report = validate.validate(assignment, sandbox, validate.Options(seeds, strict, mutants))
             say([*report.lines(every_mutant=mutants), ""])

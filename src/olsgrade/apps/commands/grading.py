@@ -70,7 +70,7 @@ def grade(
     session = session_at(out or chosen.results)
     with progress_bar() as progress:
         options = GradingOptions(isolation.for_students(unconfined), jobs, seed, progress)
-        if paths or student:
+        if paths or student:  # `grade` refuses a student without any path
             messages = grading.grade(session, chosen, paths or [], options, student)
         else:  # take in any files that were uploaded on the page and still wait, and grade whatever needs it
             messages = uploads.grade_all(session, chosen, options)

@@ -43,14 +43,14 @@ def mark(
         raise UserError(f"To enter {more[0]}, put --import before it.")
     session = session_at(results)
     if pack:
-        say(marking.pack(session, pack, by_question=by != "share"))
+        say(marking.pack(session, pack, by_question=by != "share"))  # without --by, it is by question
     elif import_:
         # In `--import a b c`, as a shell's wildcard gives it, `b` and `c` arrive in `more`.
         say(marking.import_marks(session, [*import_, *(more or ())]))
     else:
         serve = _serve_formgrader if formgrader else _serve_marking_page
         serve(session, port, in_browser=not no_browser)
-        # The marker has pressed Ctrl-C. Bring the reports up to date, and say what is left to do.
+        # The marker has pressed Ctrl-C. Write only the reports that are out of date, and say what is left to do.
         say(marking.report(session, everything=False, wait=WAIT_FOR_LOCK))
 
 

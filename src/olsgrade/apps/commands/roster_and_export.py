@@ -113,7 +113,7 @@ def term(
     """Write one table of final marks. Options replace the page's settings for this run."""
     if (resit or column or maximum) and not export:
         raise UserError("--resit, --column and --max go with --export.")
-    extra_folder_names = [Path(folder).name for folder in count or ()]
+    extra_folder_names = [Path(folder).name for folder in count or ()]  # --count takes "results/hw1" as well as "hw1"
     options = terms.TermOptions(weight or (), drop_lowest, out_of, is_last_counted=last, count=extra_folder_names)
     sheet_to_fill = terms.TermExport(export, exports.ExportOptions(column, maximum), resit) if export else None
     say(terms.write(CourseResults(current_course()), folders or (), out, options, sheet_to_fill))

@@ -39,7 +39,7 @@ def say(messages: Iterable[Words]) -> None:
 @contextlib.contextmanager
 def progress_bar() -> Iterator[Progress]:
     """Yield a function `show(done, total)` that moves a progress bar, which appears after a second on a terminal."""
-    # To tqdm, `disable=None` means "unless the file is a terminal".
+    # To tqdm, `disable=None` means "show the bar only if the file is a terminal".
     with tqdm(unit="student", leave=False, file=sys.stderr, disable=None, delay=1) as bar:
 
         def show(done: int, total: int) -> None:

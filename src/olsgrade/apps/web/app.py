@@ -77,7 +77,8 @@ def _admit_form() -> None:
     So no form can undo what was done elsewhere since its screen was shown. For a form that passes, note how many
     decisions the results folder's log has, so that the next screen can show what the form added.
     """
-    is_form = request.method == "POST" and request.endpoint not in (None, MARKING_CHANGE)  # None: an unknown address
+    # Every POST is a form, except a change from the marking screen, and one to an unknown address, with no endpoint.
+    is_form = request.method == "POST" and request.endpoint not in (None, MARKING_CHANGE)
     if not is_form:
         return
     folder_name = g.get("name")  # None if the form is about the whole course
@@ -108,7 +109,10 @@ def _add_headers(response: Response) -> Response:
 
 
 def _error_response(error: Exception) -> Response:
-    """Answer a request that failed: with JSON for a form, a page for a link, or plain text for the marking screen."""
+    """Answer a request that failed, in the format that it asks for.
+
+    A form's script asks for JSON, and a browser that follows a link asks for HTML. The marking screen gets plain text.
+    """
     status, text = _status_and_text(error)
     if request.accept_mimetypes.best == "application/json":
         # A `ChoiceError` asks for the value of one field, and the form then offers the choices.
@@ -126,6 +130,8 @@ def _status_and_text(error: Exception) -> tuple[int, str]:
         return error.code, f"Give at most {forms.MAX_FILES} files at a time. Put more than that in a zip."
     if isinstance(error, HTTPException):
         return error.code or HTTPStatus.INTERNAL_SERVER_ERROR, error.description or ""
+    # Flask hands us no other errors than those above and those in `STATUS_BY_ERROR`, so one of its classes fits.
     status = next(code for error_class, code in STATUS_BY_ERROR.items() if isinstance(error, error_class))
+    # A `ChoiceError`'s whole text also lists the choices, which the form shows by itself.
     text = error.question if isinstance(error, ChoiceError) else plain_words.about_error(error)
     return status, common.in_plain_words(text)

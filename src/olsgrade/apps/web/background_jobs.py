@@ -60,7 +60,10 @@ class BackgroundJob:
         self._process.kill()
 
     def _listen(self, receiver: Any) -> None:
-        """Copy the progress that the job's process reports to this object, and then its messages or its error."""
+        """Keep this object up to date with what the job's process reports: its progress, and at last its outcome.
+
+        If the process dies first, the outcome stays the failure that `__init__` has set.
+        """
         with receiver, contextlib.suppress(EOFError):
             while isinstance(report := receiver.recv(), tuple):  # progress
                 self.done, self.total = report

@@ -83,14 +83,14 @@ def save_files(folder: Path) -> list[Path]:
     if len(uploads) > MAX_FILES:
         raise RequestEntityTooLarge
     paths = []
-    for upload, milliseconds in zip(uploads, request.form.getlist("saved", type=int), strict=True):
+    for upload, milliseconds_since_1970 in zip(uploads, request.form.getlist("saved", type=int), strict=True):
         name = (upload.filename or "").replace("\\", "/").rpartition("/")[2]  # without any folders
         path = folder / name
         is_unusable = not name.strip(".") or "\0" in name  # such as "" or ".."
         if is_unusable or path.exists():
             raise UserError(f"Two files are called {name!r}, or no file can be. Rename it, or put them all in one zip.")
         upload.save(path)
-        saved_at = milliseconds / MILLISECONDS_PER_SECOND
+        saved_at = milliseconds_since_1970 / MILLISECONDS_PER_SECOND
         os.utime(path, (saved_at, saved_at))
         paths.append(path)
     return paths
@@ -100,7 +100,8 @@ def save_files(folder: Path) -> list[Path]:
 def temporary_files() -> Iterator[list[Path]]:
     """Save the form's files for the length of a `with` block, and yield their paths.
 
-    This is for a step that keeps what it needs of them. The temporary folder's path is cut out of any `UserError`.
+    This is for a step that keeps what it needs of them. If the block raises a `UserError` other than a `ChoiceError`,
+    the temporary folder's path is cut out of its text.
     """
     with tempfile.TemporaryDirectory(prefix="olsgrade-") as folder:
         try:

@@ -28,7 +28,7 @@ class MarkingSession:
     def __init__(self, session: ResultsSession) -> None:
         """Open the results folder once, and remember which class it holds."""
         self._session = session
-        with session.changing() as folder:
+        with session.changing() as folder:  # this upgrades a folder from an earlier release, which `glance` does not
             self.assignment = folder.register.assignment
             self._class_id = folder.register.id
         # The key under which the browser keeps the changes that it has not sent yet.
@@ -74,8 +74,8 @@ class MarkingSession:
         """
         with self._session.changing(wait=WAIT_FOR_LOCK) as folder:
             try:
-                self._follow(folder)
-                decisions = page_marks.decisions_for(folder, change)
+                self._follow(folder)  # its `UnavailableError` is no `UserError`, and is not caught here
+                decisions = page_marks.decisions_for(folder, change)  # the entries for the folder's log
             except UserError as refusal:
                 return refusal
             folder.decide(decisions)  # stores them

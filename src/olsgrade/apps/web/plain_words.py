@@ -44,7 +44,10 @@ def plain(text: str, known_folders: Iterable[object], lesson: Lesson | None) -> 
     """Return the text without options and folders, and with each written question under its title.
 
     For example, "/tmp/x/b.csv gives no maximum (--max)" becomes "b.csv gives no maximum". The `known_folders` are
-    removed even if their names have spaces. Without a lesson, the questions keep their names.
+    removed even if their names have spaces.
+
+    A question's name gives way to its title only if it has an underscore, as `why_qr` does. Any other could be an
+    ordinary word of the text. Without a lesson, all questions keep their names.
     """
     for folder in sorted(map(str, known_folders), key=len, reverse=True):  # a subfolder before the folder around it
         text = text.replace(f"{folder}/", "/folder/")  # a path without spaces, which FOLDER can match
@@ -53,8 +56,7 @@ def plain(text: str, known_folders: Iterable[object], lesson: Lesson | None) -> 
     if lesson is None:
         return text
     for question in lesson.questions.values():
-        may_be_ordinary_word = "_" not in question.name
-        if question.kind.is_by_hand and not may_be_ordinary_word:
+        if question.kind.is_by_hand and "_" in question.name:  # a written question is one that is marked by hand
             replacement = f"“{question.title}”".replace("\\", r"\\")  # `re.sub` reads a backslash as an escape
             text = re.sub(rf"\b{re.escape(question.name)}\b", replacement, text)
     return text

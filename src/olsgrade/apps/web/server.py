@@ -29,10 +29,10 @@ THREADS = 8
 
 
 def usual_ports(folder: Path) -> list[int]:
-    """Return the ports to try for a folder's page, in order: the folder's own, the one after it, and any free one.
+    """Return the three ports to try for a folder's page, in order: the folder's own, its own plus 1, and any free one.
 
     A folder's own port follows from its path. It is always the same, because a browser keeps unsent marks for one port
-    only. In a container, the port that the container publishes takes the place of the folder's own.
+    only. In a container, the first of the three is the port that the container publishes, and the other two stay.
     """
     path_hash = int(files.digest(str(folder)), 16)
     own_port = FOLDER_PORTS[path_hash % len(FOLDER_PORTS)]

@@ -62,13 +62,16 @@ def course_results() -> CourseResults:
 
 
 def current_session() -> ResultsSession:
-    """Return the session of the results folder that the address names, and answer 404 if there is no such folder."""
+    """Return the session of the results folder that the address names, and answer 404 if the name is unknown.
+
+    Every assignment's name is known, even before its folder exists.
+    """
     # It is looked up once for each request, and then kept in `g`.
     session: ResultsSession | None = g.get("results_session") or course_results().sessions.get(g.name)
     if session is None:
         if g.name not in server_state().jobs:
             raise NotFound
-        # A job runs on a folder that is not listed yet. Only the sample class, which its job makes, can be like that.
+        # A name with a job but no session is the sample class's: that has no session until its job has made the folder.
         session = course_results().demo
     g.results_session = session
     return session
@@ -92,8 +95,8 @@ def revision() -> str:
     folder = current_folder()
     if folder is None or not (folder.log or folder.submissions):
         return "0"  # the same for a folder that is missing and for one that is still empty
-    # `Step` and `StepOutcome` only note that a step began and what it moved, and are not counted. So the revision
-    # stays the same when a mark that was given in nbgrader's gradebook is later stored as a step.
+    # A mark that was given in nbgrader's gradebook is in `folder.log` at once. Storing it later adds a `Step` and a
+    # `StepOutcome`, which only frame it. Those two kinds are not counted, so that storing it makes no form stale.
     decision_count = sum(not isinstance(decision, Step | StepOutcome) for decision in folder.log)
     return files.digest(folder.register.id, decision_count, len(folder.register.submissions))[:REVISION_LENGTH]
 
@@ -108,7 +111,7 @@ def render_screen(template: str, **values: object) -> str:
     stage = status.stage(course_results(), name, current_session()) if name else None
     notice = server_state().take_notice(name)
     with worded(plain_words.ON_THE_PAGE):
-        has_readable_folder = stage and not stage.problem
+        has_readable_folder = stage and not stage.problem  # a screen about the whole course has no stage
         new_steps = _last_step_since(notice.log_length) if notice and has_readable_folder else []
         job = server_state().running_job(name)
         return render_template(

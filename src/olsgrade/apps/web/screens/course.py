@@ -83,10 +83,11 @@ def term() -> str:
     without_weight = settings.without_weight(table.assignments)  # the assignments that still need one
     rows = table.rows(settings)  # one for each student
     if without_weight or table.lacks_resit_rule(settings):
-        rows = [row._replace(mark=None, mark_resit=None) for row in rows]
+        rows = [row._replace(mark=None, mark_resit=None) for row in rows]  # the term's mark, before and after resits
     marks = [row.mark for row in rows if row.mark is not None]
-    # The screen offers a choice for each folder that the instructor has already decided on, or has yet to decide on.
-    already_decided = settings.folders
+    # The screen asks "does it count?" of every folder, except those that count without having been chosen, as an
+    # assignment's own folder does.
+    already_decided: dict[str, bool] = settings.folders  # by a folder's name, whether the instructor lets it count
     counted_by_choice = [folder.path.name for folder in folders.counted if folder.path.name in already_decided]
     return render_screen(
         "term.html",
@@ -107,7 +108,7 @@ def _histogram(marks: list[float], out_of: float) -> list[tuple[float, float, in
     """
     counts: Counter[int] = Counter()
     for mark in marks:
-        bar = int(round(mark / out_of * BINS, NOISE_DIGITS))
+        bar = int(round(mark / out_of * BINS, NOISE_DIGITS))  # rounds down, but 2.9999999999999996 counts as 3
         counts[min(bar, BINS - 1)] += 1
     return [(out_of * bar / BINS, out_of * (bar + 1) / BINS, counts[bar]) for bar in range(BINS)]
 
@@ -123,7 +124,7 @@ def apply_term_settings() -> Response:
     options = terms.TermOptions(
         weights=[f"{field.removeprefix(WEIGHT_FIELD)}={forms.text(field)}" for field in weight_fields],
         drop_lowest=forms.whole_number("drop") or 0,
-        out_of=forms.number("out-of") or 0,
+        out_of=forms.number("out-of") or 0,  # so an empty field is refused, as 0 is. None would keep the stored scale
         is_last_counted=(resit_rule == "last") if resit_rule else None,
     )
     terms.write(course_results(), ALL_THAT_COUNT, server_state().download_folder / TERM_FILE, options)
@@ -161,7 +162,7 @@ def export_term() -> Response:
     # The messages up to "term.file" are about term.csv, which was not asked for. The rest are about the grade sheet.
     last_about_table = [message.key for message in messages].index("term.file")
     about_sheet = messages[last_about_table + 1 :]
-    filled_sheet = export.target(download_folder)
+    filled_sheet = export.target(download_folder)  # its path. No file is written if there was no mark to fill in
     address = url_for(".download", file=filled_sheet.name) if filled_sheet.exists() else ""
     return respond_with_notice(about_sheet, download=address)
 

@@ -53,7 +53,8 @@ def count_answered(folder: ResultsFolder, copy_name: str) -> int:
     """Return how many exercises have an answer in the folder's stored copy of a notebook. 0 if it cannot be read."""
     try:
         notebook = cells.read(folder.read_copy(copy_name))
-        answers_by_exercise = Answers(folder.lesson, notebook, handed_in={}).copies  # a notebook may repeat an answer
+        # Each exercise has a list of answers, since a notebook may repeat one. The student's other files play no part.
+        answers_by_exercise = Answers(folder.lesson, notebook, handed_in={}).copies
         return sum(1 for answers in answers_by_exercise.values() if answers)
     except (cells.UnreadableError, DamagedError):
         return 0
@@ -98,7 +99,8 @@ def everyone() -> str:
     """List all students who handed in work, with their marks, and then those on the roster who have no work."""
     with current_session().reading() as folder:
         class_list = folder.class_list
-        enrolments_of = defaultdict(list)  # by the id of the student whose mark they get, or under None without work
+        # The roster's rows, by the id of the student whose mark they get. Those that match no work are under None.
+        enrolments_of = defaultdict(list)
         for enrolment in class_list.roster.enrolments:
             enrolments_of[enrolment.student_id].append(enrolment)
         return render_screen(
@@ -149,8 +151,8 @@ def correct() -> Response:
     with current_session().changing() as folder:
         student_before = folder.class_list.student(student_id, removed_too=True)
         messages = _apply_correction(student_id, request.form["do"], forms.whole_number("version"))
-        last_submission = student_before.history[-1]
-        id_afterwards = folder.class_list.owners[last_submission.id]
+        last_submission = student_before.history[-1]  # `history` has all their submissions, removed ones too
+        id_afterwards = folder.class_list.owners[last_submission.id]  # the class list now has the correction in it
         go_to = url_for(".student", id=id_afterwards) if forms.is_ticked("follow") else ""
         return respond_with_notice(messages, go_to)
 
@@ -158,7 +160,8 @@ def correct() -> Response:
 def _apply_correction(student_id: str, action: str, version: int | None) -> list[Message]:
     """Take the step that `action` names on one student, and return its messages.
 
-    `version` is the number of one of the student's submissions. With None, a rename, a merge or a removal is of all.
+    `version` is the number of the submission to choose, rename, merge or remove. If it is None, all of the student's
+    submissions are renamed, merged or removed.
     """
     session = current_session()
     match action:
@@ -185,7 +188,10 @@ def take_roster() -> Response:
     """Take in the uploaded grade sheet or list as the roster, beside the earlier ones or in their place."""
     with forms.temporary_files() as paths:
         sheet = roster.GivenSheet(
-            paths[0], forms.text("column") or None, forms.is_ticked("trust"), forms.is_ticked("replace")
+            paths[0],
+            column=forms.text("column") or None,
+            is_trusted=forms.is_ticked("trust"),
+            replaces=forms.is_ticked("replace"),
         )
         no_absences = roster.AbsenceOptions()
         return respond_with_notice(roster.change(current_session(), sheet, no_absences))

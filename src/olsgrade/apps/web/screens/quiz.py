@@ -35,7 +35,8 @@ ALL_BLANK = f"-{{{LENGTH}}}"  # a dash for each question, with nothing between: 
 def row_of(attempt: QuizAttempt) -> dict[str, str]:
     """Return the two fields that the screen shows for a page, like `{"row": "A - 3.5 C B", "mark": "3 of 5"}`.
 
-    A dash is a blank answer. The mark is empty if the page has none.
+    A dash is a blank answer, and an answer that has not been entered is left out. An excused student's row is
+    "excused". The mark is empty for them, and until every answer that counts has been entered.
     """
     entered_questions = [number for number in attempt.page.numbered if number in attempt.answers]  # in the page's order
     answers = [attempt.answers[number] or "-" for number in entered_questions]
@@ -45,10 +46,11 @@ def row_of(attempt: QuizAttempt) -> dict[str, str]:
 
 
 def pattern_of(page: QuizPage) -> str:
-    """Return the regular expression that a typed row of answers to this page must match. An empty row does too.
+    """Return the regular expression that a typed row of answers to this page must match.
 
-    A row such as "A - 3.5 C B" has a letter for each question with options, and a number for any other. The browser
-    uses the pattern to catch a slip before the row is sent. The server checks the row again.
+    A row such as "A - 3.5 C B" has a letter for each question with options, and a number for any other. The rows
+    "excused", "-----" and "" match too. The browser uses the pattern to catch a slip before the row is sent. The server
+    checks the row again.
     """
     answers = SEPARATOR.join(LETTER if question.options else NUMBER for question in page.problems)
     return rf"\s*({answers}|{ONE_WORD}|{ALL_BLANK})?\s*"
@@ -102,7 +104,7 @@ def change_quiz() -> Response:
     options = steps.QuizOptions(
         drop=request.form.getlist("drop"),
         restore=request.form.getlist("restore"),
-        spares=[f"{spare_page}={forms.text('student')}"] if spare_page else [],
+        spares=[f"{spare_page}={forms.text('student')}"] if spare_page else [],  # like "spare-1=s004"
         release=(release == "yes") if release else None,
     )
     return respond_with_notice(steps.change(current_session(), options, _quiz_number()))

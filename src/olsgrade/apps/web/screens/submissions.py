@@ -57,7 +57,7 @@ def hand_out() -> Response:
     """
     assignment = course_results().assignment_of(current_session())
     language = forms.text("language")
-    if language not in assignment.course.languages:
+    if language not in assignment.course.languages:  # those are the translations
         language = ENGLISH
     zip_name = f"{assignment.name}.zip" if language == ENGLISH else f"{assignment.name}-{language}.zip"
     zip_path = server_state().download_folder / zip_name
@@ -127,7 +127,7 @@ def deadline() -> str:
         inherited = inherited_deadline.policy_for(session.path, assignment=g.name)
         return _deadline_screen(empty_class, inherited, remarks=[])
     with session.reading() as folder:
-        inherited = inherited_deadline.policy(folder)
+        inherited = inherited_deadline.policy(folder)  # unlike `policy_for`, it is empty once the folder has a deadline
         remarks = summary.about_time(folder.class_list, folder.finals)
         return _deadline_screen(folder.class_list, inherited, remarks)
 
@@ -139,7 +139,7 @@ def _deadline_screen(class_list: ClassList, inherited: list[Deadline], remarks: 
     messages about lateness, to show under the form.
     """
     shown = inherited[0] if inherited else class_list.deadline
-    # A zone was chosen along with a due date, or was inherited. Otherwise the browser fills in its own.
+    # The form shows `shown.zone` only if it was chosen with a due date, or inherited. Else the browser gives its own.
     has_zone = bool(shown.due) or inherited_deadline.is_inherited(shown)
     return render_screen(
         "deadline.html",
