@@ -28,8 +28,11 @@ MAX_LISTED = 5  # faults in one file
 
 
 def update(path: Path, template: Catalog, language: str) -> str:
-    """Give the file the template's entries, and return a sentence on how many are still to translate."""
-    renumber(path, template, language)
+    """Give the file the template's entries, and return a sentence on how many are still to translate.
+
+    An entry keeps its translation. If its English has changed a little, it keeps that too, but becomes fuzzy.
+    """
+    renumber(path, template, language)  # first, so that a heading with only a new number does not become fuzzy
     catalog = languages.read(path)
     catalog.locale = Locale.parse(language)
     catalog.update(template, update_creation_date=False, keep_user_comments=True)
@@ -45,7 +48,7 @@ def renumber(path: Path, template: Catalog, language: str) -> None:
     When "Exercise 8: `sse`" becomes "Exercise 7: `sse`", "Oefening 8: `sse`" becomes "Oefening 7: `sse`".
     """
     catalog = languages.read(path)
-    # A renumbered heading is in both of these, under the same title and with different numbers.
+    # A renumbered heading has the same title in the file and in the template, and another number in each.
     old_headings = _headings_only_in(catalog, template)
     new_headings = _headings_only_in(template, catalog)
     has_changed = False
@@ -126,8 +129,9 @@ def faults(path: Path, template: Catalog, language: str) -> list[str]:
 def difference(english: str, translation: str) -> str:
     """Name the first thing that the translation should have kept from the English and did not, or return "".
 
-    The names are "code", "formulas", "fields", "links" and "numbers". Code that quotes one of olsgrade's own messages
-    may differ, because it is translated along with that message.
+    The names are "code", "formulas", "fields", "links" and "numbers". Code is whatever stands in backticks. There must
+    be as many pieces of it as in the English, and each must be the same. Only a piece that quotes one of olsgrade's own
+    messages may be replaced, because it is translated along with that message.
     """
     english_code = Counter(segments.CODE.findall(english))
     translated_code = Counter(segments.CODE.findall(translation))
@@ -180,7 +184,7 @@ def _parts_to_keep(text: str) -> dict[str, object]:
 def _quotes_a_message(code: str) -> bool:
     """Tell whether some text in backticks is a phrase from one of olsgrade's messages, such as `# YOUR CODE HERE`."""
     is_phrase = " " in code  # a single word, such as `gram`, is always code
-    words = code.strip("`#0123456789 ")  # a message has neither the comment sign nor a number that was filled in
+    words = code.strip("`#0123456789 ")  # "`# 3 more words`" gives "more words": a message has a field for the 3
     messages = (text for text in catalogue().values() if isinstance(text, str))  # without those that have a plural
     return is_phrase and any(words in text for text in messages)
 

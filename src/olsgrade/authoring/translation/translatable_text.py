@@ -44,7 +44,7 @@ def course_texts(course: Course, language: str) -> Catalog:
 
     The guide lists only the assignments that are translated into this language.
     """
-    guide = packing.guide(course, translated_assignments(course, language), alone=True).decode()
+    guide = packing.guide(course, translated_assignments(course, language), alone=True).decode()  # `alone`: no others
     documents = {"guide": guide, "fine print": packing.text_of(course.fine_print)}
     return _catalog_of(
         (place, segment.text) for place, markdown in documents.items() for segment in segments.in_markdown(markdown)
@@ -65,7 +65,7 @@ def assignment_texts(assignment: Assignment, solution: Lesson, suites: Mapping[s
             if segment.text not in in_other_files:
                 texts.append((f"cell {cell.tag}", segment.text))
     for tag in solution.written:  # the questions that are answered in words
-        _, scheme = model_answers.split_scheme(solution.by_tag[tag].source)
+        _model_answer, scheme = model_answers.split_scheme(solution.by_tag[tag].source)  # what earns which points
         texts += [(f"rubric of {tag}", item.text) for item in scheme]
     for name, suite in suites.items():
         texts += [(f"feedback on {name}", text) for text in _feedback_texts(suite)]
@@ -102,14 +102,14 @@ def _feedback_texts(suite: Suite) -> Iterator[str]:
     The words on a mistake are translated in two parts: the sentence that names it, and the nudge that follows.
     """
     exercise = suite.exercise
-    # An exercise whose answer is a variable has words for each wrong value that its author foresees.
+    # If the answer is a variable, `wrong` maps each wrong value that the author foresees to the words for it.
     on_wrong_values = list(exercise.wrong.values()) if isinstance(exercise, Variable) else []
     on_mistakes = [mistake.hint for mistake in exercise.mistakes]
     yield from (check.title for check in suite.checks)
     for words in on_wrong_values + on_mistakes:
         # Split the words as feedback will: into one message, whose two fields are the name and the nudge.
         (name_and_nudge,) = Mistake.catalogued(key="", words=words).parts
-        if isinstance(name_and_nudge, Message):
+        if isinstance(name_and_nudge, Message):  # it always is, but mypy cannot know
             yield from map(str, name_and_nudge.fields.values())
     suite_files = dict.fromkeys([suite.path, suite.catalogue_path])  # these may be one file
     for path in suite_files:

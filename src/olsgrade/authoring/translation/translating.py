@@ -31,9 +31,11 @@ from olsgrade.grading.suites import suite
 def update(course: Course, language: str, chosen: list[Assignment]) -> Iterator[str]:
     """Start the language's PO files, or add what is new in the English. Yield how much is left to translate in each.
 
-    A translation whose English has changed is marked as fuzzy. Of the chosen lessons, one in English gets a PO file.
-    One that is written in this language needs only the shared files, with olsgrade's words and the course's. One in a
-    third language is left out.
+    A translation whose English has changed is marked as fuzzy. The two shared files, with olsgrade's words and the
+    course's, are made whichever lessons are chosen. What a chosen lesson gets depends on the language it is written in:
+    - in English, a PO file of its own;
+    - in this language, nothing more;
+    - in a third language, nothing, and a sentence says so.
     """
     if language == ENGLISH or not languages.is_code(language):
         raise UserError(f"{language!r} is not the code of another language. Write it like de, or like pt_BR.")
@@ -66,7 +68,8 @@ def _start_po_file(assignment: Assignment, language: str) -> None:
 def release(course: Course, language: str, names: list[str]) -> list[str]:
     """Write the guide, and the hand-outs of those named assignments that are translated, in this language.
 
-    Return the faults in the language's PO files. If there are any, no hand-out is written, and the old ones stay.
+    The language's PO files first get the headings' new numbers. Return the faults that those files then have. If there
+    are any, neither the guide nor a hand-out is written, and the old ones stay.
     """
     translated = translatable_text.translated_assignments(course, language)
     chosen = [assignment for assignment in translated if assignment.name in names]
@@ -84,7 +87,7 @@ def release(course: Course, language: str, names: list[str]) -> list[str]:
         files_beside = assignment.data | _translated_self_checks(assignment, language)  # the contents, by name
         for name, content in files_beside.items():
             files.write(path.parent / name, content)
-    files.write(_guide_path(course, language), guide(course, language, translated))
+    files.write(_guide_path(course, language), guide(course, language, translated))  # it lists the unnamed ones too
     return []
 
 
@@ -109,7 +112,7 @@ def missing_words(assignment: Assignment) -> Iterator[str]:
         return
     # An entry has its message's key as its context. The one entry without an id is the catalogue's header.
     needed_keys = {entry.context for entry in translatable_text.olsgrade_messages() if entry.id}
-    translated_keys = languages.wording(course, language).entries.keys()
+    translated_keys = languages.wording(course, language).entries.keys()  # without fuzzy or incomplete translations
     if missing := needed_keys - translated_keys:
         yield (
             f"{assignment.name} is written in {language}, but its students would read {len(missing)} of olsgrade's "
@@ -170,8 +173,8 @@ def _translated_handout(assignment: Assignment, language: str) -> bytes:
     with worded(_wording(assignment, language)):
         for english, cell in zip(lesson.cells, notebook.cells, strict=True):
             cell.source = segments.with_translations(english.source, translatable_text.cell_segments(english, lesson))
-            # In a `Lesson`, the lines that load the self-checks are folded into their first, the comment `BEGIN`. Write
-            # them out again, now with translated messages.
+            # The code that loads the self-checks starts with the comment `BEGIN`, and a `Lesson` keeps only that line
+            # of it. Put the whole code back, now with translated messages.
             if set_up.BEGIN in english.source:
                 cell.source = cell.source.replace(set_up.BEGIN, set_up_cell.loader(solution))
             set_up_cell.update_checksum(cell)
@@ -195,7 +198,7 @@ def _failures_when_run(assignment: Assignment, solution: Lesson, language: str) 
     self-check may fail while they are blank.
     """
     notebook = solution_file.as_notebook(json.loads(assignment.released_in(language).read_bytes()))
-    tags = [cell.tag for cell in assignment.lesson.cells]  # their nbgrader IDs
+    tags = [cell.tag for cell in assignment.lesson.cells]  # nbgrader's IDs. The English has the same cells, in order
     blank_cells = notebook.cells
     answered_cells = copy.deepcopy(blank_cells)
     for tag, cell in zip(tags, answered_cells, strict=True):
@@ -203,7 +206,7 @@ def _failures_when_run(assignment: Assignment, solution: Lesson, language: str) 
         if tag in solution.exercises:
             cell.source = solution.by_tag[tag].source
     notebook.cells = blank_cells + answered_cells
-    try:
+    try:  # this leaves the outputs in the cells of both lists. Its second argument is the files beside the notebook
         kernel.run(notebook, assignment.data | selfcheck_file.released(assignment, language))
     except kernel.RunStopped as stop:
         yield str(stop)
