@@ -77,11 +77,14 @@ class ClassList:
         return meanings[0] if meanings else None
 
     def label(self, student_id: str) -> str:
-        """Return an id with its student's name, as in `s001 Ann Lee`. An id that we do not know comes back bare."""
+        """Return an id with its student's name, as in `s001 Ann Lee`. An id that we do not know comes back bare.
+
+        Someone on the roster is shown with their main id there, which may be another than the one that is given.
+        """
         enrolments = self._enrolments_with(student_id)
         if len(enrolments) == 1:
             return enrolments[0].roster_row.label
-        return self.everyone.get(student_id, Student(student_id)).label
+        return self.everyone[student_id].label if student_id in self.everyone else student_id
 
     def student(self, text: str, removed_too: bool = False) -> Student:
         """Return the work of whomever the instructor means by `text`. An id that the work had before will do too.
@@ -91,11 +94,11 @@ class ClassList:
         meant = self.find(text)
         student = self._work_of(meant) if isinstance(meant, Enrolment) else meant
         if student is None:
-            successors = self._successors(text)
+            successors = self._successors(text)  # `text` may be an id from before a rename or a merge
             if len(successors) != 1:
                 raise UserError(f"There is no student {text!r} with graded work. The ids are in grades.csv.")
             student = successors[0]
-        if not student.versions and not removed_too:
+        if not student.versions and not removed_too:  # removed work has no versions left
             raise UserError(
                 f"{student.id} was removed. To bring them back, let one of their versions count (--choose)."
             )
@@ -106,9 +109,9 @@ class ClassList:
 
         Raises UserError unless that is exactly one person.
         """
-        meant = self.find(text)
+        meant = self.find(text)  # raises if the text could mean several, even if only one of them is on the roster
         enrolments = self.roster.people.with_ids({PLAIN: text}) or self.roster.people.with_name(text)
-        if not enrolments and isinstance(meant, Student):
+        if not enrolments and isinstance(meant, Student):  # the text names a work, so take whoever gets its mark
             enrolments = [enrolment for enrolment in self.roster.enrolments if enrolment.student_id == meant.id]
         if len(enrolments) != 1:
             raise UserError(f"There is no one student {text!r} on the roster. Use an id or a whole name from it.")
@@ -120,29 +123,32 @@ class ClassList:
         The id meant one student when the extension was given, but may fit more by now. So work with exactly that id
         goes before anyone else whom it fits, such as a person who was added to the roster later.
         """
-        meanings = self._meanings(extension.student, extension.at)
+        meanings = self._meanings(extension.student, said_at=extension.at)
         exact = [meant for meant in meanings if isinstance(meant, Student) and meant.id == extension.student]
         fitting = exact or meanings
         return fitting[0] if len(fitting) == 1 else None
 
     def _meanings(self, text: str, said_at: datetime.datetime | None = None) -> list[Student | Enrolment]:
-        """Return everyone whom `text` could mean. It is read as a person's name only if it is no id and no team's name.
+        """Return everyone whom `text` could mean: works, people on the roster, and members who stand for a team.
 
-        For a decision from the past, `said_at` is when the instructor typed the text. Work that first came in after
-        that time is then left out, provided that the text fits someone on the roster.
+        1. The text is read as an id or a team's name. Only if that fits nobody is it read as a person's name.
+        2. For a decision from the past, `said_at` is when the instructor typed the text. If it fits someone on the
+           roster, it cannot have meant work that only came in later.
+        3. Work with exactly this id, whose mark goes to nobody on the roster, is the only meaning. The instructor has
+           no other id by which to name it.
         """
         students = self._student_lookup.with_ids({PLAIN: text})
         enrolments = self.roster.people.with_ids({PLAIN: text})
         teams = self.roster.teams_named(text)
-        if not (students or enrolments or teams):
+        if not (students or enrolments or teams):  # rule 1
             students = self._student_lookup.with_name(text)
             enrolments = self.roster.people.with_name(text)
-        if enrolments and said_at:
+        if enrolments and said_at:  # rule 2. A `history` starts with the submission that came in first
             students = [student for student in students if student.history[0].arrived <= said_at]
-        for student in students:
-            is_off_the_roster = student.versions and not student.roster_rows
+        for student in students:  # rule 3
+            is_off_the_roster = student.versions and not student.roster_rows  # removed work has no versions
             if student.id == text and is_off_the_roster:
-                return [student]  # such work has no other id by which the instructor could name it
+                return [student]
         for team in teams:
             enrolments += _representatives(team)
         return self._without_doubles(students, enrolments)
@@ -150,10 +156,14 @@ class ClassList:
     def _without_doubles(self, students: list[Student], enrolments: list[Enrolment]) -> list[Student | Enrolment]:
         """Join the students and the enrolments that one text fits into one list, in which each work occurs once.
 
-        An enrolment is left out if its work is in the list already. So is one without work if any of `students` was
-        removed, since that is likely its work. Any other is listed as its own work if it has that, and else as itself.
+        All the students are listed. An enrolment is left out in two cases:
+
+        - A work that may be theirs is listed already, as one of the students or through a teammate.
+        - They have no work, and one of the students was removed. That removed work is likely theirs.
+
+        Any other enrolment is listed as the work that the person handed in themselves or, without one, as itself.
         """
-        # The key is a work's id or, for an enrolment that gets the mark of no work, the enrolment itself.
+        # The key is the id of the work whose mark they get, so that teammates share one. Else it is the enrolment.
         meanings: dict[str | Enrolment, Student | Enrolment] = {student.id: student for student in students}
         fits_removed_work = any(not student.versions for student in students)
         for enrolment in enrolments:
@@ -171,7 +181,7 @@ class ClassList:
         """
         if enrolment.student_id is not None:
             return self.everyone[enrolment.student_id]
-        if enrolment.candidates:
+        if enrolment.candidates:  # some works may be theirs, but no single one is for sure
             raise UserError(f"{enrolment.roster_row.label}: {enrolment.flag}.")  # the flag says why it is in doubt
         with_their_ids = self._student_lookup.with_ids(enrolment.roster_row.ids)
         removed = [student for student in with_their_ids if not student.versions]
@@ -200,6 +210,7 @@ class ClassList:
             if submission.id not in removed:
                 student.versions.append(submission)
         for decision in decisions:
+            # A decision follows the submissions that it is about, to whoever has them now.
             students_concerned = {self.owner(submission_id) for submission_id in subjects(decision)}
             for student in students_concerned:
                 student.decisions.append(decision)
@@ -222,8 +233,8 @@ class ClassList:
         for student in self.everyone.values():
             ids_in_files = student.origin.ids
             lookup.add(student, ids_in_files | {PLAIN: student.id}, student.name_in_files)
-            has_another_plain_id = ids_in_files.get(PLAIN, student.id) != student.id
-            if has_another_plain_id:  # which `student.id` has replaced above
+            # One call takes one id of each kind. So if the files have a plain id of their own, it needs a second call.
+            if PLAIN in ids_in_files and ids_in_files[PLAIN] != student.id:
                 lookup.add(student, ids_in_files)
         return lookup
 
@@ -250,8 +261,8 @@ class ClassList:
     def _apply_extensions_zeros_and_excuses(self, decisions: Sequence[Decision]) -> None:
         """Apply these decisions in their order, and then give each work the longest extension of those who share it.
 
-        An extension for a work's former id does not follow the work. If it is longer than the work's own, that id is
-        noted in `former_extensions`, which raises a doubt.
+        An extension for a work's former id does not follow the work, and so ends up in `self.unclaimed`. If it is
+        longer than the work's own, that id is noted in `former_extensions`, which raises a doubt.
         """
         for decision in decisions:
             match decision:
@@ -270,7 +281,10 @@ class ClassList:
                     student.former_extensions.append(former_id)
 
     def _apply_extension(self, extension: Extension) -> None:
-        """Replace a student's extension with this one. Unless it is 0 days, it ends a 0 for handing in nothing."""
+        """Replace a student's extension with this one, or keep it in `self.unclaimed` if it fits no one student.
+
+        Someone who was given a mark of 0 for handing in nothing loses that mark, unless the extension is of 0 days.
+        """
         holder = self.extended_by(extension)
         if holder is None:
             self.unclaimed[extension.student] = extension.days
@@ -299,18 +313,22 @@ class ClassList:
         for enrolment in enrolments:
             enrolment.is_excused = excuse.is_excused
         if not enrolments:
-            self.excused[work_ids[0]] = excuse.is_excused  # if the work was split, its first submission decides
+            # There are several ids only if the work was split. The excuse then follows its first submission.
+            self.excused[work_ids[0]] = excuse.is_excused
 
     def _works_meant_by(self, excuse: Excuse) -> list[str]:
-        """Return the present ids of the work that an excuse is for. The list is never empty.
+        """Return the present ids of the work that an excuse is for. The list is never empty, and may repeat an id.
 
-        That work is the submissions that have ever had the id `excuse.student`: those that were in when the excuse was
-        given or, without any, the later ones. If all of them have left that id, as in a rename, the excuse follows.
-        Otherwise it stays with the id, and so does not go along with one version that is given to someone else.
+        Say that the excuse is for `lee`. It is about the submissions that have ever had that id, and were in when it
+        was given. If none was in yet, it is about those that came later.
+
+        - If they have all left the id, as when `lee` is renamed to `s001`, the excuse follows them: `["s001"]`.
+        - If any still has the id, or there are none, it stays: `["lee"]`. So it does not go along with one version that
+          is given to someone else.
         """
         ever_had_the_id = self.numbered.get(excuse.student, [])
-        at_the_time = [submission for submission in ever_had_the_id if submission.arrived <= excuse.at]
-        present_ids = [self.owners[submission.id] for submission in at_the_time or ever_had_the_id]
+        in_at_the_time = [submission for submission in ever_had_the_id if submission.arrived <= excuse.at]
+        present_ids = [self.owners[submission.id] for submission in (in_at_the_time or ever_had_the_id)]
         if not present_ids or excuse.student in present_ids:
             return [excuse.student]
         return present_ids
@@ -332,6 +350,7 @@ def _representatives(team: Team) -> list[Enrolment]:
 
     Until the team has any work, its name stands for its first member.
     """
+    # `student_id` is the id of the work whose mark a member gets. Of the members who share a work, the last is kept.
     by_work = {member.student_id: member for member in team.enrolments if member.student_id is not None}
     return list(by_work.values()) or team.enrolments[:1]
 
@@ -339,8 +358,9 @@ def _representatives(team: Team) -> list[Enrolment]:
 def _add_roster_row(student: Student, enrolment: Enrolment) -> None:
     """Note that this person gets the mark for the student's work.
 
-    If none of that work came from an LMS or has a time, as with a folder of plain notebooks, its latest version takes
-    the time that the grade sheet has for this person (`row.upload`).
+    Work such as a folder of plain notebooks has no version that came from an LMS, and none with a time. Its latest
+    version then takes the time that the grade sheet has for this person (`row.upload`). In a team, the last member who
+    has such a time decides.
     """
     row = enrolment.roster_row
     student.roster_rows.append(row)

@@ -61,8 +61,9 @@ class IdLookup(Generic[T]):
     def _matching_entries(self, kind: str, value: str, student_number: str | None) -> list[_Entry[T]]:
         """Return the entries that match one id of a person. `student_number` is that person's, or None if unknown.
 
-        If any entries are spelt exactly like the id, only those are returned. Otherwise `Lee` also finds `lee`, and
-        `42` finds `0042`.
+        An entry matches if it has the same loose spelling and a fitting kind, and its holder's student number does not
+        speak against it. So `Lee` finds `lee`, and `42` finds `0042`. But if any of the matches are spelt exactly like
+        the id, only those are returned.
         """
         main_spelling = _spellings(kind, value)[0]
         matching = []
@@ -93,8 +94,11 @@ def _student_number(person_ids: Ids) -> str | None:
 def _spellings(kind: str, value: str) -> list[str]:
     """Return the spellings that an id is indexed under. The first is also the one that it is looked up by.
 
-    Only a team's name has several. An LMS runs its words together in a file's name, so `Red Fox` is indexed as `redfox`
-    as well as `red fox`. It is also indexed as `teamredfox`, so that `team 1` finds the team `1` and not student 1.
+    Only a team's name has several. `Red Fox` is indexed as:
+
+    - `redfox`, since an LMS runs the words together in a file's name. A name of only signs, such as `++`, stays whole.
+    - `red fox`, as any other id would be.
+    - `teamredfox`, so that the instructor can put `team` in front. `team 1` then finds the team `1`, and not student 1.
     """
     if kind != TEAM:
         return [_loose_spelling(value)]

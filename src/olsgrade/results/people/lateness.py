@@ -50,8 +50,9 @@ class Timing:
 def timing_of(student: Student) -> Timing:
     """Return when the student's version that counts was handed in.
 
-    A version that has no time of its own, such as a file that came by e-mail, takes the timing of the version before
-    it. If that was 1 day late, so is the new one. `Timing.version` says which version the timing is from.
+    A version of which nothing is known, such as a file that came by e-mail, takes the timing of the nearest version
+    before it that has one. If that was 1 day late, so is the new one. `Timing.version` says which version the timing is
+    from. If none has any, the result is an empty timing of the version that counts.
     """
     for version in reversed(student.so_far):  # from the version that counts back to the first
         timing = _own_timing(student, version)
@@ -89,20 +90,25 @@ def days_late(submitted: datetime.datetime | None, deadline: Deadline, extension
 def flags(student: Student, deadline: Deadline) -> Iterator[Flag]:
     """Yield the doubts about when the version that counts was handed in. The instructor may let each of them stand.
 
-    Doubts about what the grade sheet lists are always raised. The others are raised only if lateness costs points.
+    Doubts about the upload that the grade sheet lists are always raised. If lateness costs points, so are these:
+
+    1. The LMS's time could not be read, or seems to be in another zone. Entering the days late ends this doubt.
+    2. The version came from an LMS, but has only the timing of an earlier version, and so may be later.
+    3. The version came from an LMS and has no timing at all, and the grade sheet lists no work or is unclear.
     """
     yield from _flags_about_the_upload(student, deadline)
     if not deadline.daily_cost:
         return
     timing = timing_of(student)
-    if timing.entered_days is None:
+    if timing.entered_days is None:  # rule 1
         yield from _flags_about_reading_the_time(timing, ZoneInfo(deadline.zone))
     if student.current.origin.lms:
-        # `handed_in` is None if the sheet does not say. An obstacle, such as a reopened attempt, leaves it open.
+        # A row that says "no submission" counts, and so does an unclear one (`obstacle`), as for a reopened attempt. A
+        # sheet without such a column has None for `handed_in`, and does not count.
         sheet_lists_no_work = any(row.handed_in is False or row.obstacle for row in student.roster_rows)
-        if timing.version is not student.current:  # the timing is that of an earlier version
+        if timing.version is not student.current:  # rule 2
             yield Flag.with_key("doubt.maybe-later")
-        elif timing.says_nothing and sheet_lists_no_work:
+        elif timing.says_nothing and sheet_lists_no_work:  # rule 3
             yield Flag.with_key("doubt.not-listed")
 
 
@@ -123,13 +129,14 @@ def _own_timing(student: Student, version: Submission) -> Timing:
 def _days_late_at(time: datetime.datetime | None, student: Student, deadline: Deadline) -> int | None:
     """Return how many days late the student would be for handing in at this time. None without a time or a due date.
 
-    If they have a due date of their own in the LMS, and that gives fewer days than their extension here, it counts.
+    The days are counted from the class's deadline plus their extension, and also from any due date of their own in the
+    LMS. The smaller number counts.
     """
-    days = days_late(time, deadline, student.extension)
-    if days and student.due and time:
+    days_by_extension = days_late(time, deadline, student.extension)
+    if days_by_extension and student.due and time:
         days_by_the_lms = _days_begun(time, student.due + REST_OF_MINUTE, deadline)
-        return min(days, days_by_the_lms)
-    return days
+        return min(days_by_extension, days_by_the_lms)
+    return days_by_extension
 
 
 def _days_begun(submitted: datetime.datetime, due: datetime.datetime, deadline: Deadline) -> int:
@@ -161,11 +168,12 @@ def _flags_about_the_upload(student: Student, deadline: Deadline) -> Iterator[Fl
     """Yield a flag if the grade sheet lists a draft, a status that we do not know, or a later upload than we graded.
 
     Only one upload is looked at: that of the version that counts, or else of the nearest version before it that has
-    one. An earlier version's upload raises no doubt if the version that counts did not come from the LMS.
+    one. Nothing is yielded if the version that counts is unknown to the LMS, as when it came by e-mail.
     """
     current = student.current
+    # What the sheets say of the versions up to the one that counts, oldest first.
     uploads = [student.uploads[version.id] for version in student.so_far if version.id in student.uploads]
-    is_in_the_lms = current.origin.lms or current.id in student.uploads
+    is_in_the_lms = current.origin.lms or current.id in student.uploads  # it is in a download, or in a sheet
     if not uploads or not is_in_the_lms:
         return
     last = uploads[-1]
@@ -179,10 +187,14 @@ def _flags_about_the_upload(student: Student, deadline: Deadline) -> Iterator[Fl
 
 
 def _may_be_late_for_other_files(sheet_time: SheetTime, student: Student, deadline: Deadline) -> bool:
-    """Tell whether the sheet's time makes the student late, while the files that we graded were saved before it.
+    """Tell whether the sheet's time may be that of a late upload whose files we lack.
 
-    Say that the files were saved on Friday, and the sheet says Sunday. The student may then have handed in other files
-    on Sunday, which we lack. The answer is False once the instructor has entered the days late.
+    Say that the files that we graded were saved on Friday, and the sheet says Sunday. The student may then have handed
+    in other files on Sunday. All three of these must hold:
+
+    - The sheet's time is after the files were saved.
+    - That time matters: the sheet calls it late, or it gives another number of days late than the files' time.
+    - The instructor has not entered the days late.
     """
     if not sheet_times.is_after_its_files(sheet_time, student.current):
         return False
@@ -201,7 +213,7 @@ def _flags_about_reading_the_time(timing: Timing, zone: ZoneInfo) -> Iterator[Fl
     """
     if timing.unread_time and not timing.is_marked_late:
         yield Flag.with_key("doubt.unread-time", timing.unread_time)
-    letters = timing.version.origin.zone_letters
+    letters = timing.version.origin.zone_letters  # empty unless the download gives the zone as letters alone
     if letters and timing.submitted:
         # When summer time ends, one hour comes twice, with other letters. `fold` says which of the two is meant.
         expected_letters = [zone.tzname(timing.submitted.replace(fold=fold)) for fold in (0, 1)]

@@ -46,7 +46,8 @@ class Person:
         """Whether they have work whose feedback goes to nobody else, such as a teammate or a partner."""
         if self.student is None:
             return False
-        return len(self.student.roster_rows) <= 1 and not self.student.origin.partners
+        people_with_this_mark = self.student.roster_rows  # empty if the work is on no roster
+        return len(people_with_this_mark) <= 1 and not self.student.origin.partners
 
 
 class People:
@@ -70,17 +71,22 @@ class People:
     def owning(self, owner: PageOwner) -> Person | None:
         """Return the person whom a quiz page belongs to now, from the ids noted on it. None if they left the class.
 
-        Their id on the roster decides, if they have one. Otherwise the page follows its student's work when that is
-        renamed or merged as a whole. It stays with the printed id if only one version was given to someone else.
+        The page notes an id on the roster, the id that is printed on it, and its owner's submission. It belongs to:
+
+        1. Whoever has that id on the roster.
+        2. Else whoever has the submission now, if the owner's work was renamed or merged as a whole.
+        3. Else whoever has the printed id. So the page stays if only that one version was given to someone else.
+        4. Else whoever has the submission now.
         """
-        if owner.roster_id in self._by_roster_id:
+        if owner.roster_id in self._by_roster_id:  # rule 1
             return self._by_roster_id[owner.roster_id]
-        with_printed_id = self._by_own_work.get(owner.id) or self._by_id.get(owner.id)
         present_work_id = self._class_list.owners.get(owner.submission, "")  # of the work that has the submission now
         with_the_submission = self._by_own_work.get(present_work_id)
-        if with_the_submission and self._was_renamed(owner):
+        if with_the_submission and self._was_renamed(owner):  # rule 2
             return with_the_submission
-        return with_printed_id or with_the_submission
+        # The printed id is that of a work or, for someone who handed in nothing themselves, that of a person.
+        with_printed_id = self._by_own_work.get(owner.id) or self._by_id.get(owner.id)
+        return with_printed_id or with_the_submission  # rules 3 and 4
 
     def with_id(self, person_id: str) -> Person | None:
         """Return the person whose `id` is exactly this. None if there is none."""
@@ -120,19 +126,22 @@ class People:
     def _was_renamed(self, owner: PageOwner) -> bool:
         """Tell whether the work of a page's owner left the printed id as a whole.
 
-        It did if no work has that id now. It also did if every version under that id is a newcomer, which only got
-        there after the page's submission was first moved away.
+        It did if no work has that id now. It also did if the id has been used again: the page's submission was moved to
+        another id, and all the versions that have the printed id now got it after that. If `lee` was renamed to `s001`,
+        and other work then came in as `lee`, the page printed for `lee` is still s001's.
         """
         work_with_printed_id = self._class_list.everyone.get(owner.id)
         if work_with_printed_id is None:
             return True
+        # `move.student` is the id that the submission was moved to.
         times_moved_away = [move.at for move in self._moves_of(owner.submission) if move.student != owner.id]
         if not times_moved_away:
             return False
-        for version in work_with_printed_id.history:
+        first_moved_away_at = times_moved_away[0]
+        for version in work_with_printed_id.history:  # the removed versions too
             moves = self._moves_of(version.id)
-            got_the_id_at = moves[-1].at if moves else version.arrived
-            if got_the_id_at < times_moved_away[0]:
+            got_the_id_at = moves[-1].at if moves else version.arrived  # its last move brought it to its present id
+            if got_the_id_at < first_moved_away_at:  # so it stayed behind
                 return False
         return True
 
@@ -149,8 +158,8 @@ class People:
 def _enrolled_person(class_list: ClassList, enrolment: Enrolment) -> Person:
     """Return the person for a row of the roster, with the work whose mark they get."""
     row = enrolment.roster_row
-    own_work = class_list.work_with_id(enrolment.own_work)
-    owner = PageOwner(enrolment.person_id, row.id, submission=own_work.current.id if own_work else "")
+    own_work = class_list.work_with_id(enrolment.own_work)  # None unless they handed it in themselves
+    owner = PageOwner(enrolment.person_id, roster_id=row.id, submission=own_work.current.id if own_work else "")
     marked_work = class_list.work_with_id(enrolment.student_id)  # their own, or else their team's
     return Person(owner, row.name, marked_work, enrolment, is_exempt=bool(enrolment.exemption))
 

@@ -34,7 +34,7 @@ class Enrolment:
 
     @property
     def candidates(self) -> list[str]:
-        """The ids of the works that are most likely theirs: the first of the four lists that is not empty."""
+        """The ids of the works that are most likely theirs: `own`, or else `of_team`, `disputed` or `by_name`."""
         for works in (self.own, self.of_team, self.disputed):
             if works:
                 return works
@@ -77,27 +77,32 @@ class Enrolment:
     def is_absent(self) -> bool:
         """Whether they are to have a mark, and we are sure that they handed in nothing.
 
-        We are not sure if their row in the sheet has an obstacle, such as a grade or a status that we do not know,
-        unless the instructor has given them 0 in spite of that very obstacle.
+        An *obstacle* is something in their row of the sheet that hints at work, such as a grade or an unknown status.
+        It leaves us unsure, until the instructor gives them 0 in spite of that very obstacle.
         """
         obstacle = self.roster_row.obstacle
         return self.may_be_absent and (not obstacle or obstacle == self.overruled_obstacle)
 
     @property
     def flag(self) -> Words:
-        """Why we cannot tell which work's mark they get. Ask this only of a person who is in `Roster.in_doubt`."""
+        """Why we cannot tell which work's mark they get.
+
+        Ask this only of a person who is in doubt: no single work gives them a mark (`student_id` is None), and they are
+        not known to have handed in nothing (`is_absent` is false).
+        """
         row = self.roster_row
-        if self.of_team and row.other_teams:
+        if self.of_team and row.other_teams:  # different lists put them in different teams
             return message("seat.two-teams", teams=[*row.other_teams, row.team or ""])
-        if self.own or self.of_team:  # there are several, since a single one would leave no doubt
+        if self.own or self.of_team:  # there are several, since a single one would be their `student_id`
             return message("seat.several", works=self.candidates)
         if self.disputed:
             return message("seat.disputed", works=self.disputed)
         if self.by_name:
             return message("seat.name-only", works=self.by_name)
+        # We have no work that may be theirs. Since they are not absent, the sheet hints at some, or else lists some.
         if self.may_be_absent and row.obstacle:
             return row.obstacle
-        return Message("seat.not-here")  # the sheet lists a submission that we do not have
+        return Message("seat.not-here")
 
 
 @dataclass(eq=False)
@@ -128,11 +133,13 @@ class Roster:
         self.claimants: dict[str, list[str]] = {}  # by the id of a work that fits several, the labels of all of them
         self._index_enrolments()
         self._letters_of_names = {names.letters(row.name) for row in roster_rows}  # to know a name in any spelling
-        # Only Brightspace's works have an id of the kind FOLDER. The roster may or may not have their other ids.
+        # Whether the roster has the ids that Brightspace puts on files, as shown by one such work being found by them.
+        # A work is from Brightspace if it has an id of the kind FOLDER.
         self._knows_brightspace_ids = any(FOLDER in work.ids and self.people.with_ids(work.ids) for work in works)
 
-        matches = [(work, *self._fitting(work)) for work in works if self.enrolments]
-        # The ids of the works that match nobody. Without a roster there are none.
+        # Each work, with the enrolments and the teams that it fits. Without a roster, no work is matched or is a stray.
+        matches = [(work, *self._fitting(work)) for work in works] if self.enrolments else []
+        # The ids of the works that match nobody.
         self.strays = [work.student for work, enrolments, teams in matches if not enrolments and not teams]
         is_complete = is_trusted or len(self.strays) <= max(1, MAX_STRAYS * len(works))
         for work, enrolments, teams in matches:
@@ -145,7 +152,10 @@ class Roster:
 
     @property
     def matched_works(self) -> set[str]:
-        """The ids of the works that are, or may be, the work of someone on the roster."""
+        """The ids of the works that are someone's likeliest (`Enrolment.candidates`), or that several people may own.
+
+        A team's work is not among them if each of its members also handed in work of their own.
+        """
         return {work for enrolment in self.enrolments for work in (*enrolment.candidates, *enrolment.disputed)}
 
     @property
@@ -177,18 +187,20 @@ class Roster:
     def owners(self, work: Origin) -> list[Enrolment]:
         """Return the people on the roster whose own work this may be.
 
-        Work belongs to whoever has its id, unless the name on it speaks against that. If nobody has its id, a name
-        alone is enough only for Brightspace, whose files may have no id that its sheet has too.
+        1. Work belongs to whoever has its id, unless the name on it speaks against that.
+        2. If nobody has its id, it belongs to nobody, unless it is from Brightspace.
+        3. Brightspace's files may have no id that its sheet has too. So such work belongs to whoever has its name,
+           unless an id on it speaks against that.
         """
-        if by_id := self.people.with_ids(work.ids):
+        if by_id := self.people.with_ids(work.ids):  # rule 1
             return [enrolment for enrolment in by_id if self._name_allows(work, enrolment.roster_row)]
         is_from_brightspace = FOLDER in work.ids
-        if not is_from_brightspace:
+        if not is_from_brightspace:  # rule 2
             return []
-        by_name = self.people.with_name(work.name)
-        if PLAIN not in work.ids:  # the file's name has no student number or address that could speak against the name
+        by_name = self.people.with_name(work.name)  # rule 3
+        if PLAIN not in work.ids:  # the file's name has no student number or address
             return by_name
-        # It has one, which matched nobody. If the roster has such ids, this is someone else with the same name.
+        # It has one, which matched nobody. If the roster has such ids for others, this is a namesake who is not on it.
         if self._knows_brightspace_ids:
             return []
         # The roster may simply lack such ids. So the name is enough for a row that has no student number.
@@ -209,17 +221,20 @@ class Roster:
     def _fitting(self, work: Origin) -> tuple[list[Enrolment], list[Team]]:
         """Return the people and the teams whose work this may be.
 
-        An LMS puts a number on a team's files that may also be some student's. So if the name on the work is a team's,
-        its ids are not looked at.
+        1. If the name on the work is a team's, only that counts. An LMS puts a number on a team's files that may also
+           be some student's.
+        2. Otherwise the work fits its `owners`, and any team whose name is the work's id, as for `red-fox.ipynb`. A
+           number that an LMS gave as the id is never read as a team's name.
+        3. If that gives one team and one of its members, who shares marks with the team, only the member is returned.
+           That is no dispute, since the whole team gets the mark either way.
         """
-        if teams := self.teams_named(work.name):
+        if teams := self.teams_named(work.name):  # rule 1
             return [], teams
-        enrolments = self.owners(work)
-        id_is_a_number_of_the_lms = PLAIN not in work.ids and work.student.isdecimal()
+        enrolments = self.owners(work)  # rule 2
+        id_is_a_number_of_the_lms = PLAIN not in work.ids and work.student.isdecimal()  # PLAIN is not the LMS's own id
         teams = [] if id_is_a_number_of_the_lms else self.teams_named(work.student)
-        if len(enrolments) == 1 and len(teams) == 1:
+        if len(enrolments) == 1 and len(teams) == 1:  # rule 3
             person = enrolments[0]
-            # If it fits a team and a member who shares marks with that team, the team gets the mark either way.
             if person in teams[0].enrolments and person.roster_row.shares:
                 return enrolments, []
         return enrolments, teams
@@ -234,7 +249,7 @@ class Roster:
         if not names.words(work.name) or not roster_row.name or has_name(roster_row, work.name):
             return True
         is_someone_elses_name = names.letters(work.name) in self._letters_of_names
-        may_be_a_teams_name = PARTICIPANT in work.ids and roster_row.team
+        may_be_a_teams_name = PARTICIPANT in work.ids and roster_row.team  # a row with a team shows that teams are used
         return not (is_someone_elses_name or may_be_a_teams_name)
 
     def _note_dispute(self, work: Origin, enrolments: list[Enrolment], teams: list[Team]) -> None:
@@ -248,12 +263,12 @@ class Roster:
     def _assign(self, work: Origin, enrolments: list[Enrolment], teams: list[Team], is_complete: bool) -> None:
         """Give a work to the one person or team that it fits, if any, and to the partners who are listed on it.
 
-        `enrolments` and `teams` hold at most one between them. Unless the roster `is_complete`, a match by name alone
-        still has to be confirmed.
+        `enrolments` and `teams` hold at most one between them. A match by name alone goes in `by_name`, for the
+        instructor to confirm, unless the roster `is_complete`. A partner's id that fits several people is disputed.
         """
         for enrolment in enrolments:
-            is_certain = is_complete or self.people.with_ids(work.ids)
-            works = enrolment.own if is_certain else enrolment.by_name
+            is_matched_by_id = self.people.with_ids(work.ids)
+            works = enrolment.own if is_matched_by_id or is_complete else enrolment.by_name
             works.append(work.student)
         for team in teams:
             for member in team.enrolments:
@@ -274,16 +289,19 @@ def _share_work_within(team: Team) -> None:
     """Let the work that one member handed in under their own id count for the others too.
 
     If s001 and s002 are a team and only s001 handed in, both get that mark. If both handed in, each still gets their
-    own, since own work goes first. Work under the team's name goes before a teammate's, except for someone who is in
-    two teams. A member who has no work at all shares in any doubt about a teammate's.
+    own, since `own` goes before `of_team`.
+
+    1. The members' work is added to the `of_team` of each member who has none there yet. So work under the team's name,
+       or on which they are listed as a partner, goes before a teammate's. Someone in two teams gets all of it, so that
+       they are in doubt if there are several works.
+    2. A member who still has no work at all shares in any doubt about a teammate's.
     """
     members_work = [work for member in team.enrolments for work in member.own]
     doubtful_work = [work for member in team.enrolments for work in (*member.disputed, *member.by_name)]
     for member in team.enrolments:
         if not member.roster_row.shares:  # the sheet does not let a teammate's work count for them
             continue
-        # So far, `of_team` has the work under a team's name, or on which they are listed as a partner.
-        if not member.of_team or member.roster_row.other_teams:
+        if not member.of_team or member.roster_row.other_teams:  # rule 1
             member.of_team = list(dict.fromkeys(member.of_team + members_work))
-        if not member.candidates:
+        if not member.candidates:  # rule 2
             member.disputed = list(dict.fromkeys(doubtful_work))

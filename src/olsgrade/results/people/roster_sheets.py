@@ -33,7 +33,7 @@ def merged(sheets: list[RosterSheet]) -> list[RosterRow]:
     the work of both is in doubt.
     """
     roster: list[RosterRow] = []
-    own_lists_last = sorted(sheets, key=lambda sheet: not sheet.lms)
+    own_lists_last = sorted(sheets, key=lambda sheet: not sheet.lms)  # an own list has no `lms`
     for sheet in own_lists_last:
         earlier_rows: IdLookup[int] = IdLookup()  # gives positions in `roster`
         for position, row in enumerate(roster):
@@ -60,6 +60,11 @@ def _updated_by_lms(old: RosterRow, new: RosterRow) -> RosterRow:
     """Return a student's row from a later sheet of the LMS, filled up from the old row where the new one is silent.
 
     A field is None if its sheet does not say. An empty exemption or obstacle does say something: that there is none.
+
+    The upload and the due date are the new row's, even if it has none, except in two cases:
+
+    1. The new row has an obstacle, such as a reopened attempt, which may hide an upload. It falls back on the old one.
+    2. The new row says nothing at all about handing in, as when its sheet lacks those columns. Both stay as they were.
     """
     row = replace(
         new,
@@ -68,10 +73,9 @@ def _updated_by_lms(old: RosterRow, new: RosterRow) -> RosterRow:
         exemption=old.exemption if new.exemption is None else new.exemption,
         obstacle=old.obstacle if new.obstacle is None else new.obstacle,
     )
-    if new.obstacle:  # the row may hide an earlier upload, as when the attempt was reopened
+    if new.obstacle:  # case 1
         return replace(row, upload=new.upload or old.upload)
-    lacks_columns_on_time = new.handed_in is None and new.upload is None and new.due is None
-    if lacks_columns_on_time:
+    if new.handed_in is None and new.upload is None and new.due is None:  # case 2
         return replace(row, upload=old.upload, due=old.due)
     return row
 
@@ -88,9 +92,13 @@ def _completed_by_own_list(old: RosterRow, new: RosterRow) -> RosterRow:
 def _with_teams(combined: RosterRow, old: RosterRow, new: RosterRow, teams_in_sheet: set[str]) -> RosterRow:
     """Return `combined`, the merger of a student's old and new row, with the right teams filled in.
 
-    If the new sheet has no column for teams, the old teams stay. If it puts the student in no team, they are in none.
-    If it puts them in team B and they were in team A, they leave A only if the new sheet lists A too. Otherwise they
-    may well be in both, and A goes into `other_teams`. `teams_in_sheet` has the new sheet's teams, as squeezed names.
+    - If the new sheet has no column for teams, the old teams stay.
+    - If it puts the student in no team, they are in none.
+    - If it puts them in team B, they leave an old team A only if the sheet lists A for someone else. A sheet that does
+      not list A may be about other teams altogether, so A then stays in `other_teams`.
+
+    `teams_in_sheet` has the new sheet's teams, as `names.squeezed` spells them. `shares`, which says whether a
+    teammate's work counts for the student, comes from the same row as the team.
     """
     if new.team is None:  # no column for teams. An empty cell gives ""
         return replace(combined, team=old.team, other_teams=old.other_teams, shares=old.shares)

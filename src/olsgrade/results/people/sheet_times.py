@@ -43,11 +43,12 @@ def match(submissions: Iterable[Submission], sheets: list[RosterSheet], zone: Zo
     sheet_times, positions_by_id = _index_rows(sheets)
     if not sheet_times:
         return {}
-    # The versions of one student's work, by that student's id in the download and the positions of their rows.
+    # Versions are paired together if they have the same id in the download, and find the same rows of the sheets.
     versions_by_rows: dict[tuple[str, tuple[int, ...]], list[Submission]] = defaultdict(list)
     for submission in submissions:
         origin = submission.origin
         if origin.lms and not origin.submitted:
+            # A team's files have the team's name, and a number that may also be a student's. So the name goes first.
             team_positions = positions_by_id.with_ids({TEAM: origin.name}) if origin.name else []
             positions = team_positions or positions_by_id.with_ids(origin.ids)
             versions_by_rows[origin.student, tuple(positions)].append(submission)
@@ -61,20 +62,21 @@ def match(submissions: Iterable[Submission], sheets: list[RosterSheet], zone: Zo
 def is_after_its_files(sheet_time: SheetTime, version: Submission) -> bool:
     """Tell whether the sheet's time is more than two minutes after the version's newest file was saved.
 
-    Then the student pressed Submit later, or handed in other files that we do not have. A time that still lay in the
-    future, in every zone, when we took in the sheet proves nothing, and gives False.
+    Then the student pressed Submit later, or handed in other files that we do not have. The answer is False if either
+    time is missing, or if the sheet's time is impossible: later than any clock showed when we took in the sheet.
     """
     if not sheet_time.upload.time or not version.origin.changed:
         return False
     handed_in = sheet_time.upload.time.replace(tzinfo=None)
-    latest_possible = sheet_time.first_shown.replace(tzinfo=None) + MAX_UTC_OFFSET
+    latest_possible = sheet_time.first_shown.replace(tzinfo=None) + MAX_UTC_OFFSET  # `first_shown` is in UTC
     return version.origin.changed + SAME_UPLOAD < handed_in <= latest_possible
 
 
 def _index_rows(sheets: list[RosterSheet]) -> tuple[list[SheetTime | None], IdLookup[int]]:
     """Return the upload in each row that has a participant number, and a look-up from ids to positions in that list.
 
-    A row that lists no upload gives None. A row is also found by its team's name.
+    Those are the rows of Moodle's sheets, one sheet after another. A row that lists no upload gives None. A row is also
+    found by its team's name.
     """
     sheet_times: list[SheetTime | None] = []
     positions_by_id: IdLookup[int] = IdLookup()
@@ -90,14 +92,17 @@ def _index_rows(sheets: list[RosterSheet]) -> tuple[list[SheetTime | None], IdLo
 def _distinct_uploads(sheet_times: Iterable[SheetTime | None]) -> list[SheetTime]:
     """Return a student's separate uploads, oldest first, from what one sheet after another says of them.
 
-    A sheet that repeats the last time only updates that upload's status. A sheet with an earlier time is passed over,
-    so that giving last week's sheet again takes no penalty away.
+    Each sheet's time is compared with that of the last upload so far. A missing time counts as earlier than any other.
+
+    - The same time is the same upload, and only updates its status.
+    - A later time is a new upload.
+    - An earlier time is passed over, so that giving last week's sheet again takes no penalty away.
     """
     uploads: list[SheetTime] = []
     for sheet_time in filter(None, sheet_times):
         time = sheet_time.upload.time
         last_time = uploads[-1].upload.time if uploads else None
-        if uploads and time == last_time:
+        if uploads and time == last_time:  # also if both are missing
             uploads[-1] = replace(uploads[-1], upload=sheet_time.upload)
         elif last_time is None or (time is not None and time > last_time):
             uploads.append(sheet_time)
@@ -110,27 +115,31 @@ def _pair(versions: list[Submission], uploads: list[SheetTime], zone: ZoneInfo) 
     Each upload is placed by the moment at which a sheet first showed it:
 
     1. If we had no version yet, it goes to the first that came.
-    2. Between two versions, it goes to the earlier. It goes to the later one instead if the earlier has an upload
-       already, or if the times show that it belongs there.
-    3. After all versions, it goes to the last. It is marked `is_newer` if it seems to be of files that we lack.
+    2. Between two versions, it goes to the preceding one. It goes to the following one instead if the preceding one has
+       an upload already, or was taken in before this upload was made, or if only the following one's files were saved
+       at the upload's time.
+    3. After all versions, it goes to the last. It is marked `is_newer`, as being of files that we lack, if that version
+       has an upload with a time already, or was taken in before this upload was made.
+
+    A version that is given several uploads keeps the last.
     """
     paired: dict[str, SheetTime] = {}
     for upload in uploads:
         arrived_before = [version for version in versions if version.arrived <= upload.first_shown]
+        arrived_after = versions[len(arrived_before) :]  # all the others
         if not arrived_before:  # rule 1
             paired[versions[0].id] = upload
             continue
-        last = arrived_before[-1]
-        arrived_after = versions[len(arrived_before) :]
-        was_made_later = _was_made_after_arrival(upload, last, zone)
+        preceding = arrived_before[-1]
+        was_made_later = _was_made_after_arrival(upload, preceding, zone)
         if arrived_after:  # rule 2
             following = arrived_after[0]
-            fits_following = is_after_its_files(upload, last) and _fits_its_files(upload, following)
-            goes_to_following = last.id in paired or was_made_later or fits_following
-            paired[following.id if goes_to_following else last.id] = upload
+            fits_only_following = is_after_its_files(upload, preceding) and _fits_its_files(upload, following)
+            goes_to_following = preceding.id in paired or was_made_later or fits_only_following
+            paired[following.id if goes_to_following else preceding.id] = upload
         else:  # rule 3
-            had_a_time = last.id in paired and paired[last.id].upload.time is not None
-            paired[last.id] = replace(upload, is_newer=was_made_later or had_a_time)
+            has_a_time_already = preceding.id in paired and paired[preceding.id].upload.time is not None
+            paired[preceding.id] = replace(upload, is_newer=was_made_later or has_a_time_already)
     return paired
 
 
@@ -143,7 +152,10 @@ def _fits_its_files(sheet_time: SheetTime, version: Submission) -> bool:
 
 
 def _was_made_after_arrival(sheet_time: SheetTime, version: Submission, zone: ZoneInfo) -> bool:
-    """Tell whether the student made this upload after we took in the version, and before we took in the sheet."""
+    """Tell whether the student made this upload after we took in the version, and before we took in the sheet.
+
+    False if the upload has no time, or if the version is from an earlier release, which did not note its arrival.
+    """
     if not sheet_time.upload.time or version.arrived <= UNKNOWN_TIME:
         return False
     handed_in = sheet_time.upload.time.replace(tzinfo=zone)

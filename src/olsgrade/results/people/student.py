@@ -41,7 +41,10 @@ class Student:
 
     @property
     def name(self) -> str:
-        """The name on the roster or, for a team, the team's name. Without either, it is the name in the files."""
+        """The name on the roster or, if several people get this work's mark, the name of the team that all are in.
+
+        Without either, it is the name in the files.
+        """
         if len(self.roster_rows) == 1:
             return self.roster_rows[0].name or self.name_in_files
         teams = {row.team for row in self.roster_rows}
@@ -65,8 +68,8 @@ class Student:
     def latest(self) -> Submission:
         """The version that was handed in last.
 
-        That is normally the last one that olsgrade took in. But if a version that we had already is known to be newer,
-        we step back by one, and ask again. So grading an old download after a newer one changes nothing.
+        That is the last one that olsgrade took in, passing over any that is known to be older than a version that we
+        had before it. So grading an old download after a newer one changes nothing. There must be a version.
         """
         *taken_in_before, candidate = self.versions
         while any(candidate.origin.is_before(version.origin) for version in taken_in_before):
@@ -103,9 +106,9 @@ class Student:
     def origin(self) -> Origin:
         """The ids and the name by which this work is matched to the roster.
 
-        They are taken from the last version that came from an LMS under the student's present id. There is no such
-        version if the instructor has given the work another id, or if it came from no LMS. The origin then has only the
-        present id, and any partners who are listed on the version that counts.
+        They are taken from the last version that came from an LMS under the student's present id. There may be none:
+        the instructor has given the work another id, or it came from no LMS, or it was removed. The origin then has
+        only the present id, and any partners who are listed on the version that counts.
         """
         for version in reversed(self.versions):
             if version.origin.lms and version.origin.student == self.id:
