@@ -48,7 +48,7 @@ def merged(log: list[AnyDecision], other_log: list[AnyDecision]) -> list[AnyDeci
     The start that they share stays as it is. After that, each copy's decisions keep their order, and those of the two
     copies are interleaved by their times.
     """
-    only_in_log = lacking_in(other_log, log)
+    only_in_log = lacking_in(other_log, log)  # `lacking_in(a, b)` gives the decisions of b that a lacks
     only_in_other = lacking_in(log, other_log)
     # The shared start ends at the first decision that the other copy lacks.
     fork = log.index(only_in_log[0]) if only_in_log else len(log)

@@ -20,7 +20,7 @@ class Deadline(Decision, frozen=True, kw_only=True, tag="deadline"):
     @property
     def known_zone(self) -> ZoneInfo | None:
         """The time zone of the LMS. None if the instructor has set neither a zone nor a due date."""
-        was_set = self.due or self.zone != "UTC"
+        was_set = self.due or self.zone != "UTC"  # UTC without a due date is only the default
         return ZoneInfo(self.zone) if was_set else None
 
     @property

@@ -59,7 +59,7 @@ AboutTheHistory = Step | StepOutcome | GraderVersion | Undo
 def undone_in(log: Sequence[Decision]) -> set[str]:
     """Return the ids of the steps and changes that stand undone.
 
-    An undo that was itself undone has no effect. The log is read from its end, so that this is known on reaching it.
+    An undo that was itself undone has no effect. Only a later undo can undo it, so the log is read from its end.
     """
     undone: set[str] = set()
     for decision in reversed(log):

@@ -122,7 +122,7 @@ def standing(opinions: Iterable[Opinion]) -> list[Opinion]:
     stands: list[Opinion] = []
     for opinion in opinions:
         overruled_positions = (index for index, earlier in enumerate(stands) if earlier.id in opinion.overrules)
-        position = next(overruled_positions, len(stands))
+        position = next(overruled_positions, len(stands))  # all before it stay, so it still holds after the next line
         stands = [earlier for earlier in stands if earlier.id not in opinion.overrules]
         stands.insert(position, opinion)
     return [opinion for opinion in stands if not opinion.withdraws]

@@ -32,7 +32,7 @@ def resolve(final: FinalMark, scheme: MarkingScheme, drop_old_marks: bool, via: 
     student = final.student
     decisions: list[AnyDecision] = []
     for score in final.scores.values():
-        if not score.mark or not score.flag:
+        if not score.mark or not score.flag:  # only a marker's mark that is in doubt needs a decision
             continue
         if drop_old_marks:
             decisions += entering.mark_with_extra(score, WITHDRAWAL, NO_EXTRA_CREDIT, _instructor(via), scheme)
@@ -41,7 +41,7 @@ def resolve(final: FinalMark, scheme: MarkingScheme, drop_old_marks: bool, via: 
         decisions += entering.mark_with_extra(score, same_mark, score.mark.extra, _instructor(via), scheme)
         if score.is_stale and score.earlier_comment:  # stale: the answer has changed since it was marked
             decisions += entering.comment(score, score.earlier_comment, _instructor(via))
-    if student.has_version_since_choice:
+    if student.has_version_since_choice:  # choosing the same version again settles the flag for the later one
         decisions.append(_choice(student, student.current))
     if final.dismissible_flags:
         flags = [flag.identity for flag in final.dismissible_flags]
@@ -75,7 +75,7 @@ def rename(class_list: ClassList, who: str, number: int | None, new_id: str) -> 
     """Return the decisions that give one version, or all of a student's work, a new id.
 
     Raises UserError if someone has that id, in upper or lower case. A student who is renamed as a whole gives up their
-    own id, so `lee` can become `Lee`.
+    own id, so `lee` can become `Lee`. There is nothing to decide if the versions have exactly that id already.
     """
     if _is_moved_already(class_list, who, number, new_id):
         return []
@@ -106,7 +106,7 @@ def _instructor(via: str) -> MarkSource:
 def _choice(student: Student, chosen: Submission) -> VersionChoice:
     """Return the decision that this version counts. If all the student's versions were removed, all come back."""
     versions = student.versions or student.history  # `history` has the removed ones too
-    among = {version.id for version in (chosen, *versions)}
+    among = {version.id for version in (chosen, *versions)}  # a removed version comes back by being listed here
     return VersionChoice(submission=chosen.id, among=sorted(among), via=VIA)
 
 
@@ -118,17 +118,19 @@ def _move(class_list: ClassList, student: Student, versions: list[Submission], n
     """
     submission_ids = [version.id for version in versions]
     decisions: list[AnyDecision] = [Reassignment(submissions=submission_ids, student=new_id, via=VIA)]
-    all_work_moves = versions == student.history
+    all_work_moves = versions == student.history  # which has all their submissions, also the removed ones
     if student.extension and all_work_moves:
         days = max(student.extension, _extension_of(class_list, new_id))
-        decisions.append(Extension(student=student.id, days=0, via=VIA))
+        decisions.append(Extension(student=student.id, days=0, via=VIA))  # takes it away from the old id
         decisions.append(Extension(student=new_id, days=days, via=VIA))
     return decisions
 
 
 def _extension_of(class_list: ClassList, student_id: str) -> float:
     """Return the days of extension that an id has now, also if nobody has that id yet."""
-    holder = class_list.extended_by(Extension(student=student_id, days=0))  # asks whom an extension would go to
+    # The extension here is never entered. It only asks whom one for this id would go to.
+    holder = class_list.extended_by(Extension(student=student_id, days=0))
+    # `unclaimed` has the days of the extensions whose id fits no one student.
     return holder.extension if holder else class_list.unclaimed.get(student_id, 0)
 
 
@@ -141,7 +143,8 @@ def _student_and_versions(class_list: ClassList, who: str, number: int | None) -
     """Return the student and the versions that the instructor means. Raises UserError if one was given away since."""
     student = class_list.student(who, removed_too=True)
     versions = _versions_meant(class_list, who, number)
-    if versions[0] not in student.history:  # this can only be so for a single version, named by its number
+    # `history` has all that is theirs now. Without a number, `versions` is that very list. With one, it has one item.
+    if versions[0] not in student.history:
         raise UserError(f"Version {number} of {who} was given to {class_list.owners[versions[0].id]}.")
     return student, versions
 

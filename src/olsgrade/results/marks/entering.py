@@ -30,7 +30,10 @@ Points = Annotated[float, msgspec.Meta(ge=-1000, le=1000)]
 
 
 class ManualMark(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What a marker gives: ticks in the rubric with an adjustment, or points outright. Neither withdraws the mark."""
+    """What a marker gives: ticks in the rubric with an adjustment, or points outright.
+
+    One that has neither ticks nor points withdraws the mark.
+    """
 
     ticks: tuple[Id, ...] | None = None  # the ids of the rubric's items
     adjustment: Points = 0
@@ -94,7 +97,8 @@ def mark_with_extra(
     )
     # `said` has every opinion on this answer, also the overruled ones.
     earlier_marks = [decision for decision in score.said if isinstance(decision, Mark)]
-    return _to_enter(scheme.with_present_points(new), author, earlier_marks, stands=score.marks)
+    with_points = scheme.with_present_points(new)  # adds up what the ticks are worth, if there are any
+    return _to_enter(with_points, author, earlier_marks, stands=score.marks)
 
 
 def comment(score: QuestionScore, text: str, author: MarkSource) -> list[Comment]:
@@ -113,7 +117,7 @@ def item(new: RubricItem, author: MarkSource, scheme: MarkingScheme) -> list[Rub
 def _lost_ticks(question: str, given: ManualMark, author: MarkSource, scheme: MarkingScheme) -> Iterator[str]:
     """Yield the last text of each ticked item that someone else has removed from the rubric.
 
-    This only concerns a marker who sends in files, and so could not know of the removal.
+    This only concerns a marker who sends in files, and so could not know of the removal. Anyone else has no `marker`.
     """
     if not author.marker:
         return
@@ -122,25 +126,28 @@ def _lost_ticks(question: str, given: ManualMark, author: MarkSource, scheme: Ma
         is_removed = not present_wording.text
         if is_removed and present_wording.marker != author.marker:
             texts = [wording.text for wording in scheme.wordings[question][item_id] if wording.text]
-            yield texts[-1] if texts else "?"
+            yield texts[-1] if texts else "?"  # we may have been sent only its removal
 
 
 def _to_enter(new: Opinion, author: MarkSource, earlier: Sequence[Opinion], stands: Sequence[Opinion]) -> list[Opinion]:
     """Apply rules 2 and 3: return the new opinion, signed by its author and naming those that it overrules.
 
-    `earlier` has all the earlier opinions on the same matter, oldest first, and `stands` has those that stand. The new
-    one overrules its author's own, those that its author saw, and any that say the same as one that they saw. So if the
-    instructor sees one of two marks of 2 points and gives 1, both are overruled.
+    `earlier` has all the earlier opinions on the same matter, oldest first, and `stands` has those that nobody has
+    overruled yet. Of the latter, the new opinion overrules:
+
+    - its author's own, and
+    - any that says the same as one that its author saw, which includes the one that they saw. So if the instructor sees
+      one of two marks of 2 points and gives 1, both are overruled.
 
     The result is empty for an opinion from an old file, and for a withdrawal that has nothing to withdraw.
     """
     # Only a marker who sends in files has an id by which their own opinions can be told.
     own = [opinion for opinion in earlier if author.marker and opinion.marker == author.marker]
-    if own and _is_old_news(new, author, own[-1], earlier):  # rule 3
+    if own and _is_old_news(new, author, own_last=own[-1], earlier=earlier):  # rule 3
         return []
     own_ids = {opinion.id for opinion in own}
     seen = list(filter(author.saw, stands))
-    # Rule 2. An opinion that was seen agrees with itself, and so is overruled too.
+    # Rule 2.
     overruled = tuple(opinion.id for opinion in stands if opinion.id in own_ids or any(map(opinion.agrees, seen)))
     if new.withdraws and not overruled:
         return []
@@ -162,7 +169,7 @@ def _is_old_news(new: Opinion, author: MarkSource, own_last: Opinion, earlier: S
     Say that an assistant gave 2 points, and the instructor corrected that to 1. The assistant's 2 is old news if it
     dates from before the correction. If it dates from after it, the assistant insists, and it is entered.
     """
-    if own_last.at > author.at:
+    if own_last.at > author.at:  # `author.at` is the time of `new`, which is not signed yet
         return True
     follows_a_correction = any(own_last.id in opinion.overrules and opinion.at < author.at for opinion in earlier)
     return own_last.agrees(new) and not follows_a_correction

@@ -85,12 +85,12 @@ class ExportHistory:
         return [sending for sending in self._sendings.get(row_id, ()) if sending.export.column in ("", column)]
 
     def shown_by(self, sheet: StoredSheet, row_id: str, column: str) -> list[Sending]:
-        """Return the row's sendings of which this downloaded sheet can show what became of them.
+        """Return the row's sendings whose fate this downloaded sheet can show, oldest first.
 
-        Those are the ones that were filled in from another sheet. One that was filled in from this very sheet counts
-        only if the same content was downloaded again after the export.
+        A sheet cannot show the fate of an export that was filled in from that very sheet, since it is older than the
+        export. Such sendings are left out, unless the same content was downloaded again after the export.
         """
-        # A sheet is known by the name of our copy of it, and `saved` is the time of its download.
+        # `export.sheet` and `sheet.copy` both name our copy of a sheet. `sheet.saved` is the time of its download.
         return [
             sending
             for sending in self.sendings(row_id, column)
@@ -103,7 +103,7 @@ class ExportHistory:
             row_id = enrolment.roster_row.id
             if row_id not in self._points:
                 continue
-            points_then = self._points[row_id]
+            points_then = self._points[row_id]  # an export stores them rounded
             points_now = outgoing_marks.for_enrolment(enrolment, finals).points
             rounded_now = None if points_now is None else rounded(points_now)
             if points_then != rounded_now:
@@ -126,15 +126,15 @@ def fate_of(sendings: list[Sending], cell: GradeCell) -> Fate:
     """Tell what became of the last of a row's sendings, from that row's cell in a later sheet.
 
     Say that the LMS had 10, and we sent 14. A cell with 14 has arrived, one with 10 has not, and one with 15 was
-    changed in the LMS. The grade of an earlier export from the same download also means "not arrived", since the
-    instructor then uploaded the earlier file.
+    changed in the LMS. Say too that we had exported 13 before, from the same download. A cell with 13 then also means
+    "not arrived": the instructor uploaded that earlier file. `sendings` are oldest first, and there is at least one.
     """
     last = sendings[-1]
     if cell.shows(last.mark.grade):
         return Fate.ARRIVED
     # A `reopening` is a text that says when the LMS began a new attempt. It is empty if there was none.
     was_reopened_since = cell.reopening and cell.reopening != last.mark.reopening
-    if cell.value is None and was_reopened_since:
+    if cell.value is None and was_reopened_since:  # the new attempt has no grade
         return Fate.REOPENED
     from_same_download = [sending.mark.grade for sending in sendings if sending.export.sheet == last.export.sheet]
     grade_before_export = last.mark.before

@@ -104,6 +104,7 @@ def final_mark_for(policy: ClassPolicy, student: Student, record: Record) -> Fin
     lesson = policy.lesson
     findings = record.findings
     scores = question_scores(lesson.points, policy.scheme, student, record)
+    # A question is either an exercise, which the grader marks, or a written one, whose kind `is_by_hand`.
     without_points = [question for question, score in scores.items() if score.points is None]
     unmarked = [question for question in without_points if lesson.questions[question].kind.is_by_hand]
     every_exercise_has_points = without_points == unmarked  # all that lack points are written questions
@@ -131,7 +132,7 @@ def final_mark_for(policy: ClassPolicy, student: Student, record: Record) -> Fin
         mistakes={result.name: result.mistake for result in findings.results if result.mistake},
         lower_points=_lower_points(findings, scores),
         is_blank=all(result.status == "not attempted" for result in findings.results),
-        language=findings.language if findings.file else "",
+        language=findings.language if findings.file else "",  # `file` is empty if no notebook could be graded
         submitted=timing.submitted,
         is_marked_late=timing.is_marked_late,
         days_late=days_late,
@@ -156,24 +157,25 @@ def _lower_points(findings: Findings, scores: Scores) -> dict[str, float]:
 def _flags_about_grading(policy: ClassPolicy, record: Record, scores: Scores) -> Iterator[Flag]:
     """Yield the blocking flags for what could not be graded, or was graded before the hidden tests changed.
 
-    A file that is empty, damaged or no notebook stays flagged until a marker has given points to every exercise. One
-    exercise that could not be graded stays flagged until a marker has given it points. A missing record is always
-    flagged.
+    1. If no notebook could be graded, as with a damaged file, the grader's flags say why. They stay until a marker has
+       given points to every exercise. If the record itself is missing, they stay even then.
+    2. A single exercise that could not be graded stays flagged until a marker has given it points.
+    3. A notebook that was graded with another grader version is flagged until it is graded again.
     """
     findings = record.findings
     questions = policy.lesson.questions
     found_a_notebook = bool(findings.file)
-    if not found_a_notebook:
-        # The exercises are the questions of a kind that the grader marks.
+    if not found_a_notebook:  # rule 1
+        # A kind `is_by_hand` if it is a written question. A score `is_by_hand` if a marker has given it points.
         exercises = [score for name, score in scores.items() if not questions[name].kind.is_by_hand]
         all_have_a_markers_points = all(score.is_by_hand for score in exercises)
         record_is_missing = not record.isolation  # only the stand-in for a missing record names no isolation
         if record_is_missing or not all_have_a_markers_points:
             yield from findings.flags
     for result in _results_that_count(findings, scores):
-        if result.flag and result.score is None:  # this one exercise could not be graded
+        if result.flag and result.score is None:  # rule 2
             yield result.flag
-    if found_a_notebook and record.grader_version != policy.grader_version:
+    if found_a_notebook and record.grader_version != policy.grader_version:  # rule 3
         yield Flag.with_key("doubt.old-edition")
 
 
@@ -200,11 +202,12 @@ def _dismissible_flags(policy: ClassPolicy, student: Student, record: Record, sc
 
     # 2. About the version.
     version_flags = [
-        *student.current.flags,
+        *student.current.flags,  # those that were raised when it was taken in
         *lateness.flags(student, policy.deadline),
         *_flags_about_the_answers(policy, record, scores),
     ]
-    version_flags += _lost_settlements(settled_for_version, version_flags + record.findings.all_flags)
+    # `all_flags` adds the grader's flags that are left out above, as on a marked answer. Those are still present.
+    version_flags += _lost_settlements(settled_for_version, present_flags=version_flags + record.findings.all_flags)
     without_doubles = {flag.identity: flag for flag in version_flags}
     yield from (flag for identity, flag in without_doubles.items() if identity not in settled_for_version)
 
@@ -222,7 +225,7 @@ def _flags_about_the_student(student: Student, scores: Scores) -> Iterator[Flag]
 
     A mark is lost if its question is no longer in the lesson.
     """
-    if student.namesakes:
+    if student.namesakes:  # other work has nearly the same id, as `lee~2`
         yield Flag.with_key("doubt.namesakes", ", ".join(student.namesakes))
     if student.claimants:  # the work fits several people or teams on the roster
         yield Flag.with_key("doubt.claimants", "; ".join(student.claimants))
@@ -235,16 +238,20 @@ def _flags_about_the_student(student: Student, scores: Scores) -> Iterator[Flag]
 
 
 def _flags_about_the_answers(policy: ClassPolicy, record: Record, scores: Scores) -> Iterator[Flag]:
-    """Yield the grader's flags about a notebook that it could grade, and about the automatic points that count."""
-    if record.findings.file:  # the name of the notebook that was graded
+    """Yield the dismissible flags that come from the grader's record.
+
+    They are its flags on the notebook as a whole, and on each answer whose automatic points count. Such an answer is
+    also flagged if a regrade has cost it a share that the instructor set.
+    """
+    if record.findings.file:  # a notebook was graded. Otherwise these flags are blocking ones
         yield from record.findings.flags
     for result in _results_that_count(record.findings, scores):
         if result.score is None:
             continue  # any flag that it has is a blocking one
         if result.flag:
             yield result.flag
-        lacks_instructors_share = scores[result.name].share is None
-        if result.score < result.max_score and lacks_instructors_share:
+        # A former share is not missed by an answer with full points, or with a share for its present mistake.
+        if result.score < result.max_score and scores[result.name].share is None:
             yield from _lost_shares(policy.scheme, record, result.name)
 
 
@@ -265,8 +272,9 @@ def _lost_shares(scheme: MarkingScheme, record: Record, question: str) -> Iterat
 def _lost_settlements(settled: set[FlagIdentity], present_flags: list[Flag]) -> list[Flag]:
     """Return a flag for each settled flag from an earlier release that is no longer among the present flags.
 
-    Such a flag was stored only as a sentence. We cannot tell whether its cause has gone, or whether it has come back
-    under a key, so the instructor has to look again.
+    A flag's identity is a pair of a key and a subject. An earlier release stored only a sentence, which gives the pair
+    (UNKNOWN, sentence). If no present flag has that identity, its cause may be gone, or may now be flagged under a real
+    key. We cannot tell which, so the instructor has to look again.
     """
     gone = settled - {flag.identity for flag in present_flags}
     return [Flag.with_key("doubt.lost-settlement", sentence) for key, sentence in sorted(gone) if key == UNKNOWN]
@@ -274,12 +282,12 @@ def _lost_settlements(settled: set[FlagIdentity], present_flags: list[Flag]) -> 
 
 def _notes(student: Student, timing: lateness.Timing, scores: Scores) -> Iterator[Message]:
     """Yield notes for the instructor: which version counts, who shares the mark, a borrowed time, hidden comments."""
-    if len(student.versions) > 1:
+    if len(student.versions) > 1:  # the note counts `numbered`, which also has those that were removed or given away
         yield message("note.version", number=student.number(student.current), versions=len(student.numbered))
     if len(student.roster_rows) > 1:
         yield message("note.members", members=(row.name or row.id for row in student.roster_rows))
     if timing.version is not student.current:
         yield Message("note.earlier-time")
     for question, score in scores.items():
-        if score.earlier_comment:
+        if score.earlier_comment:  # it is on an answer that has changed since, so the student is not shown it
             yield message("note.old-comment", name=question)

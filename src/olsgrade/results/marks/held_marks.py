@@ -41,9 +41,11 @@ class HandedBackMarks:
     def held(self, submission: str, result: AnyResult, points_now: float | None) -> AnyResult:
         """Return an exercise's result raised to the points that were handed back, if `points_now` is less than those.
 
-        Any other result is returned as it is. So is one that fell because the instructor has since set another share
-        for its mistake. `points_now` is the result's score with any such share applied. A result is never held above
-        the exercise's present maximum.
+        `points_now` is the result's score, with any share that the instructor set for its mistake applied. A result is
+        never held above the exercise's present maximum.
+
+        The result is returned as it is if it is no graded exercise, or has not fallen. So is one whose mistake was
+        given a share after it was handed back, since the instructor then chose the lower points.
         """
         if not isinstance(result, ExerciseResult) or points_now is None:
             return result
@@ -52,6 +54,7 @@ class HandedBackMarks:
         if points_now >= points_held or self._has_newer_share(submission, result):
             return result
         explanation = [*result.explanation, message(HELD, sent=points_held, now=points_now)]
+        # The held points are no share for a mistake, and need no look from a marker as an unexplained answer does.
         return replace(result, score=points_held, share=None, is_unexplained=False, explanation=explanation)
 
     def news(self, points: Mapping[str, dict[str, float]]) -> list[HandedBack]:
@@ -87,5 +90,5 @@ def lower_points(result: AnyResult) -> float | None:
     last_sentence = result.explanation[-1] if result.explanation else ""
     if not isinstance(last_sentence, Message) or last_sentence.key != HELD:
         return None
-    points = last_sentence.fields["now"]
+    points = last_sentence.fields["now"]  # always a number, but a message's fields may be of other types
     return points if isinstance(points, int | float) else None

@@ -27,7 +27,8 @@ class Record(Stored, frozen=True, kw_only=True):
         for result in self.findings.results:
             earlier_result = earlier_results.get(result.name)
             if earlier_result is None or earlier_result.digest != result.digest:
-                continue  # it is not the same answer
+                continue  # `digest` is that of the student's answer, so the answer has changed
+            # The former mistakes are those that either record lists, and the earlier one's own, less the present one.
             keys = {*former.get(result.name, ()), *earlier.former.get(result.name, ())}
             if earlier_result.mistake:
                 keys.add(earlier_result.mistake.key)

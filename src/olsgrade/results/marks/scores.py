@@ -62,11 +62,14 @@ class QuestionScore(msgspec.Struct, frozen=True, gc=False):
 
     @property
     def points(self) -> float | None:
-        """The marker's points or else the automatic ones, plus any extra credit. None if there are neither."""
+        """The marker's points or else the automatic ones, plus any extra credit. None if there are neither.
+
+        A stale mark still gives its points. Its `flag` keeps the student's mark from being final.
+        """
         mark = self.mark
         if mark is None:
             return self.automatic
-        points = self.automatic if mark.points is None else mark.points
+        points = self.automatic if mark.points is None else mark.points  # a mark may give only extra credit
         return None if points is None else points + (mark.extra or 0)
 
     @property
@@ -93,7 +96,7 @@ class QuestionScore(msgspec.Struct, frozen=True, gc=False):
         if mark.lost_ticks:  # it ticks items that someone else had removed from the rubric
             points = _points_given(mark)
             return Flag.with_key("doubt.removed-item", question, by=mark.by, ticked=mark.lost_ticks, points=points)
-        if mark.out_of != self.out_of:
+        if mark.out_of != self.out_of:  # the question's maximum has changed since the mark was given
             return Flag.with_key("doubt.other-maximum", question, then=mark.out_of, now=self.out_of)
         return self._flag_if_overtaken(mark)
 
@@ -107,6 +110,7 @@ class QuestionScore(msgspec.Struct, frozen=True, gc=False):
         Say that a marker gave 2 where the grader gave 1, and a regrade gives 3. That is flagged. It is not if the
         grader gave 3 all along, since the marker then chose to give less.
         """
+        # A mark of only extra credit has no points to overtake. `self.points` are the mark's, with its extra credit.
         if mark.points is None or self.automatic is None or self.points is None:
             return None
         automatic_when_marked = mark.automatic
@@ -143,7 +147,8 @@ def scores(
 def marks_and_comments(student: Student, submission_id: str) -> dict[str, list[AnswerDecision]]:
     """Return the marks and comments that may bear on one of a student's submissions, by question and oldest first.
 
-    Those are the ones on that submission, and on the student's other versions that have not been removed.
+    Those are the ones on that submission, and on the student's other versions that have not been removed. A 0 that was
+    given for an unreadable answer in another version is left out.
     """
     version_ids = {submission_id, *(version.id for version in student.versions)}
     by_question: dict[str, list[AnswerDecision]] = defaultdict(list)
@@ -160,7 +165,9 @@ def _with_marks_and_comments(
 ) -> QuestionScore:
     """Return the score with its marks and comments filled in, from those on this question in all the versions.
 
-    The student is shown the first comment that stands on this very answer, unless its marker's mark lost to another's.
+    The marks are those on this answer or, if it has none, those on the answer that was marked last. The comments are
+    chosen in the same way. The student is shown the first comment that stands, is on this very answer, and is not by a
+    marker whose mark lost to another's.
     """
     all_marks = [decision for decision in decisions if isinstance(decision, Mark)]
     all_comments = [decision for decision in decisions if isinstance(decision, Comment)]
@@ -178,7 +185,10 @@ def _with_marks_and_comments(
 
 
 def _on_nearest_answer(score: QuestionScore, decisions: list[D]) -> list[D]:
-    """Return the decisions on the score's own answer. If it has none, return those on the answer last decided on."""
+    """Return the decisions on the score's own answer. If it has none, return those on the answer last decided on.
+
+    `decisions` are those on one question in all of a student's versions, oldest first.
+    """
     on_this_answer = list(filter(score.is_subject_of, decisions))
     if on_this_answer or not decisions:
         return on_this_answer
@@ -199,12 +209,12 @@ def _outvoted_markers(marks: list[Mark]) -> set[str]:
     if not standing_now:
         return set()
     contested: set[str] = set()  # the markers whose mark stood beside another, at any point in the list
-    for count in range(2, len(marks) + 1):
+    for count in range(2, len(marks) + 1):  # replay the list: the first two marks, the first three, and so on
         standing_then = standing(marks[:count])
         if len(standing_then) > 1:
             contested.update(mark.marker for mark in standing_then)
     counting = standing_now[0]
-    # The `marker` is empty for someone who sent in no file.
+    # Each of those markers is judged by their last mark. The `marker` is empty for someone who sent in no file.
     last_marks = {mark.marker: mark for mark in marks if mark.marker in contested}
     return {marker for marker, mark in last_marks.items() if marker and not mark.agrees(counting)}
 
@@ -212,8 +222,8 @@ def _outvoted_markers(marks: list[Mark]) -> set[str]:
 def _disagreement(marks: list[Mark]) -> Flag:
     """Return the flag for marks on one answer that differ in their points, or else only in the items that they tick."""
     who_gave_what = [message("mark.gave", by=mark.by, via=mark.via, points=_points_given(mark)) for mark in marks]
-    different_points = set(map(_points_given, marks))
-    key = "doubt.other-items" if len(different_points) == 1 else "doubt.disagreement"
+    points_are_equal = len(set(map(_points_given, marks))) == 1
+    key = "doubt.other-items" if points_are_equal else "doubt.disagreement"
     return Flag.with_key(key, marks[0].question, marks=who_gave_what)
 
 

@@ -26,7 +26,7 @@ def standings(class_list: ClassList, finals: Iterable[FinalMark]) -> dict[str, N
     by_work = {final.student.id: NamedStanding(final.student.label, _standing(final)) for final in finals}
     everyone = {}
     for enrolment in class_list.roster.enrolments:
-        if enrolment.exemption:
+        if enrolment.exemption:  # a reason why they are to have no mark
             standing = EXCUSED
         elif enrolment.student_id is not None:  # the id of the work whose mark they get
             standing = by_work[enrolment.student_id].standing
@@ -57,6 +57,7 @@ def moved_marks(before: dict[str, NamedStanding], after: dict[str, NamedStanding
 
 def _standing(final: FinalMark) -> Standing:
     """Return a student's points after the penalty, and whether they are final or only the points so far."""
-    if final.points_so_far is None:
+    if final.points_so_far is None:  # an exercise has no points
         return NO_MARK
-    return Standing("so-far" if final.points is None else "final", rounded(final.points_so_far))
+    is_final = final.points is not None  # no answer is unmarked, and no flag is open
+    return Standing("final" if is_final else "so-far", rounded(final.points_so_far))

@@ -34,7 +34,10 @@ class TermSettings:
         return self.weights.get(assignment, 1)
 
     def without_weight(self, assignments: Collection[str]) -> list[str]:
-        """Return the assignments whose weight must be asked for. While all weights are 1, a new one gets 1 too."""
+        """Return the assignments whose weight must be asked for, which are those that have none set.
+
+        Nothing is asked while all the weights that are set are 1, since a new assignment then simply gets 1 too.
+        """
         if all(weight == 1 for weight in self.weights.values()):
             return []
         return [name for name in assignments if name not in self.weights]
@@ -84,7 +87,7 @@ class TermSettings:
             mean = self._mean(shares, kept)
             pull = {name: self.weight(name) * (share - mean) for name, share in shares.items()}
             strongest = sorted(pull, key=pull.__getitem__, reverse=True)[:count]
-            gain = round(self._mean(shares, strongest) - mean, NOISE_DIGITS)  # less the error of floating point
+            gain = round(self._mean(shares, strongest) - mean, NOISE_DIGITS)  # so that noise is no gain
             if gain <= 0:
                 return kept
             kept = strongest
