@@ -14,6 +14,7 @@ from olsgrade.grading.engine.worker import GradingTask, Worker, WorkerSetup
 from olsgrade.grading.execution.attempt import Attempt
 from olsgrade.grading.feedback.pasting import paste
 from olsgrade.grading.feedback.plain_text import feedback
+from olsgrade.grading.findings import AnyResult
 from olsgrade.grading.student import Verdict
 from olsgrade.results.marks.held_marks import lower_points
 from olsgrade.results.people.student import Student
@@ -41,18 +42,17 @@ def replay(setup: WorkerSetup, folder: ResultsFolder, student: Student, exercise
         if saved_cases is None:
             raise UserError(f"{folder.path} has no saved cases. Restore cases.json from a backup.")
         cases = worker.draw_cases(saved_cases.seed, saved_cases)  # the saved ones, unless their suite has changed
+        # The whole notebook is graded, and `witness` collects the attempt at each of our own exercises.
         findings = worker.grade(GradingTask(folder.files(student.current)), witness=attempts.append)
     result = next(result for result in findings.exercises if result.name == exercise)
     report: list[Words] = [*map(str, findings.flags), f"{result.text}\n\n{feedback(result)}\n"]
 
-    # A mark may be held at the points that were handed back. We compare with what the grader itself last gave.
-    stored_score = lower_points(stored.by_name[exercise])  # None unless the mark is held
-    if stored_score is None:
-        stored_score = stored.by_name[exercise].score
+    stored_score = _graders_own_score(stored.by_name[exercise])
     cases_have_changed = cases.exercises.get(exercise) != saved_cases.exercises.get(exercise)
     if cases_have_changed:
         report.append(message("appeal.other-tests", score=str(stored_score)))
     elif stored_score != result.score:
+        # If the cases and the grader are both the same, the answer itself must behave differently from run to run.
         is_same_grader = grader_version(setup.assignment, saved_cases.seed) == folder.grader.version
         report.append(message("appeal.unsteady" if is_same_grader else "appeal.other-grader", score=str(stored_score)))
 
@@ -60,6 +60,12 @@ def replay(setup: WorkerSetup, folder: ResultsFolder, student: Student, exercise
         if attempt.suite.name == exercise:
             report += _failing_cases(attempt, everything)
     return report
+
+
+def _graders_own_score(result: AnyResult) -> float | None:
+    """Return the points that the grader last gave, even if the result is held at higher ones that were handed back."""
+    points_if_not_held = lower_points(result)  # None unless the result is held
+    return result.score if points_if_not_held is None else points_if_not_held
 
 
 def _failing_cases(attempt: Attempt, everything: bool) -> Iterator[Words]:
@@ -83,7 +89,8 @@ def _evidence(attempt: Attempt, verdict: Verdict) -> list[Words]:
     with it, and how far it is outside the tolerance.
     """
     assert verdict.fault
-    right_value = getattr(verdict.expected, "value", None)  # not every kind of expected result has one
+    # An expected result that is a value is shown with all its digits. Any other kind describes itself in `shown`.
+    right_value = getattr(verdict.expected, "value", None)
     reference = verdict.expected.shown if right_value is None else display.show_numbers(right_value, ALL_DIGITS)
     return [
         paste(attempt.suite, verdict.call.function, verdict.case),

@@ -49,7 +49,7 @@ class Pool:
         """Have one worker draw the class's test cases, or reuse the `saved` ones. The others start up meanwhile."""
         cases: Future[CaseSet] = self._submit("draw_cases", seed, saved)
         for _ in range(self._size - 1):
-            self._executor.submit(int)  # this does nothing, but makes the executor start another process
+            self._executor.submit(int)  # an empty task, since the executor starts a process only for a task
         return cases.result()
 
     def grade(self, tasks: Iterable[NamedTask]) -> Iterator[NamedFindings]:
@@ -62,7 +62,7 @@ class Pool:
         interrupted: list[NamedTask] = []
 
         def next_finished() -> Iterator[NamedFindings]:
-            """Wait until a running task ends. Yield the findings of all that have, or note them as interrupted."""
+            """Wait until a running task ends. Yield the findings of each that has ended, unless it was interrupted."""
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 submission_id, task = running.pop(future)
                 try:

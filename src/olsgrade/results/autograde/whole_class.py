@@ -37,8 +37,8 @@ class Batch:
 def seed_for(folder: ResultsFolder, wanted: int | None = None) -> str:
     """Return the seed of the class's test cases: the saved one, or else the `wanted` one, or else a new one.
 
-    A whole class must share its cases. So this raises if `wanted` differs from the saved seed, or if the class has been
-    graded, its cases are lost and no seed is given.
+    A whole class must share its cases. So this raises UserError if `wanted` differs from the saved seed. It raises
+    DamagedError, rather than make a new seed, if the class has been graded and its saved cases are lost.
     """
     if saved := folder.case_set():
         if wanted is not None and str(wanted) != saved.seed:
@@ -95,25 +95,28 @@ def _save_record(folder: ResultsFolder, submission_id: str, findings: Findings, 
 
 
 def _needs_grading(folder: ResultsFolder, student: Student, version: str) -> bool:
-    """Tell whether the submission that counts has no record, or one that is not from this grader version.
+    """Tell whether the student's submission that counts is to be graded, for the first time or again.
 
-    A submission with an answer that could not be graded is tried again too, since the cause may be gone. One that has
-    no files, and in which no notebook was ever found, is graded only once.
+    1. It is if it has no record.
+    2. It is not if it was empty, since no grader would find anything in it.
+    3. Otherwise it is if its record is from another grader version, or has an answer that could not be graded. The
+       cause of that may be gone by now.
     """
     record = folder.record(student.current)
-    if record is None:
+    if record is None:  # rule 1
         return True
-    if not student.current.files and not record.findings.file:
+    # An earlier release kept no copy of the files. So it was only empty if its record names no notebook either.
+    if not student.current.files and not record.findings.file:  # rule 2
         return False
     has_ungraded_answer = any(result.status == "not graded" for result in record.findings.results)
-    return record.grader_version != version or has_ungraded_answer
+    return record.grader_version != version or has_ungraded_answer  # rule 3
 
 
 def _tasks(folder: ResultsFolder, students: list[Student], without_copy: list[Message]) -> Iterator[pool.NamedTask]:
     """Yield the task of grading each student's submission that counts, with that submission's id.
 
     If our copy of a student's files is lost or was never kept, they keep the record that they have, and a line about
-    them is added to `without_copy`.
+    them is added to `without_copy`. A submission that was simply empty is graded, and so gets a record that says so.
     """
     for student in students:
         submission = student.current
@@ -133,5 +136,5 @@ def _tasks(folder: ResultsFolder, students: list[Student], without_copy: list[Me
 
 def _cores_for(notebooks: int) -> int:
     """Return how many cores to grade on: one for every four notebooks, up to all that this process may use."""
-    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else (os.cpu_count() or 1)
     return min(available, math.ceil(notebooks / NOTEBOOKS_PER_CORE))

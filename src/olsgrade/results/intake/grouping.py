@@ -53,7 +53,10 @@ class IncomingSubmission:
     vouched: bool = False  # the instructor gave the id
 
     def vouched_for(self, student: str) -> "IncomingSubmission":
-        """Return this submission under the id that the instructor gave. The LMS's ids stay only if they include it."""
+        """Return this submission under the id that the instructor gave.
+
+        If that id is among those that the LMS put on the files, all of those stay. Otherwise it replaces them.
+        """
         ids = self.origin.ids if student in self.origin.ids.values() else {PLAIN: student}
         origin = structs.replace(self.origin, student=student, ids=ids)
         return replace(self, origin=origin, vouched=True)
@@ -110,7 +113,8 @@ class Intake:
         if len({submission.origin.student for submission in submissions}) > 1:
             raise UserError("These files are several students'. With a student's id, give only that student's files.")
         if claims:
-            self.ignored += ["/".join(entry.parts) for entry in entries if entry.opener and entry not in claims]
+            unclaimed_files = (entry for entry in entries if entry.opener and entry not in claims)
+            self.ignored += ["/".join(entry.parts) for entry in unclaimed_files]
         else:
             submissions = [in_own_folder(self.assignment, place, entries)]
         self.incoming_submissions += [submission.vouched_for(student) for submission in submissions]
@@ -129,13 +133,16 @@ class Intake:
 
         Any folders that only wrap everything are taken off first. What is left is one student's work if it has
         nbgrader's time stamp, or a single notebook that is named after the work. Otherwise it is a whole class.
+
+        A wrapper with only title words, such as `hw/`, is simply dropped. Any other was made by zipping, as `s001/` in
+        `upload.zip`. It becomes the place of the work, and gives the id if that is one student's.
         """
         # If this is one student's work, the name of this folder is their id: `s001` for `s001/closed-form/`.
         student_folder = place.parent if place.name == self.assignment else place
         while wrapper := self._wrapper(place, entries, is_zip):
             may_name_a_student = not file_names.has_only_title_words(wrapper, self.assignment)
-            if may_name_a_student:  # such a wrapper was made by zipping, as `s001/` in `s001.zip`
-                place = place if wrapper == place.name else place / wrapper
+            if may_name_a_student:
+                place = place if wrapper == place.name else place / wrapper  # `s001/` in `s001.zip` adds nothing
                 student_folder = place
                 is_zip = False  # zipping makes only one wrapper
             entries = _inside(wrapper, entries)
@@ -149,9 +156,13 @@ class Intake:
     def _with_downloads_opened(self, entries: list[ListedFile]) -> list[ListedFile]:
         """Return the entries, with each zip that holds an LMS's download replaced by the files in it.
 
-        A zip is such a download if an LMS's names in it are those of several students, or of one student while there
-        are more such names outside it. One student's own zip stays closed. Only zips at the top are looked into, and
-        those beside the files of a *flat* LMS, which has no folder for each student.
+        A zip is looked into if no LMS named it, and it lies at the top or beside the files of a *flat* LMS, which has
+        no folder for each student. It is a download in two cases:
+
+        1. An LMS claims notebooks or zips in it for several students.
+        2. An LMS claims some in it for one student, and there are claimed entries outside it too.
+
+        Any other zip is taken for a student's own, and stays closed.
         """
         claims_outside = registry.claims(entries, self.assignment)
         flat_files = (entry for entry, origin in claims_outside.items() if registry.DOWNLOADS[origin.lms].is_flat)
@@ -163,7 +174,7 @@ class Intake:
             members = _zip_members(entry) if is_unclaimed_zip and folder in searched_folders else []
             work = [member for member in members if member.is_work]
             students_inside = {origin.student for origin in registry.claims(work, self.assignment).values()}
-            if len(students_inside) > 1 or (students_inside and claims_outside):
+            if len(students_inside) > 1 or (students_inside and claims_outside):  # cases 1 and 2
                 opened += [replace(member, parts=(*folder, *member.parts)) for member in members]
             else:
                 opened.append(entry)
@@ -172,14 +183,18 @@ class Intake:
     def _wrapper(self, place: Path, entries: list[ListedFile], is_zip: bool) -> str:
         """Return the name of the one folder that holds everything but paperwork, if it only wraps it. Else return "".
 
-        It only wraps if its name has only title words, or if zipping made it: it is in a zip, and has the zip's own
-        name or holds several notebooks. The assignment's folder with nbgrader's time stamp in it is no wrapper.
+        The folder must hold a notebook or a zip. It only wraps in two cases:
+
+        - Its name has only title words, such as `hw/`.
+        - Zipping made it: it is in a zip, and has that zip's own name or holds several notebooks or zips.
+
+        The assignment's folder with nbgrader's time stamp in it is never a wrapper.
         """
         if _has_stamp(self.assignment, entries):
             return ""
         top_names = {entry.parts[0] for entry in entries if not _is_paperwork(entry)}
         work = [entry for entry in entries if entry.is_work]
-        # The one name at the top may also be that of a notebook or a zip, whose path then has a single part.
+        # With one name at the top, all the work is under it. So any one file shows whether that name is a folder's.
         is_all_in_one_folder = len(top_names) == 1 and work and len(work[0].parts) > 1
         if not is_all_in_one_folder:
             return ""
@@ -188,9 +203,10 @@ class Intake:
         return name if is_from_zipping or file_names.has_only_title_words(name, self.assignment) else ""
 
     def _lone_notebook(self, entries: list[ListedFile]) -> ListedFile | None:
-        """Return the only notebook, if it lies at the top and its name starts with a title word. Else return None.
+        """Return the only notebook or zip, if it lies at the top and its name starts with a title word. Else None.
 
-        Any other file that is no supplement must be named so too, since `lee.pdf` could be another student's work.
+        The names of the other files must start with a title word too, since `lee.pdf` could be another student's work.
+        Only supplements, such as `plot.png`, may have any name.
         """
         work = [entry for entry in entries if entry.is_work]
         if len(work) != 1 or len(work[0].parts) > 1:
@@ -204,7 +220,8 @@ class Intake:
     def _named_after_folder(self, folder: Path, notebook: ListedFile, entries: list[ListedFile]) -> IncomingSubmission:
         """Return the submission of a lone notebook, with its folder's name as the id.
 
-        It is flagged if the notebook's name has more than title words, since `hw-lee.ipynb` may name the student too.
+        If the notebook's name has more than title words, as `hw-lee.ipynb`, it may name the student and the folder may
+        not. The submission is then flagged, and its place is the notebook and not the folder.
         """
         incoming = in_own_folder(self.assignment, folder, entries)
         if not file_names.has_only_title_words(file_names.stem(notebook.name), self.assignment):
@@ -235,7 +252,8 @@ class Intake:
         """Add the submission in one student's folder, unless nbgrader has collected only other assignments in it."""
         # nbgrader's layout is STUDENT/ASSIGNMENT/timestamp.txt.
         collected_assignments = {entry.parts[1] for entry in entries if entry.parts[2:] == (STAMP,)}
-        if collected_assignments and not _of_assignment(self.assignment, entries):
+        has_this_assignment = _of_assignment(self.assignment, entries)
+        if collected_assignments and not has_this_assignment:
             assignments = sorted(collected_assignments)
             self.ignored.append(message("intake.other-assignments", name=name, assignments=assignments))
         else:
@@ -262,7 +280,8 @@ def in_own_folder(assignment: str, folder: Path, entries: list[ListedFile]) -> I
 def _stamped_origin(student: str, assignment: str, entries: list[ListedFile]) -> Origin:
     """Return a student's origin, with the time and the secret that nbgrader or Sakai added to their files, if any.
 
-    Those files count only where they are put: in the assignment's folder, or beside Sakai's folder of attachments.
+    The stamp and the secret count only where those two put them: in the assignment's folder, or beside Sakai's folder
+    of attachments. A secret without a stamp is ignored. Raises if either cannot be read, or the stamp is no time.
     """
     # Sakai has STUDENT/Submission attachment(s)/FILE, with the stamp in STUDENT/.
     sakai_folders = {entry.parts[:1] for entry in entries if entry.parts[1:2] == (SAKAI_FILES,)}
@@ -318,8 +337,8 @@ def _zip_members(archive: ListedFile) -> list[ListedFile]:
 def _lms_submissions(place: Path, claims: dict[ListedFile, Origin]) -> list[IncomingSubmission]:
     """Return a submission for each student and each time at which they uploaded, from the files that an LMS named.
 
-    If any of a student's files has no time, all their files stay together as one submission without a time. The LMS's
-    own receipts are left out.
+    If any of a student's files has no time of upload, all their files stay together as one submission without such a
+    time. It notes instead when the newest of them was saved. The LMS's own receipts are left out.
     """
     students_without_time = {origin.student for origin in claims.values() if not origin.submitted}
     uploads: dict[object, list[ListedFile]] = defaultdict(list)
@@ -329,7 +348,8 @@ def _lms_submissions(place: Path, claims: dict[ListedFile, Origin]) -> list[Inco
     submissions = []
     for entries in uploads.values():
         origins = [claims[entry] for entry in entries]
-        # Each file has an origin. Prefer one with a name for feedback to go back under, and then the earliest attempt.
+        # The submission takes the origin of one of its files. `feedback` is the name under which the LMS takes feedback
+        # back, so one that has it goes first. Among those, it is the one with the LMS's lowest number for an upload.
         origin = min(origins, key=lambda candidate: (not candidate.feedback, candidate.attempt))
         if origin.student in students_without_time:
             last_saved = max((candidate.changed for candidate in origins if candidate.changed), default=None)
@@ -345,14 +365,16 @@ def _unclaimed(claims: dict[ListedFile, Origin], entries: list[ListedFile]) -> l
 
     If the LMS's files are in `week1/`, then `week1/s001.ipynb` is returned as `s001.ipynb`, and `week1/` not at all.
     """
+    # Every folder above a claimed entry: `a/b/hw.ipynb` gives ("a",) and ("a", "b").
     download_folders = {entry.parts[:depth] for entry in claims for depth in range(1, len(entry.parts))}
     unclaimed = []
     for entry in entries:
         depth = 0  # how many of the first parts of its path are folders of the download
         while depth < len(entry.parts) and entry.parts[: depth + 1] in download_folders:
             depth += 1
-        if entry not in claims and entry.parts[depth:]:
-            unclaimed.append(replace(entry, parts=entry.parts[depth:]))
+        rest_of_path = entry.parts[depth:]  # empty for one of those folders itself
+        if entry not in claims and rest_of_path:
+            unclaimed.append(replace(entry, parts=rest_of_path))
     return unclaimed
 
 
@@ -380,7 +402,8 @@ def _is_loose_file(entry: ListedFile) -> bool:
 def _is_paperwork(entry: ListedFile) -> bool:
     """Tell whether an entry is a loose file that is nobody's work, such as a roster or the hand-out's self-checks.
 
-    A file such as `s001.txt` is read to make sure that it is no notebook under another name.
+    A file such as `s001.txt` is read to make sure that it is no notebook under another name. It is paperwork if it
+    cannot be read. `s001.ipynb.txt` never is.
     """
     name = entry.name.lower()
     if len(entry.parts) == 1 and set_up.is_self_checks_file(name):  # at the top

@@ -36,7 +36,7 @@ def read(entries: list[ListedFile]) -> list[SubmittedFile]:
     candidates = notebooks or files[:MAX_CANDIDATES]
     if _are_too_large(candidates):
         return [SubmittedFile("", problem=TOO_LARGE)]
-    supplements = _supplements(files) if notebooks else ()  # without a notebook, they count as candidates
+    supplements = _supplements(files) if notebooks else ()  # else they may be among the candidates already
     return [_read_file(entry) for entry in (*candidates, *supplements)]
 
 
@@ -44,7 +44,10 @@ def read_folder(entries: list[ListedFile]) -> list[SubmittedFile]:
     """Read all of a student's files, since the notebook of an ordinary nbgrader assignment may read any of them.
 
     Zips are opened only if there is no notebook outside them, since a zip beside a notebook is data. Notebooks come
-    first, and then the files nearest the top. The first file beyond the limit is returned unread, with that problem.
+    first, and then the files nearest the top.
+
+    Only 500 files are read. If there are more, the next one is returned unread, with the problem that there are too
+    many. If the 500 are too large together, the result is one nameless file with that problem.
     """
     files = [entry for entry in entries if entry.opener]
     if not any(entry.name.lower().endswith(".ipynb") for entry in files):
@@ -73,8 +76,9 @@ def _are_too_large(files: list[ListedFile]) -> bool:
 def _supplements(files: list[ListedFile]) -> Iterator[ListedFile]:
     """Yield the student's files of code and pictures, as many as fit in the size that one notebook may have.
 
-    Code comes before pictures, and of each kind the files nearest the top come first. The hand-out's self-checks are
-    left out, and so is a file like `hw.ipynb.py`, which is read as a possible notebook.
+    Code comes before pictures, and of each kind the files nearest the top come first. Only the first 40 are considered.
+    One that does not fit is passed over, and a smaller one after it may still fit. The hand-out's self-checks are left
+    out, and so is a file like `hw.ipynb.py`, which is read as a possible notebook.
     """
     supplements = [entry for entry in files if entry.name.lower().endswith(SUPPLEMENTS) and not entry.problem]
     supplements = [entry for entry in supplements if not set_up.is_self_checks_file(entry.name)]
