@@ -27,7 +27,7 @@ def changed_lines(folder: ResultsFolder, score: QuestionScore, context: int = 0)
     old_lines = _answer_lines(folder, score.mark.submission, score.question)
     new_lines = _answer_lines(folder, score.submission, score.question)
     diff = list(difflib.unified_diff(old_lines, new_lines, n=context, lineterm=""))
-    return [line for line in diff[HEADER_LINES:] if not line.startswith("@@")]
+    return [line for line in diff[HEADER_LINES:] if not line.startswith("@@")]  # those only give line numbers
 
 
 def marks_in_doubt(folder: ResultsFolder, final: FinalMark) -> Iterator[Message]:

@@ -36,8 +36,8 @@ class AnswerRenderer:
         if result is None:
             return '<p class="quiet"><i>This question was not in the lesson when the notebook was graded.</i></p>'
         with_instructors_share = self._folder.scheme.applied(result)
-        anonymous = with_instructors_share.rewritten(self.blackout(authors))
-        return str(macros_for(anonymous).for_marker(anonymous))
+        anonymous = with_instructors_share.rewritten(self.blackout(authors))  # applies that to each text of the result
+        return str(macros_for(anonymous).for_marker(anonymous))  # the template's macros differ by kind of question
 
     def blackout(self, authors: Iterable[Student]) -> Rewriter:
         """Return a function that takes these students' names out of a text. It is given the text and its pictures."""
@@ -51,9 +51,9 @@ class AnswerRenderer:
         counts only with a capital: "Mark" is blacked out for Mark Lee, but "mark" is not.
         """
         names = {student.id, ids.unnumbered(student.id), student.name}  # the id `lee~2` gives `lee` too
-        for submission in student.history:
+        for submission in student.history:  # the id and the name under which each of their versions came in
             names |= {submission.student, submission.origin.name}
-        for roster_row in student.roster_rows:
+        for roster_row in student.roster_rows:  # there are several for a team
             names |= {roster_row.id, roster_row.name}
         whole_names = sorted(names, key=lambda name: (-len(name), name))
         words = [word.capitalize() for word in re.findall(f"{LETTER}+", " ".join(whole_names))]

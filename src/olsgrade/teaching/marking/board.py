@@ -149,7 +149,7 @@ class BoardBuilder:
         """Return a student's part of the board, from the cache if it was made from this very `final`."""
         student = final.student
         cached = self._cache.get(student.id)
-        if cached and cached.final is final:
+        if cached and cached.final is final:  # the folder keeps the same object until the mark may have changed
             return cached
         results = self.folder.record_or_blank(student.current).findings.by_name
         answers = {}
@@ -165,24 +165,26 @@ class BoardBuilder:
     def _board_answer(self, final: FinalMark, question: Question, result: AnyResult | None) -> BoardAnswer:
         """Describe a student's answer to one question. `result` is what the grader found in it, if anything."""
         score = final.scores[question.name]
-        can_be_grouped = question.kind.is_by_hand and result and result.text
-        # With the submission's id in it, the digest is this answer's alone. Without, identical answers share it.
-        content = files.digest(score.question, "" if can_be_grouped else score.submission, score.answer)[:16]
+        can_be_grouped = question.kind.is_by_hand and result and result.text  # it is a written answer, and not empty
+        # Identical answers that can be grouped share their `content`. For any other, the submission's id sets it apart.
+        set_apart_by = "" if can_be_grouped else score.submission
         mark = None if score.is_stale else score.mark
         is_unread = not score.answer  # that is the answer's digest, which is empty if it could not be read
         mistake = result.mistake if result and result.score is not None else None  # only of a graded answer
         unsettled_grader_flag = result.flag if result and result.flag in final.flags else None
         changed_lines = answer_changes.changed_lines(self.folder, score)
+        # `said` has all the marks and comments that were ever given on this answer.
         withdrawals = [decision for decision in score.said if isinstance(decision, Mark) and decision.withdraws]
         return BoardAnswer(
             target=Target(score.submission, score.answer),
-            content=content,
+            content=files.digest(score.question, set_apart_by, score.answer)[:16],
             given=ManualMark.from_mark(mark) if mark else ManualMark(),
             comment=score.comment,
             automatic=score.automatic,
             extra=mark.extra if mark else None,
             is_unread=is_unread,
-            awaits_file=is_unread and final.total is None,  # there is no total while an exercise lacks points
+            # The submission has a total only once every exercise has points, as when someone marked them by hand.
+            awaits_file=is_unread and final.total is None,
             mistake=mistake.key if mistake else "",
             is_unexplained=unexplained.is_unseen(final, question.name),
             engines=result.score if result else None,
@@ -244,8 +246,9 @@ def _answers_in_order(question: str, students: list[_StudentAnswers]) -> list[Bo
     The order follows from the answers and their digests, so it does not tell whose they are.
     """
     with_text = [student for student in students if student.texts.get(question)]
+    # `content` is a digest that identical answers share, so each text is here once.
     texts = {student.answers[question].content: student.texts[question] for student in with_text}
-    contents = sorted(texts)
+    contents = sorted(texts)  # so that the students' order leaves no trace
     order = answer_order.by_likeness(tuple(texts[content] for content in contents))  # indices into `contents`
     ranks = {contents[index]: rank for rank, index in enumerate(order)}
     last_rank = len(ranks)
@@ -256,12 +259,13 @@ def _answers_in_order(question: str, students: list[_StudentAnswers]) -> list[Bo
 def _mark_options(score: QuestionScore) -> list[MarkOption]:
     """Return the marks to choose from if the score's mark is in doubt: that mark, and any that disagree with it.
 
-    Each comes with its own marker's comment. But a lone stale mark keeps the answer's comment, whoever wrote that.
+    Each comes with its own marker's comment. The exception is a stale mark with which none disagrees. It comes with the
+    comment on the present answer, or else that on the earlier answer, whoever wrote it.
     """
     if not (score.mark and score.flag):
         return []
-    marked_submission = score.mark.submission if score.is_stale else ""
-    is_lone_stale_mark = score.is_stale and not score.rivals
+    earlier_submission = score.mark.submission if score.is_stale else ""
+    is_lone_stale_mark = score.is_stale and not score.rivals  # `rivals` are the marks that disagree with `score.mark`
     # A marker is known by their name (`by`) and, if they sent in a file, by an id (`marker`).
     comments_by_marker = {(comment.by, comment.marker): comment.text for comment in score.comments}
     options = []
@@ -270,7 +274,7 @@ def _mark_options(score: QuestionScore) -> list[MarkOption]:
             text = score.comment or score.earlier_comment
         else:
             text = comments_by_marker.get((mark.by, mark.marker), "")
-        options.append(MarkOption(mark.by, ManualMark.from_mark(mark), text, marked_submission))
+        options.append(MarkOption(mark.by, ManualMark.from_mark(mark), text, earlier_submission))
     return options
 
 
@@ -280,5 +284,5 @@ def _flagged_student(final: FinalMark) -> FlaggedStudent:
         final.student.current.id,
         flags=[flag_text(flag, questions=final.scores) for flag in final.flags],
         can_stand=bool(final.dismissible_flags),
-        has_old_marks=any(score.flag for score in final.scores.values()),
+        has_old_marks=any(score.flag for score in final.scores.values()),  # a score's flag is on a marker's mark
     )

@@ -40,6 +40,7 @@ HEADINGS = {  # each column, with the headings that it may have
     "comment": ("comment", "comments", "feedback"),
 }
 WITHDRAW = "auto"  # in place of the points, it takes a mark away so that the automatic one counts again
+UNKNOWN_ANSWER = ""  # in place of the digest of the answer that the marker saw, which a file does not give
 Value = ManualMark | str  # a mark, or the text of a comment
 
 
@@ -75,6 +76,7 @@ def enter(pending: PendingMarks, paths: list[Path]) -> list[Message]:
         earlier_files = _earlier_versions(pending.folder, path, file_cells)
         for cell in file_cells:
             before = _current_score(pending, cell)
+            # A repeat is not even offered. `_enter_cell` enters any other cell, unless the rules pass it over.
             is_entered = not _is_repeat(cell, earlier_files) and _enter_cell(pending, cell)
             if is_entered:
                 replaced += _what_it_replaced(pending, cell, before)
@@ -92,7 +94,7 @@ def enter(pending: PendingMarks, paths: list[Path]) -> list[Message]:
 def _enter_cell(pending: PendingMarks, cell: Cell) -> bool:
     """Add a cell's mark or comment to `pending`. Return False if it is passed over, as when a newer file is in."""
     source = MarkSource(cell.path.name, saw=lambda earlier: earlier.at <= cell.saved, marker=SPREADSHEET, at=cell.saved)
-    score = pending.score(cell.question, Target(_version_seen(cell), answer=""))
+    score = pending.score(cell.question, Target(_version_seen(cell), UNKNOWN_ANSWER))
     return pending.enter(score, cell.value, source)
 
 
@@ -104,16 +106,19 @@ def _version_seen(cell: Cell) -> str:
     """
     current = cell.student.current
     in_time = [version for version in cell.student.versions if version.arrived <= cell.saved]
-    return in_time[-1].id if current.arrived > cell.saved and in_time else current.id
+    return in_time[-1].id if (current.arrived > cell.saved and in_time) else current.id
 
 
 def _current_score(pending: PendingMarks, cell: Cell) -> QuestionScore:
     """Return where the cell's question stands in the student's version that counts, with all that is pending so far."""
-    return pending.score(cell.question, Target(cell.student.current.id, answer=""))
+    return pending.score(cell.question, Target(cell.student.current.id, UNKNOWN_ANSWER))
 
 
 def _has_value(score: QuestionScore, value: Value) -> bool:
-    """Tell whether the answer has this comment or these manual points already. A stale mark does not count."""
+    """Tell whether the answer has this comment or these manual points already. A stale mark does not count.
+
+    A withdrawal has None for its points, so an answer without a mark has that value already.
+    """
     if isinstance(value, str):
         return score.comment == value
     manual_points = score.mark.points if score.mark else None
@@ -121,7 +126,10 @@ def _has_value(score: QuestionScore, value: Value) -> bool:
 
 
 def _what_it_replaced(pending: PendingMarks, cell: Cell, before: QuestionScore) -> Iterator[Message]:
-    """Yield a message for each manual mark or comment that a cell has just replaced. `before` is the score it met."""
+    """Yield a message for each manual mark or comment that a cell has just replaced. `before` is the score it met.
+
+    A score `is_by_hand` if it has a marker's points on the present answer, so such a score is never stale.
+    """
     if not before.said and not before.is_stale:
         return  # there was no mark or comment on this answer (`said`), and no mark on an earlier one
     after = _current_score(pending, cell)
@@ -129,7 +137,7 @@ def _what_it_replaced(pending: PendingMarks, cell: Cell, before: QuestionScore) 
     if before.is_by_hand and before.points != after.points:
         new_points = WITHDRAW if after.points is None else after.points
         yield message("import.new-mark", old=before.points or 0, new=new_points, **row)
-    if before.is_stale and after.is_by_hand:  # a mark by hand is one on the present answer
+    if before.is_stale and after.is_by_hand:
         yield message("import.marked-again", old=before.points or 0, new=after.points or 0, **row)
     if before.comment and before.comment != after.comment:
         yield message("import.new-comment", **row)
@@ -138,15 +146,16 @@ def _what_it_replaced(pending: PendingMarks, cell: Cell, before: QuestionScore) 
 def _earlier_versions(folder: ResultsFolder, path: Path, cells: list[Cell]) -> set[str]:
     """Return the names of the files, imported before, that count as earlier versions of the file with these cells.
 
-    One is the file of the same name. Any other counts if these cells repeat more than half of what was entered from it.
-    But if the cells are a single row, only the same name counts, so that there is a way to give the same mark again.
+    The file's own name is always among them. Another file counts if these cells repeat more than half of the marks and
+    comments that were entered from it. That rule is not applied to a file of a single row, so that such a file under a
+    new name is a way to give the same mark again.
     """
     names = {path.name}
     rows = {(cell.student.id, cell.question) for cell in cells}
     if len(rows) <= 1:
         return names
     content = {(cell.student.id, cell.question, cell.value) for cell in cells}
-    content_by_file = defaultdict(set)
+    content_by_file = defaultdict(set)  # the same triples for what was entered before, by the file's name
     for student in folder.class_list.students:
         for decision in _imported_before(student):
             content_by_file[decision.via].add((student.id, decision.question, _value_of(decision)))
@@ -159,8 +168,11 @@ def _earlier_versions(folder: ResultsFolder, path: Path, cells: list[Cell]) -> s
 def _is_repeat(cell: Cell, earlier_files: set[str]) -> bool:
     """Tell whether the cell only repeats what an earlier version of its file said of this student and question.
 
-    If a file of the same name said anything, the cell is compared with the last thing that it said. Otherwise it is
-    compared with all that the other `earlier_files` said. Marks are compared with marks, and comments with comments.
+    A mark is compared with the earlier marks, and a comment with the earlier comments:
+
+    - If any came from a file of the same name, only the last of those counts. So a cell that is changed from 2 to 1,
+      and later back to 2, is no repeat.
+    - Otherwise it is a repeat if it equals any that came from the other `earlier_files`.
     """
     kind = Comment if isinstance(cell.value, str) else Mark
     earlier = [
@@ -193,7 +205,7 @@ def _read_table(path: Path) -> tables.Table:
     table = tables.read(path, is_header=lambda row: {"student", "question"} <= set(map(tables.plain, row)))
     if table is None or table.column(*HEADINGS["points"]) is None:
         raise UserError(f"{path} needs a header row with the columns {', '.join(HEADINGS)}.")
-    # `plain` makes a heading comparable, so that `Points` is `points`.
+    # `plain` makes a heading comparable, so that `Points` is `points`. Only a column's main heading is looked for here.
     known_headings = [heading for heading in map(tables.plain, table.header) if heading in HEADINGS]
     if len(known_headings) != len(set(known_headings)):
         raise UserError(f"{path} has two columns with the same title. Keep one.")
@@ -213,7 +225,8 @@ def _unused_columns(table: tables.Table) -> list[str]:
 def _add_row(folder: ResultsFolder, cells: Cells, path: Path, table: tables.Table, row: list[str]) -> None:
     """Add a row's mark and its comment to `cells`. Raise UserError if it is wrong or contradicts an earlier row."""
     student_text, question_text, points_text, comment = (table.cell(row, *headings) for headings in HEADINGS.values())
-    if table.separator == "," and points_text.isdecimal() and comment.isdecimal():  # 2,5 was split at its comma
+    # Without quotes, the points 2,5 are split at their comma into the points 2 and the comment 5.
+    if table.separator == "," and points_text.isdecimal() and comment.isdecimal():
         number = f"{points_text},{comment}"
         raise UserError(f'{number} may be one number. Write it as "{number}", with the quotes.')
     modified = datetime.datetime.fromtimestamp(path.stat().st_mtime, datetime.UTC)
@@ -221,6 +234,7 @@ def _add_row(folder: ResultsFolder, cells: Cells, path: Path, table: tables.Tabl
     student = _find_student(folder, student_text, saved)
     question = _find_question(folder, question_text)
     for value in _values(points_text, comment, question, folder.lesson.points[question]):
+        # The type tells a mark from a comment. Of two rows with the same value, the first is kept.
         first = cells.setdefault((student.id, question, type(value)), Cell(student, question, value, path, saved))
         if first.value != value:
             raise UserError(f"An earlier row gives {student.id} other points or words for {question}.")
@@ -233,9 +247,11 @@ def _find_student(folder: ResultsFolder, text: str, saved: datetime.datetime) ->
     while other work had come in under the same id before, in any letter case.
     """
     student = folder.class_list.student(text)
-    if student.history[0].arrived > saved:  # lists of submissions are oldest first
+    first_submission = student.history[0]
+    if first_submission.arrived > saved:
         for past_id, submissions in folder.class_list.numbered.items():  # all that ever came in under each id
-            if past_id.casefold() == student.id.casefold() and submissions and submissions[0].arrived <= saved:
+            was_in_use = submissions and submissions[0].arrived <= saved  # they are oldest first
+            if past_id.casefold() == student.id.casefold() and was_in_use:
                 raise UserError(
                     f"When this file was saved, {student.id} was other work. Check the row, and save the file again."
                 )

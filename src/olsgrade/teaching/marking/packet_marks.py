@@ -36,7 +36,8 @@ class PacketMarks(files.Stored, frozen=True, kw_only=True):
 def is_saved_from_a_packet(path: Path) -> bool:
     """Tell whether a file was saved from a packet, and so is no CSV file. Raise UserError for a packet itself.
 
-    Any file that starts as JSON does counts, whatever its name, since a mail program may have renamed it.
+    A file counts if its name ends in `.json`. So does any file that starts with a `{`, since a mail program may have
+    renamed it.
     """
     ending = path.suffix.casefold()
     if ending in (".html", ".htm"):
@@ -53,6 +54,7 @@ def load(path: Path) -> PacketMarks:
         raise UserError(f"It is larger than {tables.MAX_BYTES >> 20} MB.")
     try:
         content = json.loads(path.read_bytes())
+        # Only the format's number is read at first, since a newer format may have other fields.
         if msgspec.convert(content, files.Stored).format > files.FORMAT:
             raise UserError("It was made by a newer olsgrade. Upgrade olsgrade to import it.")
         return msgspec.convert(content, PacketMarks)
@@ -101,28 +103,34 @@ def _enter_file(pending: PendingMarks, saved: PacketMarks, file_name: str) -> li
             rubric_changes += _enter_item(pending, change, source(change, change.id))
     for change in saved.changes:
         if not isinstance(change, SetItem):
-            for target in change.targets:
+            for target in change.targets:  # one mark or comment may go to several identical answers
                 score = pending.score(change.question, target)
                 pending.enter(score, change.after, source(change, f"{change.id}/{target.submission}"))
     return rubric_changes
 
 
 def _was_in_packet(earlier: MarkerDecision, change: PacketChange) -> bool:
-    """Tell whether the marker saw an earlier decision: only the wording of a rubric item that they edited counts."""
+    """Tell whether the marker saw an earlier decision when they made this change.
+
+    A packet shows no marks or comments. So they only saw a rubric item, if it has the wording that they then changed.
+    """
     return isinstance(earlier, RubricItem) and isinstance(change, SetItem) and wording_of(earlier) == change.before
 
 
 def _enter_item(pending: PendingMarks, change: SetItem, source: MarkSource) -> Iterator[Message]:
     """Add a marker's change to a rubric item to `pending`, and yield a message that says what came of it.
 
-    If they edited someone else's item and then changed it back, there is nothing to enter. But an item that they added
-    and removed again is entered, since their marks may tick it.
+    A change has the wording that the packet showed (`before`), and the one that the marker left (`after`). If those are
+    equal, the marker undid their own edit, and nothing is entered. There are two exceptions:
+
+    - The item is new to us. They added and removed it, and their marks may tick it.
+    - The wording that counts is their own, from an earlier file. This change takes that back.
     """
     question = change.question
     pending.adopt_rubric(question)
     old = pending.scheme.items(question).get(change.item)  # the wording that counts so far. None for a new item
-    was_changed_back = old is not None and old.marker != source.marker and change.before == change.after
-    if was_changed_back:
+    is_someone_elses_wording = old is not None and old.marker != source.marker
+    if change.before == change.after and is_someone_elses_wording:
         return
     is_entered = pending.enter_item(change, source)
     if not is_entered:

@@ -61,21 +61,25 @@ def _unmarked_groups(question: BoardQuestion) -> list[list[BoardAnswer]]:
 def _portions(questions: list[BoardQuestion], count: int, by_question: bool) -> list[Portion]:
     """Divide the unmarked answers among `count` markers, and return each marker's portion.
 
-    Normally every question is split among all markers. With `by_question`, the questions are dealt out in turn, and
-    one is split only if there are more markers than questions. A marker's answers are consecutive, since the board
-    has put those that are alike next to each other.
+    Normally every question is split among all markers. With `by_question`, the questions are dealt out in turn:
+
+    - 2 markers and 3 questions: marker 0 gets the first and the third question, and marker 1 the second.
+    - 5 markers and 2 questions: markers 0, 2 and 4 split the first question, and markers 1 and 3 the second.
+
+    A marker gets a consecutive run of a question's groups, since the board has put answers that are alike side by side.
     """
     portions: list[Portion] = [[] for _ in range(count)]
     groups_dealt = 0
     for number, question in enumerate(questions):
         first_marker = number % count
-        # By question, 5 markers share 2 questions as 0, 2, 4 and 1, 3. With no markers to spare, the slice has one.
+        # The step reaches past the last marker, and so leaves one receiver, unless markers outnumber the questions.
         receivers = portions[first_marker :: len(questions)] if by_question else portions
         groups = _unmarked_groups(question)
         start = 0
-        for portion, size in zip(receivers, _even_sizes(len(groups), len(receivers), groups_dealt), strict=True):
+        sizes = _even_sizes(len(groups), len(receivers), groups_dealt)
+        for portion, size in zip(receivers, sizes, strict=True):
             answers = [_anonymous(answer) for group in groups[start : start + size] for answer in group]
-            if answers:
+            if answers:  # `objections` are other markers' edits to the rubric, which only the instructor sees
                 portion.append(replace(question, answers=answers, objections=[]))
             start += size
         groups_dealt += len(groups)
@@ -85,7 +89,7 @@ def _portions(questions: list[BoardQuestion], count: int, by_question: bool) -> 
 def _even_sizes(groups: int, markers: int, dealt_before: int) -> list[int]:
     """Return how many groups each marker gets if they are dealt like cards, going on where the last question stopped.
 
-    So the odd ones do not always go to the first marker. 4 groups for 3 markers give [2, 1, 1] at the start, and
+    So the spare groups do not always go to the first marker. 4 groups for 3 markers give [2, 1, 1] at the start, and
     [1, 2, 1] if 4 were `dealt_before`.
     """
     sizes = [0] * markers
@@ -96,7 +100,7 @@ def _even_sizes(groups: int, markers: int, dealt_before: int) -> list[int]:
 
 def _anonymous(answer: BoardAnswer) -> BoardAnswer:
     """Return an unmarked answer without its doubts and earlier comments, which may name the student."""
-    return BoardAnswer(answer.target, answer.content, ManualMark(), unmarked_at=answer.unmarked_at)
+    return BoardAnswer(answer.target, answer.content, given=ManualMark(), unmarked_at=answer.unmarked_at)
 
 
 def _packet(folder: ResultsFolder, name: str, portion: Portion) -> bytes:

@@ -76,7 +76,8 @@ def _was_on_view(earlier: MarkerDecision, change: AnyChange) -> bool:
         case Comment(), SetComment():
             return earlier.text in (change.before, *change.offered)
         case RubricItem(), SetItem():
-            is_from_a_packet = bool(earlier.marker)  # the page lists assistants' edits, also those that were not taken
+            # Only an assistant's edit has a `marker`. The page shows all of those, also the ones that were not taken.
+            is_from_a_packet = bool(earlier.marker)
             return is_from_a_packet or wording_of(earlier) == change.before
     return False
 
@@ -95,10 +96,10 @@ def _settle(pending: PendingMarks, change: Settle) -> list[AnyDecision]:
     The instructor can only settle what they saw. So refuse if another version counts now, or if there is a new flag.
     """
     folder = pending.folder
-    student = pending.student(change.submission)
+    student = pending.student(change.submission)  # raises if the folder has no such submission
     is_same_version = student.versions and student.current.id == change.submission  # a removed student has no versions
     if is_same_version:
-        final = folder.final(folder.class_list.owner(change.submission))
+        final = folder.final(folder.class_list.owner(change.submission))  # the folder's own: `student` is a copy
         # `causes` has the ids of the flags that the page showed.
         saw_all_flags = all(board.flag_text(flag).id in change.causes for flag in final.flags)
         if saw_all_flags:

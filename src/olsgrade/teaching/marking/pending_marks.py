@@ -85,7 +85,7 @@ class PendingMarks:
         in_lesson = self.folder.lesson.questions.get(question)
         if in_lesson is None or not in_lesson.kind.is_by_hand:
             raise UserError(f"There is no written question {question!r}.")
-        if not self.scheme.items(question):
+        if not self.scheme.items(question):  # no item was ever stored. One that was removed since still counts
             model_answer = model_answers.stored_in(self.folder)[question]
             self.add(rubric.from_solution(question, model_answer))
 
@@ -113,4 +113,4 @@ class PendingMarks:
         student = self.student(target.submission)
         record = self.record(target.submission)
         score = scores({question: maxima[question]}, self.scheme, student, record)[question]
-        return score if score.answer else replace(score, answer=target.answer)
+        return score if score.answer else replace(score, answer=target.answer)  # both are digests

@@ -18,7 +18,7 @@ def count_unseen(folder: ResultsFolder) -> int:
 def is_unseen(final: FinalMark, question: str) -> bool:
     """Tell whether a student's answer to this question is unexplained, and nobody has marked it or let it stand."""
     score = final.scores[question]
-    if not score.is_unexplained or score.is_by_hand:
+    if not score.is_unexplained or score.is_by_hand:  # by hand: a marker gave it points
         return False
     resolutions = (decision for decision in final.student.decisions if isinstance(decision, Resolution))
     return not any(identity(question, score.answer) in resolution.flags for resolution in resolutions)
@@ -26,4 +26,4 @@ def is_unseen(final: FinalMark, question: str) -> bool:
 
 def identity(question: str, answer_digest: str) -> FlagIdentity:
     """Return the name by which a resolution lets one answer stand. A changed answer gets a new name, and a new look."""
-    return f"unexplained.{answer_digest}", question
+    return f"unexplained.{answer_digest}", question  # in the place of a flag's key and its subject
