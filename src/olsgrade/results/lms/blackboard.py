@@ -21,7 +21,8 @@ from olsgrade.results.lms.sheet import FilledRow, GradeColumn, GradeSheet, Uploa
 
 LMS = "Blackboard"
 # Such as OLS 1_s001_attempt_2026-09-04-21-26-00_hw.ipynb, or for the receipt, ..._attempt_2026-09-04-21-26-00.txt.
-FILE_NAME = re.compile(  # the word for "attempt" follows the site's language
+# The word for "attempt" follows the site's language. Before another word, the prefix must have an underscore in it.
+FILE_NAME = re.compile(
     r"(?P<prefix>.+?(?=_attempt_)|.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:(?P<receipt>\.txt)|_(?P<own>.+))"
 )
 RECEIPT_LINE = re.compile(r"[^:]+:(?P<name>.*)\((?P<username>[^()]+)\)\s*")  # Name: Aa One (s001)
@@ -47,16 +48,16 @@ class BlackboardDownload(Download):
     def claims(self, entries: list[ListedFile], assignment: str) -> Claims:
         """Yield each entry that has a name of Blackboard's form or lies in a folder with one, and its origin.
 
-        Both the title and the username may hold underscores, so a prefix does not show where the username starts. A
-        receipt does. If there is no receipt at all, the title is taken to be the start that all prefixes share.
+        Both the title and the username may hold underscores, so a prefix such as "hw_1_a_lee" does not show where the
+        username starts. A student's receipt gives their username. For a student without one, the title ("hw_1_") is
+        taken off the prefix. It is learnt from another's receipt or, if there is none, from how all prefixes start.
         """
         matches = [(entry, match) for entry in entries if (match := match_in_path(FILE_NAME, entry))]
-        people = {}  # the username and the name, by prefix
+        people = {}  # what the receipts say, as in {"hw_1_a_lee": ("a_lee", "Ann Lee")}
         for entry, match in matches:
             if match["receipt"] and (person := _person_on_receipt(entry, match["prefix"])):
                 people[match["prefix"]] = person
-        # Any one receipt gives the title, with the underscore after it, for the students who have no receipt.
-        titles = [prefix.removesuffix(username) for prefix, (username, _) in people.items()]
+        titles = [prefix.removesuffix(username) for prefix, (username, _) in people.items()]  # any one will do
         title = titles[0] if titles else _shared_start([match["prefix"] for _, match in matches])
         for entry, match in matches:
             prefix = match["prefix"]
@@ -91,9 +92,9 @@ class BlackboardSheet(GradeSheet):
     def roster_row(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
         """Return the student in this row, or None if the row has no username.
 
-        The grade's cell may say "Exempt" or "Needs Grading" in place of a number. So if the sheet has columns of
-        grades and we do not know which is ours, we cannot tell that a student handed in nothing. That is an obstacle
-        to giving them 0.
+        In place of a number, the grade's cell may say "Exempt", or "Needs Grading" if work was handed in. So if the
+        sheet has columns of grades and we do not know which is ours, any student may have either. That is an
+        *obstacle*: a reason not to give them 0 for handing in nothing.
         """
         username = self.table.cell(cells, *LOGIN)
         if not username:
@@ -102,8 +103,8 @@ class BlackboardSheet(GradeSheet):
         exemption: Words | None = None  # here and in `handed_in`, None means that the sheet does not say
         handed_in = None
         if grades:
-            grade = tables.plain(cells[grades.place])
-            exemption = Message("exemption.exempt") if grade in ("exempt", "exempted") else ""
+            grade = tables.plain(cells[grades.place])  # only its letters and digits, in lower case
+            exemption = Message("exemption.exempt") if grade in ("exempt", "exempted") else ""  # "" for not exempt
             handed_in = True if grade.startswith("needsgrading") else None
         elif self.columns():
             obstacle = Message("seat.no-column")
@@ -149,7 +150,8 @@ class BlackboardSheet(GradeSheet):
     def _remarks(self, cells: list[str], grades: GradeColumn) -> dict[str, str]:
         """Return the notes and the feedback that the row has for this grade, and their formats, by heading.
 
-        The sheet's remarks belong to this grade only if they come right after its column.
+        The sheet's remarks belong to this grade only if they come right after its column. Otherwise they are another
+        grade's, or there are none, and the defaults are returned.
         """
         remarks_place = self.table.column(NOTES, FEEDBACK)  # that of the notes or, without those, of the feedback
         if remarks_place != grades.place + 1:
@@ -171,7 +173,8 @@ def _person_on_receipt(receipt: ListedFile, prefix: str) -> tuple[str, str] | No
 
 def _shared_start(prefixes: list[str]) -> str:
     """Return the start that all prefixes share, up to its last underscore: "hw_1_" for "hw_1_ann" and "hw_1_al"."""
-    leading_words = [prefix.split("_")[:-1] for prefix in prefixes]  # the last word is always of the username
+    # Each prefix's last word is left out, since it belongs to the username even if all prefixes share it.
+    leading_words = [prefix.split("_")[:-1] for prefix in prefixes]
     start = ""
     for words_at_one_place in zip(*leading_words, strict=False):
         if len(set(words_at_one_place)) > 1:

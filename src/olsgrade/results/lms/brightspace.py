@@ -17,7 +17,8 @@ LMS = "Brightspace"
 # file's own name follows. Some sites add the student's number, or join the fields with underscores.
 NAME = re.compile(
     r"(?P<id>\d+)-\d+ - (?P<person>.+?)(?: ?- |_)"
-    # The time has a year of four digits, and ends with the time of day. No " - " comes before that.
+    # The time has a year of four digits, and ends with the time of day. `(?:(?! ?- )[^_])*?` is any text that does not
+    # run into another field, since it holds no "- " and no underscore.
     r"(?P<time>(?:(?! ?- )[^_])*?(?<!\d)\d{4}(?!\d)(?:(?! ?- )[^_])*?[ ,]\d\d?[:_.]?\d\d(?:\s?[AaPp]\.?[Mm]\.?)?)"
     r"(?:(?: - |_)(?P<own>.+))?"
 )
@@ -26,7 +27,8 @@ LOOSE_NAME = re.compile(r"(?P<id>\d+)-\d+ - (?P<person>.+) - (?P<time>(?:(?! - )
 TIME_OF_DAY = re.compile(r" (?P<hour>\d\d?)[:_.]?(?P<rest>\d\d(?:\s?[AaPp]\.?[Mm]\.?)?)$")  # " 926 PM"
 ID_HEADINGS = ("OrgDefinedId", "Username")
 END_HEADING = "End-of-Line Indicator"  # the last column, which has a # in each row
-# The heading of a column of grades, as in "OLS 1 Points Grade <Numeric MaxPoints:32 Weight:10>".
+# The heading of a column of grades. In "OLS 1 Points Grade <Numeric MaxPoints:32 Weight:10>", the kind is "Points
+# Grade", and the type is "Numeric". The part in angle brackets may be missing.
 GRADE_HEADING = re.compile(
     r"(?P<title>.+?) (?P<kind>Points Grade|Weighted Grade|Grade Symbol|Scheme Symbol|Text Grade)"
     r"(?: ?<(?P<type>\w*)(?: MaxPoints: ?(?P<maximum>[\d.,]+))?.*>)?",
@@ -98,8 +100,9 @@ class BrightspaceSheet(GradeSheet):
 def name_and_ids(folder_id: str, person: str) -> tuple[str, dict[str, str]]:
     """Split the `person` in a folder's name, such as "Aa One (N001)", into a name and the student's ids by kind.
 
-    A word with an @, or with three digits in a row, is an id and no part of the name. The ids that are returned are
-    the first such word, whose kind is not known (`PLAIN`), and `folder_id`, the number that starts the folder's name.
+    That example gives `("Aa One", {FOLDER: folder_id, PLAIN: "N001"})`. `folder_id` is the number that starts the
+    folder's name. A word with an @, or with three digits in a row, is an id of unknown kind (`PLAIN`), and no part of
+    the name. Only the first such word is kept.
     """
     words = [word for word in re.split(r"[\s_()]+", person) if word.strip("-")]  # a lone dash is no word
     id_words = [word for word in words if re.search(r"\d{3}|@", word)]
@@ -115,9 +118,11 @@ def _origin(entry: ListedFile, match: re.Match[str]) -> Origin:
     name, ids = name_and_ids(match["id"], match["person"])
     with_colon = TIME_OF_DAY.sub(r" \g<hour>:\g<rest>", match["time"])  # "926 PM" becomes "9:26 PM"
     time = times.parse_written_out(with_colon)
-    # The feedback must be named as the work was: as a file with no folder, or as a file in the student's folder.
+    # The feedback must be named as the work was: "ID - NAME - TIME - feedback.html" if Brightspace put those fields in
+    # the file's own name, and "ID - NAME - TIME/feedback.html" if it put them in a folder's.
     matched_name = match.string
-    has_no_folder = entry.opener is not None and matched_name == entry.name  # only a file has an opener
+    is_file = entry.opener is not None  # a folder has no opener
+    has_no_folder = is_file and matched_name == entry.name
     up_to_the_time = matched_name[: match.end("time")]
     feedback = f"{up_to_the_time} - feedback.html" if has_no_folder else f"{matched_name}/feedback.html"
     return Origin(match["id"], name, LMS, time, unread_time="" if time else match["time"], feedback=feedback, ids=ids)

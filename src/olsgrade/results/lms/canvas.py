@@ -19,9 +19,9 @@ from olsgrade.results.lms.sheet import FilledRow, GradeColumn, GradeSheet, Uploa
 
 LMS = "Canvas"
 # Such as oneaa_LATE_4101_880021_hw.ipynb, anon_k3Xa9_880021_hw.ipynb, or oneaa_4101_text.html for typed text.
-FILE_NAME = re.compile(
-    r"(?P<prefix>(?:(?P<anonymous_late>LATE_|late_)?anon_(?P<anonymous_id>[^_]+)"
-    r"|(?P<name>[^A-Z ]*?)(?P<late>_LATE|[_-]late)?_(?P<id>\d+))"
+FILE_NAME = re.compile(  # the prefix is all before the file's own name, such as oneaa_LATE_4101_880021_
+    r"(?P<prefix>(?:(?P<anonymous_late>LATE_|late_)?anon_(?P<anonymous_id>[^_]+)"  # either anon_k3Xa9
+    r"|(?P<name>[^A-Z ]*?)(?P<late>_LATE|[_-]late)?_(?P<id>\d+))"  # or oneaa_LATE_4101
     r"(?!(?<=_\d)_\d{3,}_\d{3,}_|(?<=_\d\d)_\d{3,}_\d{3,}_)"  # in team_2_4101_880021_, the 2 is part of the name
     r"_(?:(?P<attachment>\d{3,})_|(?=(?:text|link)\.html$))).+"  # typed text and a link are no attachments
 )
@@ -112,7 +112,8 @@ class CanvasSheet(GradeSheet):
     def columns(self) -> list[GradeColumn]:
         """Return the columns of grades, each with its maximum from the row "Points Possible".
 
-        That row says "(read only)" for the totals that Canvas works out itself, which are left out.
+        That row says "(read only)" for the totals that Canvas works out itself, which are left out. A column counts as
+        a scale if any of its cells has a grade such as "B+", "complete" or "80%".
         """
         identity_places = self._identity_places()
         maxima = next((row for row in self.table.rows if tables.find(row, "Points Possible") is not None), None)
@@ -155,17 +156,18 @@ def _quiz_uploads(entries: list[ListedFile]) -> Claims:
 def _assignment_uploads(entries: list[ListedFile], assignment: str) -> Claims:
     """Yield each file that was uploaded to a Canvas assignment, with its origin. Yield none if the zip is not Canvas's.
 
-    `FILE_NAME` is loose, and lab_2026_001_s1.ipynb fits it too. So the files must also behave as Canvas's do: an id
-    goes with one person's name, no two files share a prefix, most notebooks fit, and a student has only a few.
+    `FILE_NAME` is loose, and lab_2026_001_s1.ipynb fits it too. So the files that fit must also behave as Canvas's do:
+    an id goes with one person's name, no two share a prefix, they are most of the work, and a student has only a few.
     """
     all_files = [entry for entry in entries if entry.opener]  # a folder has no opener
     work_files = [file for file in all_files if file.is_work] or all_files  # the notebooks and zips, if there are any
-    top_depth = min((len(file.parts) for file in work_files), default=0)  # a deeper file is not one of Canvas's
+    # Canvas puts all files side by side. So only those are tried whose path is as long as the outermost work's.
+    top_depth = min((len(file.parts) for file in work_files), default=0)
     origins: dict[ListedFile, Origin] = {}
     prefixes = set()
     for file in all_files:
         match = FILE_NAME.fullmatch(file.name) if len(file.parts) == top_depth else None
-        # A "name" that only describes the work, such as "hw", is no student's.
+        # A "name" that only describes the work, such as "hw", is no student's. An anonymous file has none, and passes.
         if match and not file_names.has_only_title_words(match["name"] or "", assignment):
             origins[file] = _origin(match)
             prefixes.add(match["prefix"])
@@ -183,12 +185,12 @@ def _assignment_uploads(entries: list[ListedFile], assignment: str) -> Claims:
 def _origin(match: re.Match[str]) -> Origin:
     """Return who handed in a file, from the match of `FILE_NAME` on its name.
 
-    Canvas hands feedback back under the name of the student's file. So the feedback for a zip is a zip, that for a
-    notebook is a notebook, and any other file gets none.
+    Canvas finds the student's file from the prefix of our feedback's name, and hands the feedback back under that
+    file's name. So the feedback for a zip is a zip, that for a notebook is a notebook, and any other file gets none.
     """
     file_name = match.string
     feedback = ""
-    if match["attachment"] and is_work(file_name):
+    if match["attachment"] and is_work(file_name):  # an uploaded notebook or zip
         ending = ".zip" if file_name.lower().endswith(".zip") else ".ipynb"
         feedback = f"{match['prefix']}feedback{ending}"
     student = match["id"] or match["anonymous_id"]

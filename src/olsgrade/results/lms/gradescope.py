@@ -40,21 +40,22 @@ class GradescopeDownload(Download):
     def claims(self, entries: list[ListedFile], assignment: str) -> Claims:
         """Yield each entry that lies in a submission's folder, with the origin that the metadata file gives it.
 
-        Only the outermost metadata file counts, and only if all notebooks and zips lie below the folder that it is
-        in. So one that a student has uploaded does not count.
+        The export's root is the folder with the outermost metadata file. If any notebook or zip lies outside that root,
+        the metadata file is taken for one that a student has uploaded, and nothing is yielded.
         """
         candidates = (entry for entry in entries if entry.name == METADATA)
         metadata = min(candidates, key=lambda entry: len(entry.parts), default=None)
         if metadata is None:
             return
-        root = metadata.parts[:-1]  # the path of the folder that it is in
+        root = metadata.parts[:-1]  # `parts` is a path, as in ("export", "submission_123", "hw.ipynb")
         depth = len(root)
-        if any(entry.is_work and entry.parts[:depth] != root for entry in entries):
+        has_work_outside_root = any(entry.is_work and entry.parts[:depth] != root for entry in entries)
+        if has_work_outside_root:
             return
         submissions = _read_submissions(metadata)
         for entry in entries:
             folder = entry.parts[depth] if len(entry.parts) > depth else ""  # the name just below `root`
-            if folder.startswith("submission_") and entry is not metadata:
+            if folder.startswith("submission_") and entry is not metadata:  # whose own name starts like that too
                 yield entry, _origin(folder, submissions.get(folder, _Submission()))
 
 
@@ -75,9 +76,9 @@ def _origin(folder: str, submission: _Submission) -> Origin:
     The work goes under the id of its first submitter, or under the folder's name if there is no such id. The other
     submitters are the partners.
     """
-    ids = [submitter.sid or submitter.email for submitter in submission.submitters]
-    student = ids[0] if ids and ids[0] else folder
-    submitted, zone_letters = None, ""  # the letters are kept only if they stand for several zones, as CST does
+    first_id, *partner_ids = [submitter.sid or submitter.email for submitter in submission.submitters] or [""]
+    student = first_id or folder
+    submitted, zone_letters = None, ""  # as they stay if the time cannot be read. The letters are such as CST
     with contextlib.suppress(ValueError, OverflowError):
         submitted, zone_letters = times.stamped(submission.created_at)
     return Origin(
@@ -87,6 +88,6 @@ def _origin(folder: str, submission: _Submission) -> Origin:
         submitted=submitted,
         zone_letters=zone_letters,
         unread_time="" if submitted else submission.created_at,
-        partners=tuple(filter(None, ids[1:])),
+        partners=tuple(filter(None, partner_ids)),
         ids={PLAIN: student},
     )

@@ -25,7 +25,8 @@ from olsgrade.results.lms.moodle_words import ENGLISH, LANGUAGES, UNKNOWN, Langu
 from olsgrade.results.lms.sheet import FilledRow, GradeColumn, GradeSheet, UploadDetails
 
 LMS = "Moodle"
-FOLDER_NAME = re.compile(r"(?P<prefix>(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_).*")  # as in the example above
+# In `Aa One_7301_assignsubmission_file_`, the name is "Aa One", the id is 7301, and the prefix is all before "file_".
+FOLDER_NAME = re.compile(r"(?P<prefix>(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_).*")
 HTML_ESCAPE = re.compile(r"(amp|lt|gt|quot|#0?39);")  # what is left in a folder's name of a sign such as &amp;
 
 IDENTIFIER = re.compile(r"(?P<word>[^\W\d][^\d@]*?)\s*(?P<id>\d+)")  # "Participant 7301", in any language
@@ -33,7 +34,8 @@ MIN_HEADINGS = 3  # a row with fewer cells filled is not the worksheet's header
 IDENTITY_FIELDS = slice(2, 6)  # the columns after the name, in which a site may show an ID number or an e-mail address
 EMAIL_ADDRESS = re.compile(r"[^\s@]+@[^\s@]+")
 STATUS_SEPARATOR = re.compile(r"\s[-–—]\s")
-DATE_OR_DASH = re.compile(r"-|(?=.*\d{4}).{,60}\d[:.h]\d\d.{,20}")  # a date has a year and a time, in any language
+# "-", or a date in any language: a short text with a year, and with a time such as 3:15, 3.15 or 3h15.
+DATE_OR_DASH = re.compile(r"-|(?=.*\d{4}).{,60}\d[:.h]\d\d.{,20}")
 NO_DATE = "-"
 DATE_FORMAT = "%Y-%m-%d %H:%M:%S %z"  # one that Moodle can read
 NEARLY_ZERO = {"0.00": "0.001", "0,00": "0,001"}  # from 5.2 on, Moodle takes a 0 for no grade. It shows these as 0.00
@@ -48,8 +50,9 @@ class MoodleDownload(Download):
         for entry in entries:
             if match := match_in_path(FOLDER_NAME, entry):
                 name = HTML_ESCAPE.sub("", match["name"])
-                student = match["id"] or match["name"]  # the default team has no number
-                feedback = f"{match['prefix']}file_/feedback.html" if match["id"] else ""
+                # Only the folder of Moodle's "default team" has no number. Without one, no feedback can go back.
+                student = match["id"] or match["name"]
+                feedback = f"{match['prefix']}file_/feedback.html" if match["id"] else ""  # its path in our zip
                 ids = {PARTICIPANT: student}
                 yield entry, Origin(student, name, LMS, changed=entry.changed, feedback=feedback, ids=ids)
 
@@ -89,10 +92,14 @@ class MoodleSheet(GradeSheet):
         return None
 
     def roster_row(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
-        """Return the student in this row and what its status says of their work, or None if it has no participant."""
+        """Return the student in this row and what its status says of their work, or None if it has no participant.
+
+        In a language that we do not know, no heading is found. The participant and the name are then known by their
+        places, the e-mail address by its form, and nothing else is read.
+        """
         words = self.words
-        cell = functools.partial(self.table.cell, cells)
-        participant = IDENTIFIER.fullmatch(cell(*words.identifier) if words.identifier else cells[0].strip())
+        cell = functools.partial(self.table.cell, cells)  # gives this row's text under any of some headings, or ""
+        participant = IDENTIFIER.fullmatch(cells[0].strip() if words is UNKNOWN else cell(*words.identifier))
         if participant is None:
             return None
         status = self._status(cells)
@@ -102,10 +109,10 @@ class MoodleSheet(GradeSheet):
             handed_in = True
         elif _says(status, words.nothing):
             handed_in = False
-        extended_until = _phrase_field(status, words.extended)
+        extended_until = _phrase_field(status, words.extended)  # the date in "Extension granted until: ...", if any
         return RosterRow(
             id=participant["id"],
-            name=cell(*words.name) if words.name else cells[1].strip(),
+            name=cells[1].strip() if words is UNKNOWN else cell(*words.name),
             blind_name=participant["word"],  # "Participant", which the download has for a name if marking is blind
             ids={
                 PARTICIPANT: participant["id"],
@@ -133,7 +140,8 @@ class MoodleSheet(GradeSheet):
             return Message("seat.unknown-language")
         if unknown_status := self._unknown_status(status):
             return message("seat.unclear", cell=unknown_status)
-        return super().obstacle(cells, grades) or ""  # the status is clear, so an unknown column is no obstacle
+        grade_in_the_way = super().obstacle(cells, grades)  # None if the column of grades is not known
+        return grade_in_the_way or ""  # the status is clear, so we can tell even without that column
 
     def columns(self) -> list[GradeColumn]:
         """Return the worksheet's one column of grades or, in an unknown language, all columns but the participant's."""
@@ -145,6 +153,7 @@ class MoodleSheet(GradeSheet):
     def matching(self, name: str, column: str | None) -> list[GradeColumn]:
         """Return the `column` that the instructor named, or else the worksheet's column of grades if we know it.
 
+        In a language that we do not know, nothing matches without `column`, so that the instructor is asked for it.
         A worksheet is for one assignment, so the assignment's `name` is not needed to find the column.
         """
         if column:
@@ -153,27 +162,31 @@ class MoodleSheet(GradeSheet):
 
     def is_locked(self, cells: list[str]) -> bool:
         """Tell whether the row says "No" under "Grade can be changed"."""
-        return _says([self.table.cell(cells, *self.words.can_change)], self.words.no)
+        can_change = self.table.cell(cells, *self.words.can_change)
+        return _says([can_change], self.words.no)  # the cell is read like a status with one part
 
     def usual_decimal_mark(self) -> str:
         """Return the decimal mark of the worksheet's language, or a guess if we do not know that language."""
         return super().usual_decimal_mark() if self.words is UNKNOWN else self.words.decimal_mark
 
     def maximum(self, grades: GradeColumn, typed: float | None) -> numerals.Numeral:
-        """Return what the grades are out of, with the decimal mark that the worksheet uses.
+        """Return what the grades are out of, as a value together with its spelling, such as 32 written as "32,00".
 
-        In a language that we do not know, the instructor has `typed` the maximum. The column after the grade then has
-        the same number, and shows its decimal mark.
+        Our grades are written with that spelling's decimal mark. In a language that we do not know, the instructor has
+        `typed` the value, and the mark is only a guess. So if the column after the grade has the same value, the
+        spelling is taken from there.
         """
         maximum = super().maximum(grades, typed)
-        in_next_column = numerals.read(self._first_cell_after(grades.place), maximum.decimal_mark)
-        return in_next_column if in_next_column and in_next_column.value == maximum.value else maximum
+        as_moodle_spells_it = numerals.read(self._first_cell_after(grades.place), maximum.decimal_mark)
+        if as_moodle_spells_it and as_moodle_spells_it.value == maximum.value:
+            return as_moodle_spells_it  # only its decimal mark and its number of decimals can differ
+        return maximum
 
     def upload(self, grades: GradeColumn, filled: list[FilledRow], details: UploadDetails) -> bytes:
         """Return the CSV file to upload: who each filled row is, its grade, and the date when it was last graded.
 
-        Moodle skips a row whose grade was changed after that date, which protects a teacher's later change. But it
-        cannot read most dates that it writes itself, so each row gets its date back in a form that Moodle can read.
+        Moodle skips a row whose grade was changed after that date, which protects a teacher's later change. But Moodle
+        cannot read most dates that it writes itself, so each row gets its date back as `DATE_FORMAT` has it.
         """
         words = self.words
         identifier_place = self.table.column(*words.identifier) or 0  # in an unknown language, the first column
@@ -184,10 +197,10 @@ class MoodleSheet(GradeSheet):
         date_place = self._date_of_grading_place(grades)
         if date_place is not None:
             places.append(date_place)
-        latest = self._latest_time(date_place)
+        latest = self._latest_time(date_place)  # the date for the rows that were never graded
         rows = [self.table.header]
         for row in filled:
-            cells = row.cells(grades)
+            cells = row.cells(grades)  # a copy, with our grade in it
             cells[grades.place] = NEARLY_ZERO.get(row.grade, row.grade)
             if date_place is not None:
                 cells[date_place] = _date_to_send(cells[date_place].strip(), latest, details)
@@ -197,7 +210,8 @@ class MoodleSheet(GradeSheet):
     def reopening(self, cells: list[str]) -> str:
         """Return when the row's attempt was reopened, as the worksheet writes it, or "" if it was not reopened.
 
-        Moodle gives the moment of reopening as the time of the submission.
+        Moodle gives the moment of reopening as the time of the submission. If a reopened row has no such time, the
+        result is "-", since "" would mean that it was not reopened.
         """
         if not _says(self._status(cells), self.words.reopened):
             return ""
@@ -209,8 +223,10 @@ class MoodleSheet(GradeSheet):
         There is none in a language that we do not know. Nor is there one if the worksheet has a column of teams,
         because Moodle then takes the number in a folder's name for a team's.
         """
-        if roster_row.team is not None or self.words is UNKNOWN:
+        has_column_of_teams = roster_row.team is not None  # with that column, a student in no team has ""
+        if has_column_of_teams or self.words is UNKNOWN:
             return ""
+        # Punctuation in the name becomes a space, since an underscore or a slash would change how the path is read.
         name = re.sub(r"[\W_]+", " ", roster_row.name) if self.has_column(*self.words.name) else ""
         return f"{name or 'Participant'}_{roster_row.id}_assignsubmission_file_/feedback.html"
 
@@ -227,7 +243,10 @@ class MoodleSheet(GradeSheet):
         return STATUS_SEPARATOR.split(self.table.cell(cells, *self.words.status))
 
     def _unknown_status(self, status: list[str]) -> str:
-        """Return "" if some part of the status tells whether work was handed in. Otherwise return its first part."""
+        """Return the status's first part if no part tells us whether work was handed in. Otherwise return "".
+
+        An empty status gives "" too, since that is its first part.
+        """
         words = self.words
         is_known = _says(status, words.submitted + words.draft + words.reopened + words.nothing)
         return "" if is_known else status[0]
@@ -235,15 +254,20 @@ class MoodleSheet(GradeSheet):
     def _about_the_work(self, cells: list[str]) -> SheetStatus | None:
         """Return what the row says of the student's work: its time, and whether it is late or a draft.
 
-        Return None if the row shows no work. That goes for a reopened attempt too, whose time is that of the reopening.
+        Return None if the row shows no work, which is so in three cases:
+
+        1. The status says that nothing was handed in.
+        2. The attempt was reopened. The row's time is then that of the reopening.
+        3. The status does not say "submitted", and there is nothing else to tell, not even a text that we cannot read.
         """
         words = self.words
         status = self._status(cells)
-        if _says(status, words.nothing + words.reopened):
+        if _says(status, words.nothing + words.reopened):  # cases 1 and 2
             return None
         time_text = self.table.cell(cells, *words.time)
         time = times.parse_written_out(time_text)
-        unread_time = "" if time or time_text == NO_DATE else time_text
+        is_time_understood = time is not None or time_text == NO_DATE
+        unread_time = "" if is_time_understood else time_text
         work = SheetStatus(
             time,
             is_late=_says(status, words.late),
@@ -253,10 +277,13 @@ class MoodleSheet(GradeSheet):
         )
         has_any_detail = work != SheetStatus()  # a blank one has only its defaults
         shows_work = has_any_detail or _says(status, words.submitted)
-        return work if shows_work else None
+        return work if shows_work else None  # case 3
 
     def _latest_time(self, date_of_grading_place: int | None) -> datetime.datetime | None:
-        """Return the time of the last submission or grade in the worksheet, which cannot be after its download."""
+        """Return the time of the worksheet's last submission or grade, or None if it has no time that we can read.
+
+        The worksheet was downloaded at that time or later.
+        """
         date_of_submission_place = self.table.column(*self.words.time)
         places = [place for place in (date_of_grading_place, date_of_submission_place) if place]
         texts = {row[place].strip() for row in self.table.rows for place in places}
@@ -266,9 +293,12 @@ class MoodleSheet(GradeSheet):
     def _date_of_grading_place(self, grades: GradeColumn) -> int | None:
         """Return the index of the column "Last modified (grade)" in any language, or None if there is none.
 
-        After the grade and its maximum, the first column of dates is the submission's, and the second the grade's.
-        A later one holds comments that look like dates. A lone one is the grade's, unless it has the heading "Last
-        modified (submission)".
+        It is found among the columns after the grade and its maximum that hold only dates and dashes:
+
+        - Of two or more, it is the second. The first is the submission's. A third holds comments that look like dates.
+        - If there is only one, it is that one.
+
+        But the column with the heading "Last modified (submission)" is never taken for it.
         """
         date_places = [
             place
@@ -284,7 +314,8 @@ class MoodleSheet(GradeSheet):
     def _grade_column(self, place: int) -> GradeColumn:
         """Describe the column at `place` as one of grades. Raise UserError if the rows give different maxima.
 
-        A worksheet that takes a scale has no maximum. The scale's steps follow the grade instead, one on each line.
+        Each row repeats the maximum. A worksheet that takes a scale has a column "Scale" instead, just after the grade,
+        whose cells list the scale's steps, one on each line. In an unknown language, only those line breaks show it.
         """
         maxima = {self.table.cell(row, *self.words.maximum) for row in self.table.rows if row != self.table.header}
         numbers = [numerals.read(text, self.usual_decimal_mark()) for text in maxima]
@@ -312,9 +343,11 @@ def _email_by_its_form(cells: list[str]) -> str:
 def _date_to_send(last_graded: str, latest: datetime.datetime | None, details: UploadDetails) -> str:
     """Return the date to send back in a row. Moodle keeps any grade that was entered after that date.
 
-    Normally that is `last_graded`, the row's own date as the worksheet wrote it. A row that was never graded gets the
-    `latest` time in the worksheet, if there is one. A date that we cannot read is replaced by the time at which the
-    worksheet's file was saved. That is a last resort, because it is too late if the file is a copy.
+    `last_graded` is the row's own date as the worksheet wrote it, and is normally what goes back. There are two others:
+
+    - A row that was never graded gets the `latest` time in the worksheet or, if there is none, keeps its "-".
+    - A row whose date we cannot read gets the time at which the worksheet's file was saved. That is a last resort: a
+      copy of the file was saved after the download, and a grade that was entered in between would be overwritten.
     """
     was_never_graded = last_graded == NO_DATE
     if was_never_graded and latest is None:
@@ -322,7 +355,8 @@ def _date_to_send(last_graded: str, latest: datetime.datetime | None, details: U
     time = latest if was_never_graded else times.parse_written_out(last_graded)
     if time is None:  # `last_graded` could not be read
         return details.saved.strftime(DATE_FORMAT)
-    return time.replace(tzinfo=details.zone).strftime(DATE_FORMAT).strip()  # with no zone, Moodle takes its own
+    # If the zone is not known, the date ends in a space in place of an offset. Moodle then assumes its own zone.
+    return time.replace(tzinfo=details.zone).strftime(DATE_FORMAT).strip()
 
 
 def _language_of(header: list[str]) -> Language:

@@ -9,7 +9,7 @@ GROUP_SIZE = 3  # the digits after a thousands separator
 SPACE_AS_SEPARATOR = re.compile(r"(?<=\d)[\s'’](?=\d{3})")  # in 1 000, and in the Swiss 1'000
 INTEGER = re.compile(r"[0-9]+")
 DECIMAL = re.compile(r"(?P<whole>[0-9]+)(?P<mark>[.,])(?P<decimals>[0-9]+)")
-GROUPED_DECIMAL = re.compile(  # 1,000.00 or 1.000,00
+GROUPED_DECIMAL = re.compile(  # 1,000.00 or 1.000,00. The mark must differ from the separator, so not 1,000,000
     r"(?P<whole>[0-9]{1,3}(?:(?P<separator>[.,])[0-9]{3})+)(?!(?P=separator))(?P<mark>[.,])(?P<decimals>[0-9]+)"
 )
 
@@ -23,7 +23,7 @@ class Numeral(NamedTuple):
 
 
 def read(text: str, usual_decimal_mark: str) -> Numeral | None:
-    """Parse a number, or return None if the text is no number or could be either of two.
+    """Parse a number without a sign. Return None if the text is no such number, or could be either of two.
 
     `usual_decimal_mark` is the one that the sheet is thought to use. With a comma for that, "1,500" is read as 1.5.
     With a point, "1,500" could be 1.5 or 1500, and gives None.

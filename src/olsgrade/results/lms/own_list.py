@@ -32,6 +32,6 @@ class OwnList(Sheet):
                 USERNAME: cell(cells, "username", "login_id"),
                 EMAIL: cell(cells, "email"),
             },
-            team=cell(cells, *TEAM) if self.has_column(*TEAM) else None,
+            team=cell(cells, *TEAM) if self.has_column(*TEAM) else None,  # "" is no team, and None is "not stated"
             shares=True,  # what one member of a team hands in counts for all of them
         )

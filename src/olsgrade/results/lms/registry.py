@@ -46,8 +46,9 @@ def own_name(path: str) -> str:
 def read_sheet(path: Path, sources: Collection[str]) -> Sheet:
     """Read a CSV file as the kind of sheet that its headings show it to be.
 
-    `sources` names the LMSs that the class's work came from. The sheet of any other LMS is refused. If the headings
-    are unknown, the file may still be the sheet of one of those LMSs in a language that we do not know.
+    `sources` names the LMSs that the class's work came from. If any of them has a grade sheet, the sheet of another
+    LMS is refused. A file whose headings are unknown is tried as the sheet of each of the `sources` in a language that
+    we do not know. Raise UserError if it is none.
     """
     expected_kinds = [kind for kind in GRADE_SHEETS if kind.lms in sources]
     table = tables.read(path, lambda row: any(kind.is_header(row) for kind in SHEETS))

@@ -118,6 +118,7 @@ class Sheet(abc.ABC):
                 rows.append(SheetRow(cells, roster_row))
         if not rows:
             raise UserError(f"{self.path} lists no students. Download it again.")
+        # A row that is repeated stays in the result. But it is counted once, or none of its ids would seem unique.
         students = self._distinct_students([row.roster_row for row in rows])
         id_counts = Counter((kind, value.casefold()) for student in students for kind, value in student.ids.items())
         return [SheetRow(cells, _with_unique_ids(roster_row, id_counts)) for cells, roster_row in rows]
@@ -185,7 +186,10 @@ class GradeSheet(Sheet):
         return steps
 
     def grade_cells(self, grades: GradeColumn, rows: list[SheetRow], decimal_mark: str) -> dict[str, GradeCell]:
-        """Return what each row has in the column of grades, by the row's id."""
+        """Return what each row has in the column of grades, by the row's id.
+
+        All cells get the same `decimals`: the most that any number in the column has, but no more than we send.
+        """
         texts = {row.roster_row.id: row.cells[grades.place].strip() for row in rows}
         numbers = {row_id: numerals.read(text, decimal_mark) for row_id, text in texts.items()}
         most_decimals = max((number.decimals for number in numbers.values() if number), default=0)
@@ -194,10 +198,11 @@ class GradeSheet(Sheet):
             text = texts[student.id]
             number = numbers[student.id]
             starts_with_digit = text[:1].isdigit()  # so it is a number, even if we cannot read it
+            is_excused = bool(student.exemption)  # as by Canvas's "EX" in this cell
             grade_cells[student.id] = GradeCell(
                 text,
                 value=number.value if number else None,
-                is_filled=starts_with_digit or bool(student.exemption),
+                is_filled=starts_with_digit or is_excused,
                 decimals=min(most_decimals, SENT_DECIMALS),
                 reopening=self.reopening(cells),
             )
@@ -214,8 +219,8 @@ class GradeSheet(Sheet):
     def obstacle(self, cells: list[str], grades: GradeColumn | None) -> Words | None:
         """Return why this row's student cannot safely be given 0 for handing in nothing.
 
-        Any grade but 0 is such a reason, as is any other text in the grade's cell. Return "" if the cell is empty or
-        has a 0, and None if the column of grades is not known.
+        That is a message which quotes the grade's cell, if the cell has anything but a 0. It is "", for no obstacle, if
+        the cell is empty or has a 0. It is None, for "we cannot tell", if the column of grades is not known.
         """
         if grades is None:
             return None
@@ -236,8 +241,9 @@ class GradeSheet(Sheet):
         """Return the columns that may be the one for the assignment called `name`.
 
         A column has a heading, such as "PS 1 (4711)", and a title, which is that without the LMS's additions: "PS 1".
-        `column` is what the instructor gave as --column, if anything. It must be a whole heading, or else a title.
-        Without `column`, a title that equals `name` goes before one that only holds `name` in whole words.
+
+        - If the instructor gave a `column` (--column), return those with that heading or, if none has, that title.
+        - Otherwise return those with `name` as their title or, if none has, those whose title holds it in whole words.
         """
         candidates = self.columns()
         if column:
@@ -247,9 +253,10 @@ class GradeSheet(Sheet):
         return by_title or [grades for grades in candidates if _is_title_for(name, grades.title)]
 
     def named(self, assignment: str, column: str | None) -> GradeColumn:
-        """Return the one column that takes the assignment's grade. If none or several match, ask which it is.
+        """Return the one column that takes the assignment's grade. `column` is the instructor's choice, if any.
 
-        `column` is the instructor's choice, if any. A column that takes points goes before one that takes a scale.
+        A matching column that takes a scale counts only if no matching one takes points. If that leaves none or
+        several, raise ChoiceError, which asks the instructor to choose among all the sheet's columns of grades.
         """
         matching = self.matching(assignment, column)
         taking_points = [grades for grades in matching if not grades.is_scale]

@@ -18,8 +18,10 @@ UTC_NAMES = ("", "Z", "UTC", "GMT")
 def stamped(text: str) -> tuple[datetime.datetime, str]:
     """Parse a time stamp such as "2027-01-17 03:15:00 UTC". Raise ValueError for a text of any other form.
 
-    Normally the result is the time in UTC and "". A stamp without a zone is taken to be in UTC. Letters such as CST
-    stand for several zones, so for such a stamp the result is the time without a zone, and those letters.
+    The result is a pair: the time, and any letters for a zone that we could not apply to it.
+
+    - With an offset, a zone's full name, "UTC", or no zone at all (which is taken for UTC): `(the time in UTC, "")`.
+    - With only letters such as CST, which stand for several zones: `(the time without a zone, "CST")`.
     """
     if SAKAI_STAMP.fullmatch(text):
         return datetime.datetime.strptime(text + "Z", "%Y%m%d%H%M%S%f%z"), ""
@@ -28,7 +30,7 @@ def stamped(text: str) -> tuple[datetime.datetime, str]:
         raise ValueError(text)
     time = datetime.datetime.fromisoformat(parts["time"] + (parts["offset"] or ""))
     zone = parts["zone"] or ""
-    if time.tzinfo:
+    if time.tzinfo:  # the stamp has an offset, which goes before any zone that follows it
         return time.astimezone(datetime.UTC), ""
     if zone.upper() in UTC_NAMES:
         return time.replace(tzinfo=datetime.UTC), ""
@@ -44,7 +46,8 @@ def stamped(text: str) -> tuple[datetime.datetime, str]:
 def parse_written_out(text: str) -> datetime.datetime | None:
     """Parse a time that is written for people, such as "Sunday, 17 January 2027, 3:15 AM".
 
-    Return None unless the text has the day, the month, the year and the time of day, in one of the `LANGUAGES`.
+    Return None unless the text has the day, the month, the year and the time of day, in one of the `LANGUAGES`. A date
+    such as 04/09/2026, whose day cannot be told from its month by its form, gives None too.
     """
     if len(text) > MAX_LENGTH or not CLOCK.search(text) or AMBIGUOUS_DATE.search(text):
         return None
