@@ -69,7 +69,7 @@ class ResultsFolder:
         """Read the folder at `path`. For a folder from an earlier release, `parts` is an upgraded copy to read."""
         self.path = path
         self.parts = parts or path  # where the stored files are read and written
-        self._stamps = self._stamps_now()
+        self._stamps = self._stamps_now()  # taken before reading, so that a write in between makes `is_current` false
         # The log is read first. The register only grows, so it then has every submission that the log is about, even if
         # another process is writing meanwhile.
         stored_log = files.load(self.parts / DECISIONS, Log)
@@ -80,7 +80,7 @@ class ResultsFolder:
         self._step = ""  # the id of the step under way, if there is one
         self._standings_before: dict[str, NamedStanding] | None = None  # all marks before that step's first write
         self._records: dict[str, Record | None] = {}  # those read during that step, by the submission's id
-        self.replace_log(stored_log.decisions)
+        self.replace_log(stored_log.decisions)  # which sets `log`, `undone`, `submissions` and `decisions`
 
     @property
     def is_resit(self) -> bool:
@@ -161,6 +161,7 @@ class ResultsFolder:
 
     def final_with(self, student: Student, version: Submission) -> FinalMark:
         """Return the student's mark as it would be if this one of their submissions counted. Nothing is changed."""
+        # The mark is worked out for a copy of the student, for whom the instructor has chosen it among all versions.
         choice = VersionChoice(submission=version.id, among=[submission.id for submission in student.versions])
         student_after_choice = dataclasses.replace(student, decisions=[*student.decisions, choice])
         return self._work_out_mark(student_after_choice)
@@ -173,13 +174,14 @@ class ResultsFolder:
     def as_one_step(self) -> Iterator[None]:
         """Make all that the `with` block enters one step, and log the marks that it moved when it ends.
 
-        A block that writes nothing leaves no trace in the log.
+        A block that writes nothing leaves no trace in the log. If the block raises, what it has written stays, but the
+        moved marks are not logged.
         """
         self._step = new_id()
         self._standings_before = None
         try:
             yield
-            if self._standings_before is not None:  # so the block has written something
+            if self._standings_before is not None:  # the block's first write has set it, in `_start_of_step`
                 moved = moved_marks(self._standings_before, self.standings)
                 if moved:
                     self.decide([StepOutcome(moved=moved)])
@@ -209,7 +211,10 @@ class ResultsFolder:
         self._stamps = self._stamps_now()
 
     def assume(self, decisions: Iterable[AnyDecision]) -> None:
-        """Make this object answer as if these decisions had been added to the log. Nothing is written."""
+        """Make this object answer as if these decisions had been added to the log. Nothing is written.
+
+        One whose id is in force already is passed over.
+        """
         new = self._new_among(decisions)
         if any(isinstance(decision, Undo) for decision in new):
             in_force_before = self.decisions
@@ -222,6 +227,7 @@ class ResultsFolder:
             self.log += new
             self.decisions += new
             self._ids_in_force.update(decision.id for decision in new)
+            # A new `Step` only marks a start, so it changes nothing. An undone one, above, takes its records with it.
             self._refresh([decision for decision in new if not isinstance(decision, Step)])
 
     def replace_log(self, whole_log: list[AnyDecision]) -> None:
@@ -263,7 +269,8 @@ class ResultsFolder:
         The folder's first grader version goes in the register. A later one is a decision, so that it can be undone.
         """
         files.save(self.parts / CASES, case_set)
-        lesson = store_copy(self.parts, "lesson.ipynb", assignment.whole(assignment.released))
+        handed_out = assignment.whole(assignment.released)  # the students' notebook, or all of them joined into one
+        lesson = store_copy(self.parts, "lesson.ipynb", handed_out)  # the name of its copy
         version = grader_version(assignment, case_set.seed)
         is_first_version = not self.grader.version
         if is_first_version:
@@ -298,7 +305,7 @@ class ResultsFolder:
         Records are remembered during a step, since a step works out all the marks twice: before and after.
         """
         remembered = self._records.get(submission_id)
-        if remembered and remembered.step not in self.undone:
+        if remembered and remembered.step not in self.undone:  # the step that stored it may have been undone since
             return remembered
         record = record_files.load(self.parts, submission_id, self.undone)
         if self._step:
@@ -306,12 +313,13 @@ class ResultsFolder:
         return record
 
     def record(self, submission: Submission) -> Record | None:
-        """Return a submission's record. Where a regrade gave fewer points than were handed back, it has the latter.
+        """Return a submission's record, with each exercise held at the points that the student was already given.
 
-        None if there is no record that can be read, which grading puts right.
+        So if an exercise was handed back with 3 points and a regrade gave it 2, the result here has 3, while that of
+        `stored_record` has 2. None if there is no record that can be read, which grading puts right.
         """
         record = self.stored_record(submission.id)
-        if record is None or submission.id not in self.handed_back.points:
+        if record is None or submission.id not in self.handed_back.points:  # which is keyed by the submissions' ids
             return record
         results = []
         for result in record.findings.results:
@@ -333,7 +341,8 @@ class ResultsFolder:
         """
         old = self.stored_record(record.submission)
         if old:
-            is_unchanged = replace(old, step="", format=record.format) == record  # a fresh record has no step yet
+            # A fresh record has no step yet, and the old one may have an earlier format's number. Neither is a change.
+            is_unchanged = replace(old, step="", format=record.format) == record
             if is_unchanged:
                 return
             self._log_start_of_step()
@@ -358,7 +367,7 @@ class ResultsFolder:
 
         The list is empty if no step is under way, or if its start is in the log already.
         """
-        if not self._step or self.has(self._step):
+        if not self._step or self.has(self._step):  # the decision that starts a step has the step's id as its own
             return []
         self._standings_before = self.standings
         return [Step(id=self._step, step=self._step)]  # it is itself part of the step that it starts
@@ -401,14 +410,16 @@ class ResultsFolder:
             return
         class_list_is_cached = "class_list" in vars(self)
         only_marking_changed = all(isinstance(decision, AnswerDecision | Resolution) for decision in relevant)
-        if not class_list_is_cached or not only_marking_changed:
+        can_update_in_place = class_list_is_cached and only_marking_changed
+        if not can_update_in_place:
             self._forget_all()
             return
         for decision in relevant:
             [submission_id] = subjects(decision)  # each of these is about one submission
             student = self.class_list.owner(submission_id)
+            # Whichever way the decision went, take it out, and then put it back if it is in force now.
             student.decisions = [earlier for earlier in student.decisions if earlier.id != decision.id]
-            if self.has(decision.id):  # it came into force, and did not leave it
+            if self.has(decision.id):
                 student.decisions.append(decision)
             self._finals.pop(student.id, None)
 

@@ -53,11 +53,15 @@ def stored_in(folder: ResultsFolder) -> dict[str, ModelAnswer]:
 
 
 def store(folder: ResultsFolder, course: Course) -> None:
-    """Copy the model answers into the folder from its own course or, if it has no own course, from `course`.
+    """Copy the model answers into the folder from its *own course* or, if it has none, from `course`.
 
-    Its own course is the one that the folder lies in, or else `course` if the instructor is working inside that. Model
-    answers that the folder has already are replaced only from its own course, and only if that still hands out the
-    folder's lesson. Nothing is stored if the course's notebooks cannot be read.
+    The folder's own course is the one that it lies in, or else `course` if the instructor is working inside that.
+
+    1. A folder without readable model answers always gets them.
+    2. A folder that has some gets new ones only from its own course, and only if that still hands out the very lesson
+       that the class is graded with.
+
+    Nothing is stored if the course's notebooks cannot be read.
     """
     own_course = Course.around(folder.path)
     is_working_inside_course = not course.away
@@ -67,27 +71,28 @@ def store(folder: ResultsFolder, course: Course) -> None:
     with contextlib.suppress(FileNotFoundError, cells.UnreadableError):
         handed_out = assignment.whole(assignment.released)
         is_same_lesson = copy_name("lesson.ipynb", handed_out) == folder.grader.lesson  # both are named by content
-        if (own_course and is_same_lesson) or _load(folder) is None:
+        may_replace = own_course is not None and is_same_lesson
+        if may_replace or _load(folder) is None:  # rule 2, or rule 1
             files.save(folder.parts / MODELS, ModelAnswers(answers=read(assignment)))
 
 
 def read(assignment: Assignment) -> dict[str, ModelAnswer]:
     """Return the model answers in the instructor's notebook of an assignment, by question."""
     suite_files = list(assignment.suites.rglob("*.py"))
-    _, solution_cells = opened(assignment.whole(assignment.solution))
+    _, solution_cells = opened(assignment.whole(assignment.solution))  # the notebook's JSON, and its cells
     answers = {}
     for cell in solution_cells:
         question = assignment.lesson.questions.get(cell.tag)  # a question is named after its answer cell's nbgrader id
         if question is None:
             continue
-        if question.kind.is_by_hand:
+        if question.kind.is_by_hand:  # a written question, which a person marks
             text, scheme = split_scheme(cell.source)
             if cell.kind == "code":
                 text = outputs.fenced(text, "python")  # since a written question's model answer is shown as Markdown
         else:
             text = _without_delimiters(cell.source)
             scheme = ()
-        # An exercise's catalogue is the file among the hidden tests that is named after it.
+        # An exercise `gram` has its catalogue in `gram.py`, among the hidden tests. Without such a file, this is "".
         catalogue = "".join(path.read_text("utf-8") for path in suite_files if path.stem == cell.tag)
         answers[cell.tag] = ModelAnswer(text, cell.pictures, scheme, catalogue)
     return answers

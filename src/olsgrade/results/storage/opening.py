@@ -57,7 +57,7 @@ def reading(path: Path) -> Iterator[ResultsFolder]:
     path = path.resolve()
     if not holds_results(path):
         _check_can_set_up(path, assignment=None)  # which raises, since there is no assignment to set it up for
-    with earlier_formats.upgraded_copy(path) as parts:
+    with earlier_formats.upgraded_copy(path) as parts:  # where its files are read: the copy, or else `path` itself
         folder = ResultsFolder(path, parts)
         merged_log = synced_copies.all_decisions(folder)
         if merged_log != folder.log:
@@ -108,7 +108,8 @@ def _check_can_set_up(path: Path, assignment: Assignment | None) -> None:
     """Raise UserError unless a new results folder for the assignment can be set up at this path, which has no register.
 
     It cannot if the path is a results folder that has lost its register, if there is no assignment, or if we would
-    write over someone else's files. An empty log with no records is no obstacle: a set-up that is broken off leaves it.
+    write over someone else's files. A log without decisions and without records is not a sign of a lost register,
+    because a set-up that was broken off leaves just that.
     """
     if (path / DECISIONS).exists():
         was_in_use = (path / "records").exists() or files.load(path / DECISIONS, Log).decisions
@@ -133,7 +134,8 @@ def _set_up(path: Path, assignment: Assignment) -> None:
 def _keep_out_of_git(folder: Path) -> None:
     """Write a `.gitignore`, so that students' work and marks are not committed by mistake.
 
-    It ignores the whole folder. If the folder has a `.gitignore` of the instructor's own, only our files are added.
+    Ours is the one line `*`, which ignores the whole folder. If the folder has a `.gitignore` of the instructor's own,
+    that is kept, and gains a line such as `/copies` for each of our files that it does not list yet.
     """
     path = folder / ".gitignore"
     lines = path.read_bytes().splitlines() if path.exists() else []

@@ -67,13 +67,16 @@ def register_submissions(
 
 
 def passed_over(folder: ResultsFolder, submission_ids: list[str]) -> Iterator[Message]:
-    """Yield a line for each student for whom none of these submissions counts, as another does or all were removed."""
+    """Yield a line for each owner of these submissions whose mark rests on none of them.
+
+    Either all of that student's work was removed, or the version that counts is not among these submissions.
+    """
     given_ids = set(submission_ids)
     students = set(map(folder.class_list.owner, submission_ids))
     for student in sorted(students, key=lambda student: student.id):
-        if not student.versions:  # their submissions that are not removed. `current` is the one that counts
+        if not student.versions:  # their submissions that are not removed
             yield message("grade.removed", student=student.id)
-        elif student.current.id not in given_ids:
+        elif student.current.id not in given_ids:  # the version that counts
             yield message("grade.other-version", student=student.id)
 
 
@@ -101,7 +104,7 @@ class _Registrar:
         read_files = notebook_files.read_folder if whole_folder else notebook_files.read
         submitted_files = read_files(incoming.entries)
         stored_files = [self.folder.keep(file) for file in submitted_files]
-        works = self.works_by_copies.get(_copy_names(stored_files))
+        works = self.works_by_copies.get(_copy_names(stored_files))  # known if the very same files came in before
         if not works:
             works = sorted({file.work() for file in submitted_files})
         absolute_place = printable(str(incoming.place))
@@ -178,7 +181,8 @@ class _Registrar:
     def _flag_unless_plausible(self, offer: _Offer) -> None:
         """Flag an offer that we only guess to be a new version of some work whose place is not known.
 
-        The guess needs no flag if the offer lies in a folder with the rest of the class, or if it has a time stamp.
+        The guess needs no flag if the offer has a time of handing in, or if it lies in one of the `class_folders`,
+        beside a classmate's unchanged work. That work was entered before this offer, as `turn` puts known work first.
         """
         is_with_the_class = offer.incoming.place.parent in self.class_folders
         is_plausible = is_with_the_class or offer.origin.submitted
@@ -197,12 +201,16 @@ class _Registrar:
     def _same_submission(self, offer: _Offer, owner: str) -> Submission | None:
         """Return the registered submission that an offer only repeats. None if the offer is a new version.
 
-        A repeat has the same work and is the same upload. It is looked for among `owner`'s submissions. Unless the
-        instructor vouches for the offer, it is also looked for among those from the same source that were given away.
+        A repeat has the same work and is the same upload. `owner` is the student whose work the offer is, who need not
+        have the id that it came with. The submission is looked for:
+
+        1. among those that are `owner`'s now;
+        2. among those from the offer's source that the instructor has given to another student. That is not done for
+           an offer that is vouched for, since the instructor has just said whose it is.
         """
         for known in self._with_student_id(owner) + self._with_student_id(offer.origin.student):
             is_owners = self.owners[known.id] == owner
-            is_candidate = is_owners or (_same_source(offer, known) and not offer.incoming.vouched)
+            is_candidate = is_owners or (_same_source(offer, known) and not offer.incoming.vouched)  # 1 or 2
             if is_candidate and _same_work(offer, known) and _same_attempt(offer, known):
                 return known
         return None
@@ -210,9 +218,10 @@ class _Registrar:
     def _amended(self, known: Submission, offer: _Offer) -> Submission:
         """Return a registered submission, with anything new that is learnt from an offer that repeats it.
 
-        One from an early release gets its place, its files and the LMS's details, and the offer's folder is noted as
-        one with the class's work. Any other is amended only if the offer came with the same id, and says when its files
-        were saved. It then takes the student's name from the offer, and the later of the two times of saving.
+        - One from an early release gets the offer's place, files and works, and what the LMS calls the upload and its
+          feedback. Beside that, the offer's folder is added to `class_folders`.
+        - Any other is amended only by an offer that came with the same id, and says when its files were last saved, as
+          Moodle's do. It takes the student's name from the offer, and keeps the later of the two times of saving.
         """
         if not known.places:  # it is from an early release
             self.class_folders.add(offer.incoming.place.parent)
@@ -236,8 +245,10 @@ class _Registrar:
         self.taken_ids.add(ids.folded(owner))
         for student_id in {owner, submission.origin.student}:
             self.by_student[student_id].append(submission.id)
+        # Its works are remembered only if they surely cover all its files, which those from an early release (without
+        # places) may not. For files that are not remembered, `read` works them out again.
         has_a_work_for_each_file = len(submission.files) == len(submission.works)
-        if submission.places and has_a_work_for_each_file:  # those from an early release are not remembered
+        if submission.places and has_a_work_for_each_file:
             self.works_by_copies[_copy_names(submission.files)] = submission.works
 
 
@@ -246,7 +257,8 @@ def _let_count(folder: ResultsFolder, vouched_ids: list[str]) -> None:
 
     `vouched_ids` are the ids of that one student's submissions. If none of them counts yet, the last is chosen.
     """
-    student = folder.class_list.owner(vouched_ids[0])
+    student = folder.class_list.owner(vouched_ids[0])  # any of them gives the same student
+    # `versions` are their submissions that are not removed. If there are any, `current` is the one that counts.
     one_counts_already = student.versions and student.current.id in vouched_ids
     if one_counts_already:
         return
@@ -258,14 +270,15 @@ def _let_count(folder: ResultsFolder, vouched_ids: list[str]) -> None:
 def _same_source(offer: _Offer, earlier: Submission) -> bool:
     """Tell whether an offer comes from the same student as an earlier submission, going by its id and its place.
 
-    An id from an LMS is the same student's wherever it turns up. An id that is only the name of a file or a folder
-    must also come from the same place.
+    The two must have come with the same id, and from the same LMS or both from none. An id from an LMS is then the same
+    student's wherever it turns up, unless the names only look like an LMS's. An id that is only the name of a file or
+    a folder must also come from the same place.
     """
     if offer.origin.student != earlier.origin.student or offer.origin.lms != earlier.origin.lms:
         return False
     if offer.origin.lms:
         return not _only_look_like_lms_names(offer, earlier)
-    return any(place in earlier.places for place in offer.places)
+    return any(place in earlier.places for place in offer.places)  # either the absolute or the relative path will do
 
 
 def _only_look_like_lms_names(offer: _Offer, earlier: Submission) -> bool:
@@ -298,7 +311,7 @@ def _same_attempt(offer: _Offer, earlier: Submission) -> bool:
     It is if the LMS's details agree, which are the time, the upload's number and whether it is late. It also is if
     the offer has no such details. Otherwise the work was handed in again unchanged, which makes a new version.
     """
-    if not earlier.places:  # it is from an early release, which kept at most the time
+    if not earlier.places:  # it is from an early release, which kept at most the time. Without even that, it agrees
         return earlier.origin.submitted in (None, offer.origin.submitted)
     details = offer.origin.submitted, offer.origin.attempt, offer.origin.late
     earlier_details = earlier.origin.submitted, earlier.origin.attempt, earlier.origin.late

@@ -54,6 +54,7 @@ def all_decisions(folder: ResultsFolder) -> list[AnyDecision]:
 def merge(folder: ResultsFolder) -> list[Message]:
     """Merge the conflicted copies into the folder's log on disk, and move every copy of the log to a subfolder.
 
+    A conflicted copy goes to `merged/`. Any other is taken for a person's backup, and goes unmerged to `set-aside/`.
     Returns a line for the instructor about each copy. The `folder` object still has the old log afterwards.
     """
     decisions = all_decisions(folder)
@@ -87,6 +88,7 @@ def _is_conflicted(copy: Path, copied_log: Log, own_log: list[AnyDecision]) -> b
     """Tell whether a copy of the log was left by a syncing service, and is not one that a person kept as a backup.
 
     It is a service's if its name speaks of a conflict, or if each of the two logs has decisions that the other lacks.
+    A backup cannot be like that: it is only behind the folder's log, or ahead of it if an older one was restored.
     """
     if CONFLICT.search(copy.name):
         return True

@@ -45,15 +45,17 @@ class Translation(NamedTuple):
 def store(folder: ResultsFolder, assignment: Assignment) -> None:
     """Copy into the folder the course's translation for each language in which a student has handed in.
 
-    If the lesson was written in another language than English, that language is stored too. The stored translations
-    of texts that the course has since dropped stay, since a rubric or a quiz of this class may still have those texts.
+    A lesson that was not written in English is stored under its own language too, since our messages need translating
+    for it. If the course has dropped a text since the last time, that text's stored translation is kept, because a
+    rubric or a quiz of this class may still have the text.
     """
     stored = _load(folder)
     needed = sorted(assignment.translated.keys() & in_use(folder))  # `translated` has a notebook's path by language
     lessons = {language: assignment.translated[language].read_bytes() for language in needed}
-    if assignment.lesson.language != ENGLISH:
+    if assignment.lesson.language != ENGLISH:  # its "translated" notebook is then the one that was handed out
         lessons[assignment.lesson.language] = assignment.whole(assignment.released)
     for language, lesson in lessons.items():
+        # A wording's `entries` and `plural` are for our messages, and its `texts` are the course's own, translated.
         in_course = languages.wording(assignment.course, language, assignment.name)
         earlier_texts = stored[language].wording.texts if language in stored else {}
         wording = Wording(in_course.entries, earlier_texts | in_course.texts, in_course.plural)
@@ -66,6 +68,7 @@ def for_language(folder: ResultsFolder, language: str) -> Translation:
     """Return the translation for a student's language. An empty language stands for that of most of the class.
 
     The folder may lack that language until it next grades. The language that the lesson was written in is then used.
+    If that is not stored either, as English need not be, the result is the class's lesson with our English messages.
     """
     translations = by_language(folder)
     wanted = language or in_use(folder)[0]  # the commonest

@@ -77,7 +77,7 @@ class _OldRecord(Stored, frozen=True, kw_only=True):
 
 
 def upgrade(folder: Path, original: Path) -> None:
-    """Upgrade the folder in place, unless that is done already.
+    """Upgrade the folder in place: back it up, convert it, and remove its old files, each unless that is done already.
 
     `original` is the folder itself or, if that is a temporary copy, the real one, beside which the gradebook may lie.
     """
@@ -85,13 +85,14 @@ def upgrade(folder: Path, original: Path) -> None:
     is_converted = (folder / REGISTER).exists()
     if not is_converted:
         if not backup.exists():
-            if (folder / DECISIONS).exists():  # so the folder has a later format
+            if (folder / DECISIONS).exists():  # `_convert` has not run, so this log is that of a later format
                 raise DamagedError(f"{folder / REGISTER} is missing. Restore it from a backup.")
             _back_up(original, backup)
         _convert(backup, folder)
         if (backup / CASES).exists():
             files.save(folder / CASES, format2.read_cases(backup / CASES))
-    if backup.exists() and (folder / SETTINGS).exists():  # the settings are the last of the old files to go
+    has_old_files_left = (folder / SETTINGS).exists()  # the settings are the last of them to go
+    if backup.exists() and has_old_files_left:
         _remove_old_files(folder)
 
 
@@ -102,6 +103,7 @@ def short_digest(work: str) -> str:
 
 def _remove_old_files(folder: Path) -> None:
     """Delete the files of format 1 from a folder that has been backed up and converted."""
+    # The old records lie among the new ones, and are told from them by their names in the backup.
     for old_record in folder.glob(f"{BACKUP}/records/*.json"):
         (folder / "records" / old_record.name).unlink(missing_ok=True)
     for name in REMOVED:
@@ -139,13 +141,14 @@ def _back_up(folder: Path, backup: Path) -> None:
 
 
 def _find_gradebook(folder: Path, settings: _Settings) -> Path | None:
-    """Return the gradebook that knows most of this class's work. A class with no records may have none, giving None.
+    """Return the gradebook that knows most of this class's work, or None if there is none and the class has no records.
 
-    A later class's gradebook may have taken the place of this one's, so those that were set aside are tried too. Raise
-    UserError if the class has records but no gradebook, or if it was entered in one, and none knows any of its work.
+    A later class's gradebook may have taken the place of this one's, so those that were set aside are tried too. For a
+    class with records, raise UserError if there is no gradebook, or if even the best knows none of the class's work.
+    The latter is no error if format 1 never got as far as entering the class in a gradebook.
     """
     records = _old_records(folder)
-    # The newest comes first, and so wins a tie: `gradebook.db`, and then those that have a date in their names.
+    # On a tie the first wins: the folder's own, then `gradebook.db` beside it, then `gradebook-DATE.db`, newest first.
     beside = sorted(folder.parent.glob("gradebook*.db"), reverse=True) if settings.shared_gradebook else []
     works_known: dict[Path, int] = {}  # for how many students each gradebook has the same work as their record
     for gradebook in filter(Path.is_file, [folder / GRADEBOOK, *beside]):
@@ -214,12 +217,12 @@ def _old_records(folder: Path) -> dict[str, _OldRecord]:
 def _convert_versions(folder: Path, key: str, old: _OldRecord, rows: StudentRows) -> dict[str, Submission]:
     """Return a submission for each version of one student's work, by its short digest, and store its notebook.
 
-    First come the earlier notebooks, then any work that is known only by a mark on it, and last the work that the
-    record is about. Only of that one did format 1 keep the file's name, the time and the doubts.
+    First come the earlier notebooks, then any work that is known only by a mark on it, and last the latest work, which
+    the record is about. Format 1 kept the file's name, the time and the doubts only for the latest.
     """
     student = old.origin["student"]
     # A version is known from a copy of its notebook, from its whole digest in a mark or in the record, or from both.
-    marked_works = [rows.marked_work(question, old.work) for question in rows.grades]  # "" where there is no mark
+    marked_works = [rows.marked_work(question, default=old.work) for question in rows.grades]  # "" for no mark
     whole_digests = {short_digest(work): work for work in (*marked_works, old.work) if work}
     copies = _notebook_copies(folder / BACKUP, key)
     latest = short_digest(old.work)
@@ -227,7 +230,8 @@ def _convert_versions(folder: Path, key: str, old: _OldRecord, rows: StudentRows
 
     origin = format2.convert_origin(old.origin | {"student": ids.unnumbered(student)})  # `lee~2` came as `lee`
     earlier_origin = format2.convert_origin({"student": origin.student, "name": origin.name, "lms": origin.lms})
-    flags = [sentences.flag(sentence) for sentence in old.doubts] if old.file else []  # else the record keeps them
+    # If no notebook could be read, so that there is no `old.file`, `_convert_record` puts the doubts in the record.
+    flags = [sentences.flag(sentence) for sentence in old.doubts] if old.file else []
     versions = {}
     for digest in (*earlier, latest):
         is_latest = digest == latest
@@ -262,9 +266,11 @@ def _notebook_copies(backup: Path, key: str) -> dict[str, Path]:
 def _convert_record(old: _OldRecord, submission: Submission) -> Record:
     """Convert what the grader found, by giving it the shape of format 2 and converting that.
 
-    An exercise's "attention" becomes its flag, and its score is also its "floor", the least that it has earned. The
-    doubts about the whole submission stay in the record only if no notebook was graded. Otherwise `_convert_versions`
-    has put them on the submission, where a regrade from the copy keeps them.
+    An exercise's "attention", a sentence that asked a person to look at it, becomes its flag. Its score is also its
+    "floor", the least that it has earned.
+
+    The doubts about the whole submission stay in the record only if no notebook was graded, so that `old.file` is
+    empty. Otherwise `_convert_versions` has put them on the submission, where a regrade keeps them.
     """
     exercises = []
     for exercise in old.findings["exercises"]:
@@ -292,7 +298,7 @@ def _convert_decisions(
     answers = {result.name: result.digest for result in results}  # a digest of each answer in the latest work
     automatic = {result.name: result.score for result in results}
     for question, grade in rows.grades.items():
-        if work := rows.marked_work(question, old.work):  # the work that its manual mark is on, if it has such a mark
+        if work := rows.marked_work(question, default=old.work):  # the work that its manual mark is on, or "" for none
             yield Mark(
                 submission=versions[short_digest(work)].id,
                 question=question,
@@ -308,9 +314,11 @@ def _convert_decisions(
         yield Comment(submission=record.submission, question=question, answer=answer, text=text, via=VIA)
     if (days := rows.extension_days()) is not None:
         yield Extension(student=old.origin["student"], days=days, via=VIA)
+    # One resolution settles the flags on single questions, and those on the latest submission as a whole.
     settled = [result.flag for result in results if result.flag and rows.is_settled(result.name, old.work)]
     if _is_settled_as_a_whole(old, record, rows):
-        settled += versions[short_digest(old.work)].flags
+        latest_version = versions[short_digest(old.work)]
+        settled += latest_version.flags
     if settled:
         yield Resolution(submission=record.submission, flags=[flag.identity for flag in settled], via=VIA)
 
@@ -320,7 +328,8 @@ def _is_settled_as_a_whole(old: _OldRecord, record: Record, rows: StudentRows) -
 
     In the gradebook, format 1 hung such doubts on the first exercise.
     """
-    if not old.findings["attention"] or not rows.grades:
+    had_doubts = bool(old.findings["attention"])  # unlike `old.doubts`, this has the doubt about namesakes too
+    if not had_doubts or not rows.grades:
         return False
     first_exercise = record.findings.exercises[0]
     return rows.is_settled(first_exercise.name, old.work)

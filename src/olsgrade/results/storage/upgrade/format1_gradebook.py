@@ -47,8 +47,9 @@ class StudentRows:
     def marked_work(self, question: str, default: str) -> str:
         """Return the work that the question's manual mark was given on, or "" if it has no manual mark.
 
-        That is the earlier work if the mark was noted as stale, and nobody has changed or confirmed it since. Otherwise
-        it is the work that the automatic scores are from or, if that is not known, the `default`.
+        When new work came in, format 1 left a mark in place, noted it in `stale`, and set "needs manual grade". While
+        the mark is unchanged and that is still set, it is on the earlier work. Any other mark is on the work that the
+        automatic scores are from or, if that is not known, on the `default`.
         """
         grade = self.grades[question]
         mark = [grade["manual_score"], grade["extra_credit"]]
@@ -74,7 +75,8 @@ def read_students(gradebook: Path, assignment: str) -> dict[str, StudentRows]:
             """Return the student's id and these columns, for each of the assignment's submitted notebooks."""
             return database.execute(f"SELECT s.student_id, {columns} {FROM_SUBMITTED} {joins}", [assignment])
 
-        if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'olsgrade_synced_v1'").fetchone():
+        has_our_table = database.execute("SELECT 1 FROM sqlite_master WHERE name = 'olsgrade_synced_v1'").fetchone()
+        if not has_our_table:  # format 1 never wrote in this gradebook
             return {}
         students = {
             student: StudentRows(extension, work, json.loads(stale))

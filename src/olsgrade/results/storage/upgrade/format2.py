@@ -50,7 +50,8 @@ def is_old(path: Path) -> bool:
 def upgrade(folder: Path) -> None:
     """Upgrade the folder in place, unless that is done already.
 
-    The register and the log are read before anything is written, so a damaged one stops the upgrade at its start.
+    The register and the log are read before anything is written, so a damaged one stops the upgrade at its start. An
+    interrupted upgrade may have converted any file but the register, so each is converted only if it is still old.
     """
     if not is_old(folder / REGISTER):
         return
@@ -99,8 +100,9 @@ def convert_origin(old: Json) -> Origin:
         new["ids"] = {KIND_OF_ID_BY_LMS.get(lms, PLAIN): student}
     if lms == "Canvas":
         new["late"] = old.get("late", False)
-        new["feedback"] = old.get("feedback", "").replace(".html", ".ipynb")  # Canvas takes no page back for a notebook
-        if not name:  # grading was anonymous
+        # This is the name for the file of feedback. Canvas hands that back under the name of the student's notebook.
+        new["feedback"] = old.get("feedback", "").replace(".html", ".ipynb")
+        if not name:  # grading was anonymous, so the id is a code for this assignment alone
             new["ids"] = {PARTICIPANT: student}
     if lms == "Brightspace":  # the old name could hold the student's number
         new["name"], new["ids"] = brightspace.name_and_ids(student, name)
@@ -137,8 +139,8 @@ def read_cases(path: Path) -> CaseSet:
 def read_log(path: Path, register: Register) -> Log:
     """Read a log of format 2 as one of format 3. `register` is that of the same folder.
 
-    Each decision gains an id. That is its old token, or else a digest of its place and its content, so that two copies
-    of one log give the same ids to the decisions that they share.
+    Each decision gains an id, in such a way that two copies of one log give the same ids to the decisions that they
+    share. It is the "token" by which format 2 knew some decisions again, or else a digest of its place and content.
     """
     catalogues = _catalogues(path.parent)
     with _reading(path) as old:
@@ -149,7 +151,7 @@ def read_log(path: Path, register: Register) -> Log:
             _convert_decision(decision, catalogues)
             decision["id"] = new_id
         _add_overrules(decisions, register)
-        for decision in decisions:
+        for decision in decisions:  # only now, since `_add_overrules` takes a "marker" for the sign of a packet
             _name_spreadsheet_as_marker(decision)
         return _decoded_as(Log, {"folder": register.id, "decisions": decisions})
 
@@ -183,7 +185,7 @@ def _add_overrules(decisions: list[Json], register: Register) -> None:
     by_matter: dict[object, list[Json]] = defaultdict(list)  # the decisions so far that compete with each other
     for decision in decisions:
         if decision["type"] in ("mark", "comment", "item"):
-            item_or_student = decision.get("item") or owners.get(decision["submission"])
+            item_or_student = decision.get("item") or owners.get(decision["submission"])  # only an item has an "item"
             competing = by_matter[decision["type"], decision["question"], item_or_student]
             decision["overrules"] = [earlier["id"] for earlier in competing if _overrules(decision, earlier)]
             competing.append(decision)
@@ -192,18 +194,24 @@ def _add_overrules(decisions: list[Json], register: Register) -> None:
 def _overrules(later: Json, earlier: Json) -> bool:
     """Tell whether, in format 2, a decision took the place of an earlier one on the same matter.
 
-    It did unless the two stood side by side. That took a later decision from a packet (an assistant's file), an
-    earlier one from someone else, and that either was stored as "aside". Only a packet's decisions had a "marker".
+    An assistant marked in a *packet*, a file of their own, without seeing what others said. Only a decision from a
+    packet had a "marker". If someone else had spoken first, it was stored as "aside": kept as a second opinion.
+
+    The later decision took the earlier one's place, except where both of these hold, and the two stood side by side:
+
+    1. The later one is from a packet, and the earlier one is not from the same marker.
+    2. At least one of the two was stored as "aside".
     """
     is_from_anothers_packet = later.get("marker") and later["marker"] != earlier.get("marker")
-    stood_side_by_side = is_from_anothers_packet and (later.get("aside") or earlier.get("aside"))
-    return not stood_side_by_side
+    has_a_second_opinion = later.get("aside") or earlier.get("aside")
+    return not (is_from_anothers_packet and has_a_second_opinion)
 
 
 def _name_spreadsheet_as_marker(decision: Json) -> None:
     """Give a mark or a comment that came from a CSV file the marker that all such files share.
 
-    In format 2 it had no marker, unlike one from an assistant's packet, and its "via" was the file's name.
+    In format 2 it had no marker, unlike one from an assistant's packet. Its "via", which says what it came through, was
+    the file's name, and so is none of the few fixed texts in `NOT_FROM_A_FILE`.
     """
     is_from_a_csv_file = not decision.get("marker") and decision.get("via") not in NOT_FROM_A_FILE
     if decision["type"] in ("mark", "comment") and is_from_a_csv_file:
@@ -213,8 +221,9 @@ def _name_spreadsheet_as_marker(decision: Json) -> None:
 def _member_ids(member: Json, lms: str) -> dict[str, str]:
     """Return the ids of a student on the roster, by kind. Format 2 had one "id", and the others under "lasting".
 
-    The "id" is of the kind that the LMS's download uses. Not so for Brightspace, whose sheet lacks that kind, so there
-    only the "lasting" ids are kept. If no id is left, the "id" is kept as one of no particular kind.
+    The "lasting" ids had their kinds already. The "id" joins them, under the kind that the LMS's download uses.
+    Brightspace's sheet has no id of its download's kind, so there the "id" is left out. If that leaves no id at all,
+    the "id" is kept as one of no particular kind.
     """
     main_id = {} if lms == "Brightspace" else {KIND_OF_ID_BY_LMS.get(lms, PLAIN): member["id"]}
     ids: dict[str, str] = main_id | member.get("lasting", {})
@@ -226,8 +235,8 @@ def _convert_exercise(old: Json, catalogue: str) -> Json:
 
     `catalogue` is the source code of the exercise's known mistakes.
     """
-    mistake = old.get("mistake")
-    flag = old.get("doubt")
+    mistake = old.get("mistake")  # its sentences, which stay on as the "parts" that the student reads
+    flag = old.get("doubt")  # its "cause" gets the exercise's name in front, as the sentences in `sentences.toml` have
     return old | {
         "kind": "exercise",
         "text": old.get("code", ""),

@@ -34,7 +34,8 @@ def upgrade(folder: ResultsFolder) -> None:
             files.write(backup, (folder.path / name).read_bytes())
     submissions_that_count = [student.current for student in folder.class_list.students]
     points = {submission.id: _automatic_points(folder, submission) for submission in submissions_that_count}
-    folder.add_to_log(folder.handed_back.news(points))  # `news` makes the decision that notes them as handed back
+    # `news` gives the decision that notes them as handed back, or none if an interrupted upgrade has logged it already.
+    folder.add_to_log(folder.handed_back.news(points))
     submissions = [_with_its_notebook(folder, submission) for submission in folder.register.submissions]
     folder.update(replace(folder.register, format=files.FORMAT, submissions=submissions))
 
@@ -53,7 +54,8 @@ def _with_its_notebook(folder: ResultsFolder, submission: Submission) -> Submiss
 
     Any other submission is returned as it is, and so is one whose notebook is not in the backup.
     """
-    if submission.files or submission.places:  # only later formats note the places that a submission came from
+    is_from_format_1 = not submission.places  # only later formats note where a submission was found
+    if submission.files or not is_from_format_1:
         return submission
     record = folder.record(submission)
     if record is None:

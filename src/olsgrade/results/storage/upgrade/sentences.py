@@ -26,7 +26,7 @@ def flag(sentence: str) -> Flag:
     for key, pattern in _patterns("doubts"):
         if match := pattern.fullmatch(sentence):
             fields = match.groupdict()
-            subject = fields.pop("subject", "")
+            subject = fields.pop("subject", "")  # what the doubt is about, such as a question. A flag keeps that apart
             return Flag.with_key(key, subject, **fields)
     if match := UNREADABLE_FILE.fullmatch(sentence):
         return Flag.with_key("doubt.other-file", match["file"], problem=match["problem"])
@@ -54,7 +54,8 @@ def trait(sentence: str) -> Words:
 def mistake(name: str, catalogue: str) -> str:
     """Return the key of a mistake, from its old name. That name had a sentence for each fault in the answer.
 
-    The key joins the keys of those faults with "+". If any sentence is unknown, it is "unknown:" and the whole name.
+    The key joins the keys of those faults with "+". So "The result holds nan or inf. It changes its argument `X`."
+    gives "fault.not-finite+form.changed:X". If any sentence is unknown, the key is "unknown:" and the whole name.
     `catalogue` is the source code of the exercise's known mistakes, as it was at that time.
     """
     known_faults = [*_catalogued_faults(catalogue), *_patterns("mistakes")]
