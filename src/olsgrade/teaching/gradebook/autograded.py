@@ -33,8 +33,8 @@ def path(home: Path, assignment: str, key: str) -> Path:
 def write(target: Path, folder: ResultsFolder, final: FinalMark) -> None:
     """Write the student's notebook at `target`, and beside it what nbgrader's exchange needs to return feedback.
 
-    That is the time and the secret of the version that counts or, if that did not come through the exchange, of the
-    last version that did.
+    The exchange needs the time and the secret of one submission. That is the version of the student's work that counts
+    or, if that did not come through the exchange, the last version that did. If none did, only the notebook is written.
     """
     files.write(target, json.dumps(notebook(folder, final)).encode())
     # The version that counts, `current`, is repeated at the end, so that it is the last of all.
@@ -44,7 +44,7 @@ def write(target: Path, folder: ResultsFolder, final: FinalMark) -> None:
     if from_the_exchange:
         origin = from_the_exchange[-1]
         files.write(target.with_name("timestamp.txt"), f"{origin.submitted:%Y-%m-%d %H:%M:%S.%f} UTC".encode())
-        if secret := origin.feedback:
+        if secret := origin.feedback:  # for work from the exchange, this field has nbgrader's secret, if there was one
             files.write(target.with_name("submission_secret.txt"), secret.encode())
 
 
@@ -56,8 +56,9 @@ def notebook(folder: ResultsFolder, final: FinalMark) -> Json:
         changes = _changes_to_cells(folder, lesson, final)
     cells = []
     for cell, cell_json in zip(lesson.cells, lesson.notebook["cells"], strict=True):
-        changed = cell_json | changes.get(cell.tag, {})
-        if changed["cell_type"] == "markdown" and "outputs" in changed:  # it was code that is marked by hand
+        changed = cell_json | changes.get(cell.tag, {})  # a cell's tag is its nbgrader id
+        # A code cell that is marked by hand has been changed to Markdown, which may not have a code cell's fields.
+        if changed["cell_type"] == "markdown" and "outputs" in changed:
             del changed["outputs"], changed["execution_count"]
         cells.append(changed)
     return lesson.notebook | {"cells": cells}
@@ -65,11 +66,7 @@ def notebook(folder: ResultsFolder, final: FinalMark) -> Json:
 
 def _changes_to_cells(folder: ResultsFolder, lesson: Lesson, final: FinalMark) -> dict[str, Json]:
     """Return the fields to replace in the lesson's cells to show this student's work, by each cell's nbgrader id."""
-    changes: dict[str, Json] = {}
-    # Take out what loads the self-checks. Where `cell.source` has `BEGIN`, that code is gone, but the JSON has it.
-    for cell in lesson.cells:
-        if set_up.BEGIN in cell.source or set_up.PLACE.search(cell.source):
-            changes[cell.tag] = {"source": set_up.PLACE.sub("", cell.source)}
+    changes = _without_self_checks(lesson)
     all_results = folder.record_or_blank(final.student.current).findings.results
     # `applied` puts in the share of the points that the instructor has set for a mistake.
     results = [folder.scheme.applied(result) for result in all_results if result.name in final.scores]
@@ -87,10 +84,23 @@ def _changes_to_cells(folder: ResultsFolder, lesson: Lesson, final: FinalMark) -
         if question in lesson.tests:  # the question is itself one of nbgrader's test cells
             changes[question] = {"source": result.text, "outputs": outputs}
         else:  # an exercise: its answer cell gets the student's code, and its test cell gets the feedback
-            changes[question] = {"source": result.text} if result.text else {}
+            changes[question] = {"source": result.text} if result.text else {}  # without code, the lesson's stub stays
             source = f"# {message('feedback.hidden-checks', name=question)}"
             changes[CHECK_PREFIX + question] = {"source": source, "outputs": outputs}
     return changes
+
+
+def _without_self_checks(lesson: Lesson) -> dict[str, Json]:
+    """Return a new source for each cell that loads the self-checks, without that code, by the cell's nbgrader id.
+
+    The code has one of two forms. `PLACE` finds the one, which is a comment and an `exec`. The other starts with the
+    comment `BEGIN`. Of that, `cell.source` already has only the comment, while the lesson's JSON still has all of it.
+    """
+    return {
+        cell.tag: {"source": set_up.PLACE.sub("", cell.source)}
+        for cell in lesson.cells
+        if set_up.BEGIN in cell.source or set_up.PLACE.search(cell.source)
+    }
 
 
 def _outputs(result: ExerciseResult, override_reasons: list[Message], warnings: list[str]) -> list[Json]:

@@ -49,11 +49,6 @@ class Grade(NamedTuple):
     extra: float | None  # extra credit
     needs_manual_grade: bool  # the formgrader's Resolve button clears it
 
-    @property
-    def mark(self) -> tuple[float | None, float | None]:
-        """The manual points and the extra credit, as a pair."""
-        return self.points, self.extra
-
 
 @dataclass
 class Entered:
@@ -66,7 +61,7 @@ class Entered:
     @property
     def is_blank(self) -> bool:
         """Whether the student has no manual mark, no extension and no comment."""
-        has_marks = any(grade.mark != (None, None) for grade in self.grades.values())
+        has_marks = any(grade.points is not None or grade.extra is not None for grade in self.grades.values())
         return not (has_marks or self.extension or any(self.comments.values()))
 
 
@@ -133,7 +128,8 @@ class Gradebook:
 
     def notes(self, key: str | None = None) -> dict[str, bytes]:
         """Return the JSON of our notes on this assignment, by key: all of them, or only the one with this `key`."""
-        if not self._run("SELECT 1 FROM sqlite_master WHERE name = 'olsgrade_shown_v2'").fetchone():
+        has_our_table = self._run("SELECT 1 FROM sqlite_master WHERE name = 'olsgrade_shown_v2'").fetchone()
+        if not has_our_table:
             return {}
         only_key = "" if key is None else "AND key = :key"
         return dict(self._run(f"SELECT key, note FROM olsgrade_shown_v2 WHERE assignment = :name {only_key}", key=key))
@@ -181,6 +177,9 @@ class Gradebook:
         """Make the assignment's cells in the gradebook those of the lesson, and remember the ids of their rows.
 
         Unlike nbgrader, we allow that after grading has begun. A cell that the lesson no longer has loses its grades.
+
+        nbgrader keeps each cell's text in `source_cell`. For each of the cell's roles, as a solution cell or a grade
+        cell, it has a row in `base_cell`, and a row with the same id in `solution_cells` or `grade_cells`.
         """
         self._run(CREATE_NOTES)
         self._run("INSERT OR IGNORE INTO course VALUES (:id)", id=COURSE_ID)
@@ -210,12 +209,16 @@ class Gradebook:
             if metadata.get("grade"):
                 cell_id = self._upsert("base_cell", where | {"type": "GradeCell"})
                 self._upsert("grade_cells", {"id": cell_id}, max_score=float(metadata["points"]), cell_type=cell.kind)
-                question = name if name in lesson.points else name.removeprefix(CHECK_PREFIX)  # `check_gram` -> `gram`
+                is_a_question = name in lesson.points  # and not an exercise's grade cell, as `check_gram` is for `gram`
+                question = name if is_a_question else name.removeprefix(CHECK_PREFIX)
                 self._grade_cell_ids[question] = cell_id
         self._drop_cells_except({*source_cell_ids, *self._grade_cell_ids.values(), *self._solution_cell_ids.values()})
 
     def write_student(self, key: str, computed: Computed, entered: Entered) -> None:
-        """Add or update a student, their submission, and their grade and comment for each question."""
+        """Add or update a student, their submission, and their grade and comment for each question.
+
+        A student whom the gradebook has already keeps the name that they have there.
+        """
         name = re.sub(r'[<>&"]', "", computed.name) or key  # the formgrader does not escape a name
         self._upsert("student", {"id": key}, on_insert={"last_name": name, "first_name": ""})
         extension = EPOCH + datetime.timedelta(days=entered.extension)
@@ -263,7 +266,8 @@ class Gradebook:
     def _exercises_by_grade_cell(self) -> dict[str, str]:
         """Return the name of each exercise by that of its grade cell, as in {"check_gram": "gram"}.
 
-        `base_cell` has a row for each role of a cell. An exercise is a name with no row of the type 'GradeCell'.
+        `base_cell` has a row for each role of a cell. Every other question's cell is a grade cell itself, so an
+        exercise is a name that has only a 'SolutionCell' row, and no 'GradeCell' row.
         """
         rows = self._run(
             "SELECT c.name FROM base_cell AS c JOIN notebook AS n ON n.id = c.notebook_id "

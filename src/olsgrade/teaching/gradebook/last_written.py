@@ -67,7 +67,7 @@ class StudentNote(msgspec.Struct):
         if after.extension != before.extension:
             decision_id = self._decision_id(after.extension)
             pending.add([Extension(student=self.student, days=after.extension, via=VIA, id=decision_id)])
-        for question, target in self.scores.items():
+        for question, target in self.scores.items():  # the target is the submission and the answer that were shown
             is_in_folder = target.submission in folder.class_list.owners and question in folder.lesson.points
             if not is_in_folder:
                 continue  # the folder is an older backup that lacks the submission, or the question is gone
@@ -75,21 +75,25 @@ class StudentNote(msgspec.Struct):
                 self._enter_grade(pending, question, after.grades[question])
             comment = after.comments[question]
             if comment != before.comments[question]:
-                pending.enter(pending.score(question, target), comment, self._source(question, comment))
+                score = pending.score(question, target)  # all that the folder has on that answer, not only its points
+                pending.enter(score, comment, self._source(question, comment))
 
     def _enter_grade(self, pending: PendingMarks, question: str, grade: Grade) -> None:
         """Add to `pending` the decision that a changed grade stands for.
 
         1. The points or the extra credit were changed: that is a new mark.
-        2. Only the formgrader's Resolve button was pressed, and there is a manual mark: that mark is entered again.
+        2. Only the formgrader's Resolve button was pressed, and the folder has a manual mark: the mark that was shown
+           is entered again. That confirms it, for instance against another marker's.
         3. The same, with no manual mark: the grader's doubt on the question is settled, and the automatic mark stands.
         """
         before = self.entered.grades[question]
-        score = pending.score(question, self.scores[question])
+        target = self.scores[question]
+        score = pending.score(question, target)  # all that the folder has on the answer that was shown
         source = self._source(question, grade)
         was_resolved = before.needs_manual_grade and not grade.needs_manual_grade
-        manual_mark_in_folder = score.mark
-        if grade.mark != before.mark or (was_resolved and manual_mark_in_folder):  # rules 1 and 2
+        has_new_mark = (grade.points, grade.extra) != (before.points, before.extra)
+        folder_has_manual_mark = score.mark is not None
+        if has_new_mark or (was_resolved and folder_has_manual_mark):  # rules 1 and 2
             mark = ManualMark(points=grade.points)
             pending.add(entering.mark_with_extra(score, mark, grade.extra, source, pending.scheme))
         elif was_resolved:  # rule 3
@@ -105,12 +109,14 @@ class StudentNote(msgspec.Struct):
         """Tell whether the formgrader showed an earlier mark or comment, so that a change made there may replace it.
 
         It showed the mark and the comment that we wrote. If that mark was in doubt, as when two markers disagreed, the
-        notebook listed the other marks too.
+        notebook listed the other marks too, so that every earlier mark counts as shown.
         """
         if isinstance(earlier, Mark):
-            grade = self.entered.grades[earlier.question]
-            was_in_doubt = grade.needs_manual_grade and grade.points is not None
-            return was_in_doubt or (earlier.points, earlier.extra) == grade.mark
+            written = self.entered.grades[earlier.question]
+            # We set "needs manual grade" for a doubt, or for a question without points. With points, it was a doubt.
+            was_in_doubt = written.needs_manual_grade and written.points is not None
+            is_the_one_written = (earlier.points, earlier.extra) == (written.points, written.extra)
+            return was_in_doubt or is_the_one_written
         return isinstance(earlier, Comment) and earlier.text == self.entered.comments[earlier.question]
 
     def _updated_with(self, now: Entered) -> Entered:

@@ -73,8 +73,8 @@ def pending(folder: ResultsFolder) -> list[AnyDecision]:
 def collect(folder: ResultsFolder) -> int:
     """Enter in the folder what people have entered in its gradebooks, and return the number of new decisions.
 
-    Only the folder that a gradebook now shows updates the notes in it. A copy of that folder leaves them alone, so
-    that the original still finds the same changes.
+    The gradebook's notes are then updated, so that the changes are not found again. But they are left alone if the
+    gradebook now shows another folder, such as the one that this was copied from, which must still find the changes.
     """
     count = 0
     for path, is_live in _gradebooks(folder).items():
@@ -93,8 +93,8 @@ def collect(folder: ResultsFolder) -> int:
 def write(folder: ResultsFolder, home: Path, changed: list[FinalMark] | None = None) -> list[Message]:
     """Bring the gradebook in `home` up to date, making it if need be. Return what the instructor should be told.
 
-    If only some students' marks have `changed`, just those are written. With None, the whole class is written, and
-    whatever the gradebook has of anyone else for this assignment is removed.
+    If only some students' marks have `changed`, just those are written. With None, the whole class is written, after
+    `_take_over` has cleared out the rows of this assignment that are not this class's.
     """
     path = home / NAME
     if not path.exists():
@@ -116,7 +116,7 @@ def write(folder: ResultsFolder, home: Path, changed: list[FinalMark] | None = N
 def _never_entered(changes: PendingMarks) -> list[AnyDecision]:
     """Return the pending decisions, less those that the folder's log has ever had, even if they were undone since.
 
-    A gradebook that we no longer write in goes on showing a change that was undone.
+    A gradebook that we no longer write in goes on showing a change that was undone, which must not come back from it.
     """
     if not changes.decisions:
         return []
@@ -127,11 +127,11 @@ def _never_entered(changes: PendingMarks) -> list[AnyDecision]:
 def _gradebooks(folder: ResultsFolder) -> dict[Path, bool]:
     """Return the path of each gradebook that may hold changes for this class, with whether it is live.
 
-    A folder that was once shown in a course's gradebook may have been renamed or copied since. So we also look in two
-    former homes: the one that its register noted, and the folder's parent. There, a `gradebook-<time>.db` that was set
-    aside counts too.
+    Beside the live ones, there may be former ones. A folder that was once shown in a course's gradebook may have been
+    renamed or copied since. For such a folder, we also look where that gradebook lay, and in the folder's parent. In
+    those two places, a `gradebook-<time>.db` that was set aside counts too.
     """
-    last_home = folder.register.gradebook
+    last_home = folder.register.gradebook  # "" if the folder was never shown in a course's gradebook
     former_homes = {folder.path.parent, Path(last_home)} if last_home else set()
     former = sorted(path for home in former_homes for path in home.glob("gradebook*.db"))
     live = [home / NAME for home in views(folder) if (home / NAME).exists()]
@@ -145,7 +145,7 @@ def _read_changes(changes: PendingMarks, book: Gradebook, is_live: bool) -> dict
     """
     folder = changes.folder
     assignment_note = last_written.assignment_note(book)
-    if is_live:
+    if is_live:  # a due date may be set in nbgrader before we have written this class there
         changes.add(_new_deadline(folder, book, assignment_note))
     if assignment_note is None or assignment_note.folder != folder.register.id:  # we did not write this class there
         return {}
@@ -162,13 +162,15 @@ def _read_changes(changes: PendingMarks, book: Gradebook, is_live: bool) -> dict
 def _new_deadline(folder: ResultsFolder, book: Gradebook, note: AssignmentNote | None) -> Iterator[Deadline]:
     """Yield a new deadline if someone has set or removed the due date with nbgrader. The penalty stays as it is.
 
-    A due date that an earlier class left behind is not this class's. So a due date counts if it differs from the one
-    in our `note` or, without a note, if nobody was graded in the gradebook yet.
+    A due date that an earlier class left behind is not this class's. So the gradebook's counts as newly set:
+
+    - if we have written there before, only if it differs from the one in our `note`;
+    - if we have not, only if nobody was graded there yet.
     """
     due = book.due()
     deadline = folder.class_list.deadline
-    was_changed = (due != note.due) if note else not book.has_scores()
-    if not was_changed or due == deadline.due:
+    is_newly_set = (due != note.due) if note else not book.has_scores()
+    if not is_newly_set or due == deadline.due:
         return
     shows_this_class = note is not None and note.folder == folder.register.id
     if due or shows_this_class:  # any gradebook can set a due date, but only this class's own can take it away
@@ -196,17 +198,21 @@ def _is_foreign(folder: ResultsFolder, note: AssignmentNote | None) -> bool:
 def _advice_on_config(folder: ResultsFolder, home: Path) -> list[Message]:
     """Advise adding our plugins to nbgrader_config.py, if this is the course's gradebook and the file lacks them."""
     config = home.parent / "nbgrader_config.py"
-    if home == folder.path or not config.is_file() or b"ExportApp.plugin_class" in config.read_bytes():
-        return []
-    return [message("nbgrader.config", path=str(config))]
+    is_courses_gradebook = home != folder.path
+    if is_courses_gradebook and config.is_file() and b"ExportApp.plugin_class" not in config.read_bytes():
+        return [message("nbgrader.config", path=str(config))]
+    return []
 
 
 def _take_over(folder: ResultsFolder, book: Gradebook, home: Path) -> list[Message]:
     """Clear the assignment's rows of what is not this class's, so that the class can be written there.
 
-    Students whom we wrote, and who are not in the class now, are always removed. Strangers are students whose rows were
-    not written from this folder. They are removed if the gradebook shows another class, or a person has entered
-    anything for one of them. A copy of the gradebook is then kept first, and the returned message says so.
+    A *stranger* is a student whose rows were not written from this folder, though their key may be one of this class's.
+    If the gradebook is *foreign*, which means that it shows another class, all its students are strangers.
+
+    1. A student whom we wrote, and who is not in the class now, is always removed.
+    2. All strangers are removed if the gradebook is foreign, or if a person has entered anything for one of them. A
+       copy of the gradebook is kept first, and the returned message says so. Otherwise the strangers stay.
     """
     assignment_note = last_written.assignment_note(book)
     written_keys = last_written.student_notes(book).keys()
@@ -215,9 +221,9 @@ def _take_over(folder: ResultsFolder, book: Gradebook, home: Path) -> list[Messa
     # If we never wrote here, any scores are those of a class that nbgrader itself graded.
     is_foreign = _is_foreign(folder, assignment_note) if assignment_note else book.has_scores()
     strangers = [key for key in entered if is_foreign or key not in written_keys]
-    keys_to_remove = written_keys - class_keys
+    keys_to_remove = written_keys - class_keys  # rule 1
     messages = []
-    if is_foreign or any(not entered[key].is_blank for key in strangers):
+    if is_foreign or any(not entered[key].is_blank for key in strangers):  # rule 2
         copy = home / f"gradebook-{datetime.datetime.now():%Y%m%d-%H%M%S-%f}.db"
         files.write(copy, book.as_bytes())
         messages.append(message("nbgrader.taken-over", folder=str(folder.path), copy=str(copy)))
@@ -225,7 +231,7 @@ def _take_over(folder: ResultsFolder, book: Gradebook, home: Path) -> list[Messa
     book.set_lesson(folder.lesson)  # which `remove_submission` needs first
     for key in keys_to_remove:
         book.remove_submission(key)
-        if key not in class_keys:
+        if key not in class_keys:  # the notebook under one of this class's keys is about to be written anew
             shutil.rmtree(autograded.path(home, folder.lesson.name, key).parent, ignore_errors=True)
     return messages
 
@@ -239,7 +245,10 @@ def _write_assignment(folder: ResultsFolder, book: Gradebook) -> None:
 
 
 def _write_student(folder: ResultsFolder, book: Gradebook, home: Path, final: FinalMark) -> None:
-    """Write one student's marks, their autograded notebook and our note, unless those are up to date already."""
+    """Write one student's marks, their autograded notebook and our note, unless those are up to date already.
+
+    Nothing is written either if a person has changed the student's rows, and that change has not been collected yet.
+    """
     key = final.student.key
     note = last_written.student_notes(book, key).get(key)
     now = book.entered(key).get(key)  # their marks and comments as the gradebook has them, if it has the student
@@ -252,7 +261,7 @@ def _write_student(folder: ResultsFolder, book: Gradebook, home: Path, final: Fi
         return
     entered = _as_entered(final)
     automatic = {question: score.automatic for question, score in final.scores.items()}
-    points_to_lose = max(final.total or 0, 0)
+    points_to_lose = max(final.total or 0, 0)  # the total is before the penalty, and None while it is not known
     penalty = min(final.penalty, points_to_lose)  # with more, nbgrader's feedback would go below 0
     targets = {question: Target(score.submission, score.answer) for question, score in final.scores.items()}
     autograded.write(notebook_path, folder, final)
