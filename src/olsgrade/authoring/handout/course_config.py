@@ -17,7 +17,9 @@ from olsgrade.common.errors import UserError
 from olsgrade.grading.notebook import cells
 
 FILE = "nbgrader_config.py"
-# A line such as `### Begin secret tests`, whatever the course's markers are. `### BEGIN TESTS` hides nothing.
+# A line that looks like a marker, whatever the course's markers are. It is either one such as `### Begin solution` or
+# `### end secret tests`, in upper or lower case, or it is BEGIN with more capitals, such as `# BEGIN ANSWER`.
+# `### BEGIN TESTS` does not match, since it hides nothing.
 LIKE_A_MARKER = re.compile(
     r"""^\W*[#=]\W*(
         (?i:(begin|end)[ _-]*(solution|mark[ _-]*scheme|\w+[ _-]+tests?))
@@ -44,11 +46,11 @@ def load(root: Path) -> Config:
 def private_files(config: Config, folder: Path) -> set[Path]:
     """Return the paths in a solution's folder that must not go out.
 
-    Every path starts out as private. A file is let go if the course's `ignore` lets nbgrader copy it, and it holds no
-    marker.
+    Those are the files that the course's setting `ignore` keeps nbgrader from copying, and the files that hold one of
+    the course's opening markers. The subfolders themselves are among the paths too.
     """
     markers = [marker.encode() for marker in _opening_markers(config)]
-    private = set(folder.rglob("*"))
+    private = set(folder.rglob("*"))  # all paths, until they are shown to be harmless
     not_ignored = find_all_files(str(folder), CourseDirectory(config=config).ignore)
     for path in filter(Path.is_file, map(Path, not_ignored)):
         content = path.read_bytes()

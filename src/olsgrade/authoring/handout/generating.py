@@ -61,8 +61,8 @@ def _generate_from(assignment: Assignment, solution: Lesson, sources: dict[str, 
     has nbgrader's default markers, such as BEGIN SOLUTION, whatever the course sets.
     """
     config = Config() if assignment.is_own_format else course_config.load(assignment.course.root)
-    config.GenerateAssignment.exporter_class = NotebookExporter
-    config.SaveCells.enabled = False
+    config.GenerateAssignment.exporter_class = NotebookExporter  # nbgrader's usual one, though the course names ours
+    config.SaveCells.enabled = False  # it would write to nbgrader's gradebook
     config.IncludeHeaderFooter.enabled = config.InstantiateTests.enabled = False  # done already, in the sources
     with tempfile.TemporaryDirectory(prefix="olsgrade-") as folder:
         for name, content in sources.items():
@@ -84,6 +84,7 @@ def _generate_from(assignment: Assignment, solution: Lesson, sources: dict[str, 
                 handout[name] = student_version.trimmed(generated).encode()
     for name, notebook in handout.items():
         course_config.refuse_markers_left(config, assignment.solution.with_name(name), notebook)
+        # A lesson states its language in a comment, which is lost if it stands in text that the hand-out replaces.
         if assignment.is_own_format and Lesson(assignment.name, notebook).language != solution.language:
             raise UserError(
                 f"{assignment.solution} and its hand-out would state different languages. Put the line "
@@ -105,16 +106,17 @@ def _release_assignment(assignment: Assignment) -> Iterator[str]:
     elif problems := list(nbgrader_assignment.mismatches(solution, suites)):
         raise UserError(" ".join(problems))
     selfcheck_file.store_mistake_signatures(assignment, solution, suites)
-    data_files, withheld = packing.data_files(assignment)
+    data_files, withheld = packing.data_files(assignment)  # the files beside the solution that go out, and the others
     data = {name: path.read_bytes() for name, path in data_files.items()}
     sources = student_version.sources(assignment, solution)
     handout = _generate_from(assignment, solution, sources)
+    # A plain nbgrader assignment is graded by its own test cells. After any change, the solution must pass them again.
     tests = None if assignment.is_own_format else nbgrader_assignment.tests_of(assignment, solution, sources)
     if tests and not nbgrader_assignment.has_current_tests(assignment, solution):
-        nbgrader_assignment.prove_solution(assignment, handout, tests, data)  # which raises unless it passes them
+        nbgrader_assignment.prove_solution(assignment, handout, tests, data)  # which raises if it does not
 
     if not solution_file.is_same(saved, solution):
-        yield from points_and_bars.overruled(saved, solution)
+        yield from points_and_bars.overruled(saved, solution)  # tells of points in headings that we have changed
         files.write(assignment.solution, solution_file.encoded(solution.notebook))
         yield f"{assignment.solution} was brought up to date. If it is open in an editor, reload it."
     _write_handout(assignment, handout, tests)
@@ -133,7 +135,9 @@ def _release_assignment(assignment: Assignment) -> Iterator[str]:
 
 
 def _write_handout(assignment: Assignment, handout: dict[str, bytes], tests: WholeTests | None) -> None:
-    """Write the students' notebooks, and keep the whole test cells for grading. Our own format has no `tests`.
+    """Write the students' notebooks, and keep the `tests` for grading: the test cells, with their hidden parts.
+
+    In our own format `tests` is None, and any that an earlier release kept are deleted.
 
     If a notebook changes, its old cells are noted first, since students may still hand in the old one.
     """

@@ -19,9 +19,10 @@ from olsgrade.sandbox import wire
 def positions(suite: Suite) -> tuple[int, ...]:
     """Return the positions, from 0, of the arguments that the suite's first check passes as lists.
 
-    A suite with an error gives none. `olsgrade validate` reports that error.
+    Only that check's first call of the student's function is looked at. For a suite with an error the result is empty,
+    and `olsgrade validate` reports the error.
     """
-    arguments: tuple[wire.Value, ...] = ()
+    arguments: tuple[wire.Value, ...] = ()  # packed for the sandbox, so that a list, a tuple or a dict is an `Items`
     # `blaming` turns an error in the suite's code into a `UserError`, and `inside` runs that code in its own folder.
     with contextlib.suppress(UserError), blaming(suite.path), inside(suite.exercise.folder):
         arguments = _arguments_of_first_call(suite.checks[0])
@@ -33,9 +34,9 @@ def positions(suite: Suite) -> tuple[int, ...]:
 
 
 def _arguments_of_first_call(check: Check) -> tuple[wire.Value, ...]:
-    """Return the arguments of the check's first call of the student's function, on a case that never changes.
+    """Return the arguments of the check's first call of the student's function, on a case drawn with a fixed seed.
 
-    If the check throws a case out, the next seed is tried. The result is empty if it throws them all out.
+    A check may refuse a case as unfair, and the next seed is then tried. The result is empty if it refuses them all.
     """
     for attempt in range(sampling.MAX_ROUNDS):
         with contextlib.suppress(UnfairError):
@@ -46,7 +47,10 @@ def _arguments_of_first_call(check: Check) -> tuple[wire.Value, ...]:
 
 
 def _sample_case(check: Check, seed: str) -> Case:
-    """Return a random one of the check's cases. Without `@given`, it is the first `@example`, or else has no inputs."""
+    """Return one of the check's cases, drawn with this seed from the first kind of input that its `@given` asks for.
+
+    A check without `@given` gets its first `@example` or, if it has none, a case without inputs.
+    """
     regimes = check.given.regimes()  # a strategy for each kind of input that its `@given` asks for
     if not regimes:
         return check.case_of(check.given.examples[0] if check.given.examples else {})

@@ -51,12 +51,13 @@ def with_header_and_footer(path: Path) -> dict[str, Any]:
     """
     notebook = nbformat.from_dict(_checked_content(path))
     for cell in notebook.cells:
-        cell.source = "".join(cell.source)
+        cell.source = "".join(cell.source)  # in the file it may be a list of lines, and nbgrader needs one text
     root = path.parents[2]  # the path is COURSE/solutions/ASSIGNMENT/NOTEBOOK
     preprocessor = IncludeHeaderFooter(config=course_config.load(root))
     try:
         with contextlib.chdir(root):
-            preprocessor.preprocess(MetadataValidator().upgrade_notebook_metadata(notebook), {})
+            # Both calls change `notebook` in place.
+            preprocessor.preprocess(MetadataValidator().upgrade_notebook_metadata(notebook), resources={})
     except Exception as error:
         raise UserError(
             f"nbgrader cannot give {path} the header and footer that {course_config.FILE} names: {error}. "
@@ -90,9 +91,11 @@ def with_autotests(assignment: Assignment, file_name: str, source: bytes) -> byt
 def tests_of(assignment: Assignment, solution: Lesson, notebooks: Mapping[str, bytes]) -> WholeTests:
     """Return what a release keeps for grading: the whole test cells, the solution's code, and two nbgrader settings.
 
+    The test cells are taken from `notebooks`, which has by file name the notebooks that nbgrader makes the hand-out
+    from. Unlike those of `solution`, their AUTOTEST lines are expanded, and unlike the hand-out they have hidden tests.
+
     The settings are `Execute.timeout`, which is the seconds that a cell may take, and `Autograde.exclude_overwriting`,
-    which lists the files of which the student's own copy counts. `notebooks` has, by file name, the notebooks from
-    which nbgrader makes the hand-out. Their hidden tests are still in.
+    which lists the files of which the student's own copy counts.
     """
     config = course_config.load(assignment.course.root)
     lesson = _as_lesson(assignment, notebooks)
@@ -114,8 +117,8 @@ def has_current_tests(assignment: Assignment, solution: Lesson) -> bool:
     if not path.is_file():
         return False
     kept = files.load(path, WholeTests)
-    kept_without_test_cells = replace(kept, sources={})
-    present_without_test_cells = tests_of(assignment, solution, notebooks={})
+    kept_without_test_cells = replace(kept, sources={})  # `sources` has the text of each test cell
+    present_without_test_cells = tests_of(assignment, solution, notebooks={})  # it takes those cells from `notebooks`
     return kept_without_test_cells == present_without_test_cells
 
 
@@ -130,7 +133,8 @@ def prove_solution(
     if sys.platform != "win32":
         hidden_folders = [assignment.course.root]
         with contextlib.closing(Sandbox(isolation.for_our_own(), hidden_folders)) as sandbox:
-            sandbox.probe()
+            sandbox.probe()  # raises `UserError` if confinement does not work here
+            # This `Marker` grades a notebook with nbgrader's test cells. `tests` has the solution's code too.
             Marker(sandbox, _as_lesson(assignment, handout), tests, data).prove_solution()
 
 
@@ -143,7 +147,9 @@ def _as_lesson(assignment: Assignment, notebooks: Mapping[str, bytes]) -> Lesson
 def mismatches(solution: Lesson, suites: Mapping[str, Suite]) -> Iterator[str]:
     """Yield a sentence for each hidden suite whose answer cell or test cell is missing, or has other points."""
     for name, suite in suites.items():
-        if solution.role(name) != "exercise" or solution.role(CHECK_PREFIX + name) != "self-check":
+        # Joining the notebooks gave these two roles to the answer cell and the test cell of each suite.
+        has_both_cells = solution.role(name) == "exercise" and solution.role(CHECK_PREFIX + name) == "self-check"
+        if not has_both_cells:
             yield f"{suite.path} needs an answer cell with the ID {name}, and a test cell with the ID check_{name}."
         elif solution.points[name] != suite.points:
             yield f"Give check_{name} the {suite.points:g} points that {suite.path} has."

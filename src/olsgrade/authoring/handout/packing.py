@@ -64,7 +64,7 @@ def complaints_about_strays(assignment: Assignment) -> Iterator[str]:
     notebooks = (path.name for path in assignment.notebooks(assignment.solution))
     self_checks = set_up.file_name(assignment.name)
     wanted = {*going_out, *notebooks, self_checks}
-    for name, path in beside(assignment.released).items():
+    for name, path in beside(assignment.released).items():  # the files in its folder, by their paths from there
         if name not in wanted:
             yield f"{path} is not part of the release. Delete it."
 
@@ -80,7 +80,7 @@ def guide(course: Course, chosen: list[Assignment], alone: bool = False) -> byte
     """Return the students' guide, with the points of `chosen` up to date. With `alone`, it lists only those."""
     text = text_of(course.guide)
     lessons = {assignment.name: assignment.lesson for assignment in chosen}
-    others_to_list = () if alone else course.names
+    others_to_list = () if alone else course.names  # the assignments whose rows stay as they are, unless chosen
     return points_tables.assignment_table(text, lessons, keep=others_to_list).encode()
 
 
@@ -108,7 +108,8 @@ def write_zip(
     """
     if target.resolve().is_relative_to(course.root / "solutions"):
         raise UserError(f"{target} would lie beside a solution, and go out with it. Put the zip somewhere else.")
-    contents = {course.guide: guide_text}  # by the path of the untranslated file, which also gives the date and mode
+    # Each content is filed under the path of its untranslated file. That gives its name, date and mode in the zip.
+    contents = {course.guide: guide_text}
     for assignment in chosen:
         for name, content in _released_files(assignment, language, single_file).items():
             contents[assignment.released.parent / name] = content
@@ -132,7 +133,7 @@ def _released_files(assignment: Assignment, language: str, single_file: bool) ->
     notebooks = [path.name for path in assignment.notebooks(assignment.released)]
     contents = {name: (folder / name).read_bytes() for name in (*notebooks, *going_out)}
     self_checks = assignment.self_checks_in(edition)
-    if not self_checks.is_file():
+    if not self_checks.is_file():  # the lesson does not use our self-checks
         return contents
     if not single_file:
         return contents | {self_checks.name: self_checks.read_bytes()}
@@ -158,7 +159,10 @@ def _may_hold_answers(path: Path, assignment: Assignment) -> bool:
 
 
 def _shown_only_in_model_answers(assignment: Assignment, names: Collection[str]) -> set[str]:
-    """Return those `names` of files that a written question's model answer links to, and no other cell mentions."""
+    """Return those `names` of files that only the model answers show, such as a plot that is part of an answer.
+
+    A written question's answer cell must link to the file, and no other kind of cell may so much as hold its name.
+    """
     if not names:
         return set()
     solution = (

@@ -20,7 +20,8 @@ EXERCISE_NUMBER = re.compile(r"^([^\W\d]+ )\d+(?= ?[:.] +`)")  # as in "Exercise
 # The paragraph that lists a task's bars has this comment at its end, or opens with this label.
 BARS_MARK = "<!-- bars -->"
 BARS_LABEL = "**Barred:**"
-# A paragraph that opens with a bold label, and may go on with a list of names: "**Barred:** `inv`, `solve` and so on".
+# A paragraph that opens with a bold label, and may go on with a list of names. In "**Barred:** `inv`, `solve` and so
+# on", the names are "`inv`, `solve`", and the rest, which runs up to the next empty line, is " and so on".
 LABELLED = re.compile(r"^(?P<label>\*\*[^*\n]+\*\*:?) *(?P<names>`\w+`(?:,\s+`\w+`)*)?(?P<rest>(?:.|\n(?=.))*)", re.M)
 # The arguments of a self-check's call that state the bars: `barred=["inv", "solve"], indirect=True`.
 BARS_IN_SELF_CHECK = re.compile(r"\bbarred=\[[^\]]*\](?P<indirect>,\s*indirect=\w+)?")
@@ -37,15 +38,16 @@ def updated_headings(lesson: Lesson) -> dict[int, str]:
     An exercise whose heading starts like "Exercise 3:" also gets its right number.
     """
     texts = {}
-    for position, (tag, points) in enumerate(lesson.points.items(), 1):  # the exercises come first
+    # `lesson.points` has the exercises before the written questions, so an exercise's position is its number.
+    for position, (tag, points) in enumerate(lesson.points.items(), 1):
         prompt = lesson.prompt(tag)
-        match = heading(prompt.source)  # its group 1 is the heading without the `#` signs
+        match = heading(prompt.source)  # its "text" is the heading without the `#` signs
         if prompt.kind != "markdown" or not match:
             continue
-        title = match[1]
+        title = match["text"]
         if tag in lesson.exercises:
             title = EXERCISE_NUMBER.sub(rf"\g<1>{position}", title)  # group 1 is the word before the number
-        start, end = match.span(1)
+        start, end = match.span("text")
         texts[prompt.number] = prompt.source[:start] + _with_points(title, points) + prompt.source[end:]
     return texts
 
@@ -57,7 +59,7 @@ def overruled(saved: Lesson, refreshed: Lesson) -> Iterator[str]:
     """
     for tag, points in refreshed.points.items():
         old_heading = heading(saved.prompt(tag).source)
-        typed = old_heading and POINTS.search(old_heading[1])  # the "(3 points)" in the heading's text, if it has that
+        typed = old_heading and POINTS.search(old_heading["text"])  # the "(3 points)" at its end, if it has that
         if typed and typed["number"].replace(",", ".") != format_points(points):
             is_exercise = tag in refreshed.exercises
             place = f"the checks of test_{tag}.py" if is_exercise else "the answer cell's nbgrader points"
@@ -65,16 +67,20 @@ def overruled(saved: Lesson, refreshed: Lesson) -> Iterator[str]:
 
 
 def updated_bars(lesson: Lesson, suites: Mapping[str, Suite]) -> dict[int, str]:
-    """Return the text of each exercise's prompt and self-check, by the cell's number, with the suite's bars in it."""
+    """Return the text of each exercise's prompt and self-check, by the cell's number, with the suite's bars in it.
+
+    An exercise has two lists. The student may not call what is `barred`, and not even a library function may call what
+    is `barred_in_libraries` for them. The bars that we write are the first list or, only if that is empty, the second.
+    A self-check is changed only where it has the argument `barred=[...]` already.
+    """
     label = _label_for_bars(lesson)
     texts = {}
     for name, suite in suites.items():
-        # A function in `barred_in_libraries` is barred even where a library function calls it for the student.
         bars = suite.exercise.barred or suite.exercise.barred_in_libraries
         prompt = lesson.prompt(name)
         if prompt.kind == "markdown":
             texts[prompt.number] = _prompt_with_bars(prompt.source, bars, label)
-        # `indirect` tells a self-check that this goes for all the bars. Only our own self-checks take that argument.
+        # `indirect=True` makes a self-check apply all its bars to libraries too. Only our own self-checks take it.
         has_our_self_checks = set_up_cell.has_marker(lesson)
         are_all_barred_in_libraries = bars and set(bars) <= set(suite.exercise.barred_in_libraries)
         indirect = ", indirect=True" if are_all_barred_in_libraries and has_our_self_checks else ""
@@ -90,7 +96,8 @@ def omissions(lesson: Lesson, suites: Mapping[str, Suite]) -> Iterator[str]:
         prompt = lesson.prompt(name)
         points = format_points(lesson.points[name])
         match = heading(prompt.source)
-        in_heading = match and POINTS.search(match[1])  # such as "(3 points)" at the end of the heading's text
+        # A heading's "(3 points)" may have any number, since a release corrects it. The text must have the right one.
+        in_heading = match and POINTS.search(match["text"])
         in_text = re.search(rf"\b{points} points?\b", prompt.source)
         if prompt.kind != "markdown":
             yield f"{name} has no task. Put a Markdown cell with a heading just above its answer."
@@ -122,25 +129,26 @@ def _label_for_bars(lesson: Lesson) -> str:
 def _prompt_with_bars(prompt: str, bars: tuple[str, ...], label: str) -> str:
     """Return the prompt with these bars in its paragraph of bars.
 
-    If it has no such paragraph, one with this `label` is added at its end. If there are no bars, a paragraph that
-    lists some is removed. The author's own label, and any text after the names, stay.
+    1. The prompt has no such paragraph: one with this `label` is added at its end, unless there are no bars.
+    2. It has one, but there are no bars: the whole paragraph is removed if it lists names, and kept if it does not.
+    3. Otherwise the paragraph's names are replaced. The author's own label, and any text after the names, stay.
     """
     quoted = [f"`{name}`" for name in bars]
     paragraph = _paragraph_of_bars(prompt, quoted)
-    if paragraph is None:
+    if paragraph is None:  # case 1
         return f"{prompt.rstrip()}\n\n{label} {', '.join(quoted)} {BARS_MARK}" if bars else prompt
     before = prompt[: paragraph.start()]
     after = prompt[paragraph.end() :]
     listed_names = paragraph["names"]
-    if not bars:
-        return before.rstrip("\n") + after if listed_names else prompt
+    if not bars:  # case 2
+        return (before.rstrip("\n") + after) if listed_names else prompt
     rest = paragraph["rest"].replace(BARS_MARK, "").rstrip()  # the author's text after the names
     if rest and not listed_names:
         rest = f" {rest}"  # it followed the label, and will now follow the names
     had_mark = BARS_MARK in paragraph[0]
-    has_another_label = paragraph["label"] != BARS_LABEL
-    if had_mark or has_another_label:
-        rest += f" {BARS_MARK}"  # so that the next release finds this paragraph
+    needs_mark = paragraph["label"] != BARS_LABEL  # the next release would not know the paragraph by its label
+    if had_mark or needs_mark:
+        rest += f" {BARS_MARK}"
     return f"{before}{paragraph['label']} {', '.join(quoted)}{rest}{after}"
 
 

@@ -93,6 +93,9 @@ def _exercise_rows(lesson: Lesson, rows: list[Row]) -> list[Row]:
 
     Any other table's rows are returned unchanged. The table of points ends in a bold total, and either has no other
     rows yet, or names one of the lesson's exercises.
+
+    An exercise keeps its row, apart from its number and points. If the author has just one row that is no exercise's,
+    it gets the sum of the written questions. Otherwise all such rows make way for a new row for each written question.
     """
     ends_in_a_total = rows and TOTAL.fullmatch(rows[-1][-1])  # in the last cell of the last row
     if not ends_in_a_total:
@@ -103,11 +106,12 @@ def _exercise_rows(lesson: Lesson, rows: list[Row]) -> list[Row]:
     if body and not names_an_exercise:
         return rows
     width = len(total_row)
-    is_numbered = all(row[0].isdecimal() for row in by_exercise.values())
+    is_numbered = all(row[0].isdecimal() for row in by_exercise.values())  # as is a table that has no exercise yet
     number_cells = [""] if is_numbered else []  # in a numbered table, a new row starts with a cell for its number
-    old_points = "".join(row[-1] for row in rows)  # they show whether the author writes a decimal comma
+    old_points = "".join(row[-1] for row in rows)  # the last column, which shows if the author writes a decimal comma
 
     def with_points(row: Row, points: float) -> Row:
+        """Return the row with these points in its last cell."""
         return [*row[:-1], format_points(points, like=old_points)]
 
     new_rows = []
@@ -115,7 +119,7 @@ def _exercise_rows(lesson: Lesson, rows: list[Row]) -> list[Row]:
         row = by_exercise.get(name) or _new_row(width, *number_cells, f"`{name}`", _summary(lesson, name))
         first_cell = str(position) if is_numbered else row[0]
         new_rows.append([first_cell, *with_points(row[1:], points)])
-    if len(other_rows) == 1 and lesson.written:  # the author has one row for all the written questions
+    if len(other_rows) == 1 and lesson.written:  # `written` has the points of each written question
         new_rows.append(with_points(other_rows[0], sum(lesson.written.values())))
     else:
         for tag, points in lesson.written.items():
@@ -143,7 +147,10 @@ def _assignment_rows(rows: list[Row], width: int, lessons: Mapping[str, Lesson],
 
 
 def _new_row(width: int, *texts: str) -> Row:
-    """Return a row of `width` cells that starts with as many of the texts as fit. The last is left empty for points."""
+    """Return a row of `width` cells: as many of the texts as fit, then empty cells. The last cell is always empty.
+
+    That one is for the points. So a width of 3 and the texts "a", "b" and "c" give ["a", "b", ""].
+    """
     padded = [text.replace("|", "\\|") for text in texts] + [""] * width
     return [*padded[: width - 1], ""]
 
@@ -162,5 +169,5 @@ def _first_heading(lesson: Lesson) -> str:
     """Return the text of the lesson's first Markdown heading, or "" if it has none."""
     for cell in lesson.cells:
         if cell.kind == "markdown" and (heading := HEADING.search(cell.source)):
-            return heading[1]
+            return heading["text"]
     return ""

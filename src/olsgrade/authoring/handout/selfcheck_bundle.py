@@ -40,7 +40,8 @@ def joined(lesson_code: str) -> str:
     for module in _with_their_imports(modules):
         source = OWN_IMPORT.sub("", _source_of(module))
         sources.append(MODULE_DOCSTRING.sub(_as_comment, source))
-    sources.insert(1, 'refuse_old_versions(lesson["words"])\n')  # just after `FIRST_MODULE`, which defines it
+    # `FIRST_MODULE` imports none of ours, so it is the first source. Its check is called before the next is run.
+    sources.insert(1, 'refuse_old_versions(lesson["words"])\n')
     imports_so_far: set[str] = set()
 
     def drop_if_repeated(import_line: re.Match[str]) -> str:
@@ -64,6 +65,7 @@ def program(source: str, lesson: dict[str, Any]) -> str:
     words = {key: Message(key).template for key in message_keys}
     facts = json.dumps(lesson | {"words": words}, indent=1, ensure_ascii=False)
     check_functions = ", ".join(CHECK_FUNCTION.findall(source))
+    # `START` calls `_self_checks` with the notebook's globals as `names`, into which `install` puts the functions.
     body = f"lesson = {facts}\n\n{source}\ninstall(names, [{check_functions}], lesson)"
     return f"def _self_checks(names):\n{textwrap.indent(body, '    ')}\n\n{START}"
 

@@ -57,7 +57,8 @@ def _text(assignment: Assignment, solution: Lesson) -> str:
 
 def _translated_hint(hint: str) -> str:
     """Return the author's words on a mistake in the current language, as the grader's feedback has them."""
-    [description] = Mistake.catalogued(key="", words=hint).parts  # a message, which `str` translates
+    # The feedback's `Mistake` has one part, a message which `str` translates. Its key plays no role in that.
+    [description] = Mistake.catalogued(key="", words=hint).parts
     return str(description)
 
 
@@ -90,11 +91,11 @@ def store_mistake_signatures(assignment: Assignment, solution: Lesson, suites: M
 
 def _signatures(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> MistakeSignatures:
     """Return the stored signatures, or work them out anew if anything that they came from has changed."""
-    our_code = map(inspect.getsource, (mistake_signatures, outcomes, comparing))
+    our_code = map(inspect.getsource, (mistake_signatures, outcomes, comparing))  # the modules that work them out
     mistakes_code = [
         mistake.source for exercise_suite in suites.values() for mistake in exercise_suite.exercise.mistakes
     ]
-    # For each exercise that is passed any lists, which of its arguments those are.
+    # Which arguments a self-check passes as lists, such as (0, 2). An exercise with none, (), is left out.
     list_positions = filter(None, map(list_arguments.positions, suites.values()))
     digest = files.digest(_lesson_code(solution), *our_code, *mistakes_code, *list_positions)
     with contextlib.suppress(UserError):  # the stored file is missing or damaged

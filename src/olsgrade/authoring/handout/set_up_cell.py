@@ -77,6 +77,7 @@ def loader(solution: Lesson) -> str:
         comment=Message("check.in-file"),
         name=name,
         version=version(solution),
+        # As JSON, each text is also a string in Python. In `LOADER` the two stand side by side, and so are joined.
         problem=json.dumps(f"{complaint.brief} ", ensure_ascii=False),
         remedy=json.dumps(complaint.more, ensure_ascii=False),
         end=END,
@@ -90,7 +91,7 @@ def version(solution: Lesson) -> str:
     placeholder for a written answer, which depends on the language. So a student's notebook still takes the file of a
     later release that only corrected words.
     """
-    examples = [cell.source for cell in solution.cells if cell.tag.startswith(CHECK_PREFIX)]
+    examples = [cell.source for cell in solution.cells if cell.tag.startswith(CHECK_PREFIX)]  # as in `check_gram`
     digest = files.digest(solution.name, list(solution.questions), examples, str(Message("placeholder.answer")))
     return f"Version {digest[:VERSION_DIGITS]}"
 

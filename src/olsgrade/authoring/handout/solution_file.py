@@ -42,7 +42,7 @@ def read(assignment: Assignment) -> Lesson:
     except UnreadableError as error:
         raise UserError(f"{path} {error}. Restore it from a backup, or finish the merge that left it so.") from error
     except (AttributeError, KeyError, TypeError, ValueError, nbformat.ValidationError) as error:
-        cause = str(error).partition("\n")[0][:200]
+        cause = str(error).partition("\n")[0][:200]  # the start of its first line, since it may quote a whole cell
         raise UserError(f"{path} has a damaged cell ({cause}). Put it right in JupyterLab, and save.") from error
     tags = [cell.tag for cell in solution.cells]
     for tag in solution.roles:  # the cells with nbgrader's metadata
@@ -62,6 +62,7 @@ def refreshed(assignment: Assignment, solution: Lesson, suites: Mapping[str, Sui
         self_check = solution.by_tag[CHECK_PREFIX + name]  # nbgrader has an exercise's points on this cell
         points = int(suite.points) if suite.points.is_integer() else round(suite.points, 10)  # 3 and not 3.0
         content["cells"][self_check.number - 1]["metadata"]["nbgrader"]["points"] = points
+    # Each of the calls below gives new texts for some cells, and works on what the one before it has written.
     lesson = Lesson(solution.name, encoded(content))
     lesson = _with_texts(lesson, points_and_bars.updated_headings(lesson))
     with languages.as_written(assignment.course, lesson):  # so that a new label is in the lesson's language
@@ -75,7 +76,7 @@ def futile_waits(assignment: Assignment, solution: Lesson) -> Iterator[str]:
     for cell in solution.cells:
         if cell.kind != "code":
             continue
-        arguments = " ".join(WAITING.findall(cell.source))
+        arguments = " ".join(WAITING.findall(cell.source))  # of all its waiting calls, as in '"gram" "fit", "ridge"'
         for name in QUOTED_NAME.findall(arguments):
             if name not in solution.exercises:
                 yield (
@@ -104,7 +105,8 @@ def encoded(content: dict[str, Any]) -> bytes:
 def with_ids(content: dict[str, Any]) -> dict[str, Any]:
     """Give each cell whose id is missing or repeated a new one, from its place and text, and return the notebook.
 
-    nbformat would make up those ids at random, and no two releases would be alike.
+    nbformat would make up those ids at random, and no two releases would be alike. The cells are changed in place, but
+    only the returned notebook states a version of the format that allows ids.
     """
     ids_so_far = set()
     for number, cell in enumerate(content["cells"], 1):

@@ -61,7 +61,10 @@ def sources(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
 
 
 def _complete(assignment: Assignment, solution: Lesson, content: dict[str, Any]) -> dict[str, Any]:
-    """Put the fine print and the code that loads the self-checks into a notebook's JSON, and return that JSON."""
+    """Put the fine print and the code that loads the self-checks into a notebook's JSON, and return that JSON.
+
+    It is changed in place. In our own format, raise `UserError` for a misspelt marker, such as `# begin solution`.
+    """
     with languages.as_written(assignment.course, solution):
         set_up_cell.insert_loader(content, solution)
     for cell, raw_cell in zip(cells.cells_of(content), content["cells"], strict=True):
@@ -78,6 +81,7 @@ def _fine_print(assignment: Assignment, solution: Lesson) -> str:
     if solution.language == ENGLISH:
         return text
     with languages.as_written(assignment.course, solution):
+        # The text is translated piece by piece, into the current language. A piece with no translation stays English.
         return segments.with_translations(text, segments.in_markdown(text))
 
 
@@ -113,6 +117,7 @@ def _translate_placeholders(answer: nbformat.NotebookNode) -> None:
 
 def _shows_attachment(text: str, name: str) -> bool:
     """Tell whether the text refers to the attachment of exactly this name, as `![](attachment:plot.png)` does."""
+    # The name must not go on, as in plot.png.bak. `unquote` turns the %20 of a link into the space of a name.
     return re.search(rf"attachment:{re.escape(name)}(?![\w.])", unquote(text)) is not None
 
 
