@@ -73,6 +73,12 @@ def test_points_and_bars_are_written_in_any_language(course):
     assert released(course) == cells
 
 
+def test_a_list_of_bars_over_two_lines_is_found(course):
+    task = "### Exercise 6: `fit_ols` (5 points)\n\n**Verboten:** `lstsq`,"
+    edit_cells(course.assignment("closed-form"), task_fit_ols=f"{task}\n`polyfit`")
+    assert released(course)["task_fit_ols"] == f"{task} `polyfit` <!-- bars -->"
+
+
 def test_dropping_an_exercise_and_a_question(course):
     assignment = course.assignment("closed-form")
     (assignment.suites / "test_sse.py").unlink()

@@ -162,7 +162,7 @@ def _paragraph_of_bars(prompt: str, quoted_bars: list[str]) -> re.Match[str] | N
         if BARS_MARK in paragraph[0] or paragraph["label"] == BARS_LABEL:
             return paragraph
     for paragraph in paragraphs:
-        listed = (paragraph["names"] or "").split(", ")
+        listed = re.split(r",\s+", paragraph["names"] or "")
         if set(listed) & set(quoted_bars):
             return paragraph
     return None
