@@ -79,6 +79,12 @@ def test_a_list_of_bars_over_two_lines_is_found(course):
     assert released(course)["task_fit_ols"] == f"{task} `polyfit` <!-- bars -->"
 
 
+def test_an_empty_table_of_two_columns_names_the_exercises(course):
+    table = "# Lesson\n\n| Exercise | Points |\n|:--|--:|\n| **Total** | **0** |"
+    edit_cells(course.assignment("closed-form"), introduction=table)
+    assert "\n| `gram` | 3 |\n" in released(course)["introduction"]
+
+
 def test_dropping_an_exercise_and_a_question(course):
     assignment = course.assignment("closed-form")
     (assignment.suites / "test_sse.py").unlink()

@@ -20,6 +20,7 @@ from olsgrade.grading.notebook.lesson import HEADING, Lesson
 
 Row = list[str]  # the texts of its cells
 TABLE = re.compile(r"^(?P<head>\|.*\n\|[-:| ]+)(?P<rows>(?:\n\|.*)*)$", re.MULTILINE)  # `head` is its first two lines
+MIN_NUMBERED_WIDTH = 3  # a column each for the numbers, the names and the points
 TOTAL = re.compile(r"\*\*[\d.,]+\*\*")  # **7**
 EXERCISE = re.compile(r"`(\w+)`")  # `gram`
 LINK = re.compile(r"\[.*\]\(([^/]+)/[^/]+\.ipynb\)")  # [text](ASSIGNMENT/NOTEBOOK.ipynb)
@@ -106,7 +107,8 @@ def _exercise_rows(lesson: Lesson, rows: list[Row]) -> list[Row]:
     if body and not names_an_exercise:
         return rows
     width = len(total_row)
-    is_numbered = all(row[0].isdecimal() for row in by_exercise.values())  # as is a table that has no exercise yet
+    # A table that has no exercise yet is numbered if it is wide enough.
+    is_numbered = width >= MIN_NUMBERED_WIDTH and all(row[0].isdecimal() for row in by_exercise.values())
     number_cells = [""] if is_numbered else []  # in a numbered table, a new row starts with a cell for its number
     old_points = "".join(row[-1] for row in rows)  # the last column, which shows if the author writes a decimal comma
 
