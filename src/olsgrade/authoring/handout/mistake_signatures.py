@@ -38,7 +38,7 @@ class MistakeSignatures(files.Stored, frozen=True, kw_only=True):
 def mistakes(solution: Lesson, suites: Mapping[str, Suite], set_up: str) -> Iterator[tuple[str, list[list[str]]]]:
     """Yield the name of each exercise that has known mistakes, with a list of pairs: a mistake's words and signature.
 
-    A mistake that passes all the examples is left out, since they cannot show it.
+    A mistake is left out if it passes all the examples, or if they cannot be run on it. So a list may be empty.
 
     `set_up` is the program that installs the self-checks. It runs in this process, and so does as much of the
     solution as the exercise and its self-check need.
@@ -49,6 +49,7 @@ def mistakes(solution: Lesson, suites: Mapping[str, Suite], set_up: str) -> Iter
     for name, suite in suites.items():
         if not suite.exercise.mistakes:
             continue
+        # Running the exercise's self-check, in the cell `check_<name>`, makes its examples known to `_survey`.
         answer_and_self_check = [*notebook.definition(name), *code_by_cell[CHECK_PREFIX + name].statements]
         variables: dict[str, Any] = {"__name__": "__main__"}
         pairs = []
@@ -71,7 +72,8 @@ def _signature(variables: dict[str, Any], exercise: str, mistake: Callable[..., 
     """Put the mistake in the answer's place among the notebook's `variables`, and return its signature.
 
     Another machine, or another way to write the mistake, rounds differently. So the self-check is run several more
-    times with slightly changed arguments, and the signature keeps only what all the runs agree on.
+    times with slightly changed arguments, and the signature keeps only what all the runs agree on. It is "" if any run
+    could not try all the examples.
     """
     rng = np.random.default_rng(0)
 
@@ -81,13 +83,14 @@ def _signature(variables: dict[str, Any], exercise: str, mistake: Callable[..., 
         return argument * (1 + ROUNDING_ERROR * rng.standard_normal(argument.shape)) if is_floats else argument
 
     def shaken_mistake(*args: Any) -> Any:
-        return as_function(mistake)(*map(shake, args))
+        return as_function(mistake)(*map(shake, args))  # `as_function` wraps a mistake that is a class
 
     outcomes_by_run = []
     for function in [mistake] + [shaken_mistake] * SHAKES:
         variables[exercise] = function
-        outcomes_by_run.append(variables["_survey"](exercise))  # `_survey` gives the outcome of each example
-    outcomes_by_example = zip(*outcomes_by_run, strict=False)
+        # The self-checks have installed `_survey`. It gives the outcome of each example, or [] if it cannot try all.
+        outcomes_by_run.append(variables["_survey"](exercise))
+    outcomes_by_example = zip(*outcomes_by_run, strict=False)  # empty if any run gave []
     return SEPARATOR.join(map(_common_outcome, outcomes_by_example))
 
 
