@@ -2,7 +2,8 @@
 
 An incoming submission is one student's files, which have been found but not yet stored. Its `entries` are those files,
 and its `origin` says whose they are and from which LMS. An entry's `parts` are the parts of its path, and only an entry
-that has an `opener` can be read.
+that has an `opener` can be read. A submission's `place` is its student's folder or loose files, so `place.parent` is
+the folder that it shares with its classmates' work.
 """
 
 from collections.abc import Sequence
@@ -44,17 +45,18 @@ def admit(
     Our own feedback is left out. So is a stray file, unless it lies among students' work, where it may be a student's
     slip. Raise an error if everything is left out, or if most of the work is for another assignment.
     """
-    places_with_work = set()  # the folders in which work lies that came from no LMS
+    folders_with_work = set()  # those with a notebook or a zip in them that came from no LMS
     for submission in incoming:
         if not submission.origin.lms and any(entry.is_work for entry in submission.entries):
-            places_with_work.add(submission.place.parent)
+            folders_with_work.add(submission.place.parent)
 
     admitted = []
     left_out = []
     for submission in incoming:
+        lies_among_work = submission.place.parent in folders_with_work
         if _is_our_feedback(submission):
             left_out.append(message("intake.own-feedback", name=submission.entries[0].name))
-        elif submission.place.parent not in places_with_work and _is_stray_file(folder, submission):
+        elif not lies_among_work and _is_stray_file(folder, submission):
             left_out.append(message("intake.no-notebook", name=submission.entries[0].name))
         else:
             admitted.append(submission)
@@ -81,12 +83,13 @@ def _is_stray_file(folder: ResultsFolder, submission: IncomingSubmission) -> boo
 
     An example is `syllabus.pdf`. Files are no strays if an LMS or the instructor said whose they are.
     """
-    has_known_owner = submission.origin.lms or submission.vouched
+    has_known_owner = submission.origin.lms or submission.vouched  # `vouched` if the instructor gave the id
     is_loose = all(len(entry.parts) == 1 and entry.opener for entry in submission.entries)  # in no folder of their own
     if has_known_owner or not is_loose or not submission.entries:
         return False
     has_notebook = any(map(_is_notebook, notebook_files.read(submission.entries)))
-    return not has_notebook and folder.class_list.find(submission.origin.student) is None
+    id_from_file_name = submission.origin.student
+    return not has_notebook and folder.class_list.find(id_from_file_name) is None
 
 
 def _is_notebook(file: SubmittedFile) -> bool:

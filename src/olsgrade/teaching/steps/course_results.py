@@ -46,8 +46,8 @@ class CourseResults:
     def sessions(self) -> dict[str, ResultsSession]:
         """The sessions by their folder's name: each assignment's and its resit's, and then those of any other results.
 
-        Every assignment has one, even before its folder exists. A name that is taken gets the number of sessions before
-        it, as in `hw~5`.
+        Every assignment has a session, even before its folder exists. If two folders have the same name, the later one
+        gets its position in this dict added to the name, as in `hw~5`.
         """
         paths = []
         for assignment in self._assignments_in_order():
@@ -73,7 +73,10 @@ class CourseResults:
 
     @property
     def term_sessions(self) -> list[ResultsSession]:
-        """The sessions that may count for the term: those of the folders under `results/` that hold students' work."""
+        """The sessions that may count for the term: those of the folders under `results/` that hold students' work.
+
+        They are picked from `sessions`, so that they come in the course's order.
+        """
         paths = filter(opening.holds_results, self.course.results.glob("*/"))
         under_results = set(map(self.session_at, paths))
         return [session for session in self.sessions.values() if session in under_results and _has_work(session)]

@@ -32,8 +32,9 @@ TIME = re.compile(
 )
 NO_DUE_DATE = "none"  # typed in place of a due date, to remove it
 WITHDRAW = "auto"  # typed in place of the days late, to go by the LMS's time again
-STUDENT_COLUMN = ("student", "id")  # the headings that this column of a CSV file may have
-DAYS_COLUMN = ("days late", "days", "late")
+# The headings that these columns of a CSV file may have. Case, spaces and punctuation do not matter.
+STUDENT_COLUMN = ("student", "id")
+DAYS_COLUMN = ("days_late", "days", "late")
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def change(session: ResultsSession, typed: DeadlineOptions, assignment: str | No
             decisions += _days_late_from_csv(class_list, typed.late_from)
         for who, days in map(_student_and_days, typed.late):
             decisions.append(_days_late(class_list, who, days, via="deadline"))
-        folder.decide(decisions)
+        folder.decide(decisions)  # from here on, `folder.class_list` is a new one
         return [*inherited_deadline.describe(inherited), *_describe(folder.class_list), *session.close()]
 
 
@@ -85,7 +86,7 @@ def extensions(class_list: ClassList) -> list[tuple[str, float]]:
     for enrolment in class_list.roster.enrolments:
         if enrolment.student_id is None:  # no work is matched to them
             granted.append((enrolment.roster_row.id, enrolment.extension))
-    granted += class_list.unclaimed.items()
+    granted += class_list.unclaimed.items()  # the days by each id that has not turned up
     return [(student_id, days) for student_id, days in granted if days]
 
 
@@ -104,7 +105,10 @@ def _describe(class_list: ClassList) -> list[Message]:
 
 
 def _changed_deadline(old: Deadline, typed: DeadlineOptions) -> list[Deadline]:
-    """Return a list of one deadline: the old one with the typed date, penalty or grace. Without any, it is empty."""
+    """Return the old deadline with the typed date, penalty and grace put in, as a list of one decision.
+
+    The list is empty if none of those three was typed. A penalty or a grace above 0 is refused without a due date.
+    """
     if typed.penalty is not None and not 0 <= typed.penalty <= MAX_PENALTY:
         raise UserError("The penalty is a percentage of the maximum for each day, from 0 to 100.")
     if typed.grace is not None and not 0 <= typed.grace <= MAX_GRACE:
@@ -123,13 +127,13 @@ def _changed_deadline(old: Deadline, typed: DeadlineOptions) -> list[Deadline]:
 def _due_date(old: Deadline, typed: DeadlineOptions, zone: ZoneInfo) -> datetime.datetime | None:
     """Return the typed due date, or else the old one. None means that there is no due date.
 
-    A typed zone needs a typed date. A typed date needs a zone too, unless the old deadline's zone is one that somebody
-    chose: with an earlier due date, or for the assignment that it was inherited from.
+    Raise an error if a zone was typed without a date, or if a date was typed while nobody has ever chosen a zone.
     """
-    is_zone_known = typed.zone or old.due or inherited_deadline.is_inherited(old)
-    lacks_date = typed.zone and not typed.due
-    lacks_zone = typed.due and typed.due != NO_DUE_DATE and not is_zone_known
-    if lacks_date or lacks_zone:
+    # The old zone is only a default, unless it came with a due date or from another assignment.
+    is_zone_chosen = typed.zone or old.due or inherited_deadline.is_inherited(old)
+    zone_without_date = typed.zone and not typed.due
+    date_without_zone = typed.due and typed.due != NO_DUE_DATE and not is_zone_chosen
+    if zone_without_date or date_without_zone:
         raise UserError("Give the due date and the zone together (--due '2027-01-15 23:59' --zone Europe/Brussels).")
     if typed.due is None:
         return old.due
@@ -141,10 +145,10 @@ def _extension(class_list: ClassList, who: str, days: str) -> Extension:
 
     An unknown id is refused only if there is a roster. Without one, it may be that of work which is still to come.
     """
-    found = class_list.find(who)
+    found = class_list.find(who)  # a `Student` with work, a row of the roster without work of its own, or None
     if found is None and class_list.roster.enrolments:
         raise UserError(f"There is no student {who!r} on the roster. Use an id that it lists.")
-    student_id = found.id if isinstance(found, Student) else who
+    student_id = found.id if isinstance(found, Student) else who  # the class list looks a typed name up again later
     return Extension(student=student_id, days=_read_days(days), via="deadline")
 
 

@@ -44,7 +44,7 @@ def export(session: ResultsSession, path: Path | None, choices: ExportOptions) -
     """Fill in the grade sheet at `path`, pack the feedback, and return what to tell the instructor.
 
     The stored sheets of the class's other sections are filled in too. Without a path, only stored sheets are used.
-    If there is no sheet that can be filled in, the feedback is packed by itself.
+    The feedback is packed by itself if there is no sheet, or if the newest one lacks the ids to match anonymous work.
     """
     with session.changing() as folder:
         about_sheets = []
@@ -54,7 +54,7 @@ def export(session: ResultsSession, path: Path | None, choices: ExportOptions) -
                 return [Message("export.anonymous"), *export_files.write_feedback_alone(session, folder)]
             about_sheets = _take_in(folder, new_sheet, choices)
 
-        sheets = _sheets_to_fill(folder)
+        sheets = _sheets_to_fill(folder)  # any new sheet is stored by now, so it comes first
         if not sheets:
             return export_files.write_feedback_alone(session, folder)
         if not path:  # the choices are then about the stored sheets
@@ -91,21 +91,24 @@ def _marks_to_send(folder: ResultsFolder) -> MarksToSend:
     finals = {final.student.id: final for final in folder.finals}
 
     def mark_for_row(roster_row: RosterRow) -> RowMark | None:
-        """Return the mark for one row of a sheet. A resit has None for a student who stayed away."""
+        """Return the mark for one row of a sheet, or None if this is a resit and the student took no part in it."""
         enrolment = folder.class_list.roster.enrolment_of(roster_row)
         if folder.is_resit and not enrolment.has_handed_in:
             return None
         mark = outgoing_marks.for_enrolment(enrolment, finals)
         return RowMark(enrolment.roster_row.label, mark, functools.partial(lms_feedback.in_brief, folder, mark.final))
 
-    return MarksToSend(folder.title, sum(folder.lesson.points.values()), mark_for_row, folder.exported)
+    return MarksToSend(
+        name=folder.title, maximum=sum(folder.lesson.points.values()), for_row=mark_for_row, history=folder.exported
+    )
 
 
 def _sheets_to_fill(folder: ResultsFolder) -> dict[GradeSheet, StoredSheet]:
     """Read the stored sheets that are still in use, newest first. Each comes with the note of how it was stored.
 
     A sheet is in use if it lists students on the roster, and no newer sheet lists any of the same students. So a
-    class with several sections has one sheet for each section.
+    class with several sections has one sheet for each section. In a note, `copy` is the name of our copy of the sheet,
+    and `via` is the name of the instructor's file.
     """
     on_the_roster = {enrolment.roster_row.id for enrolment in folder.class_list.roster.enrolments}
     in_newer_sheets: set[str] = set()
@@ -118,7 +121,7 @@ def _sheets_to_fill(folder: ResultsFolder) -> dict[GradeSheet, StoredSheet]:
             sheet.path = Path(stored.via)  # so that messages name the instructor's file, and not our copy
             sheets[sheet] = stored
         in_newer_sheets |= in_this_sheet
-        if in_newer_sheets == on_the_roster:
+        if in_newer_sheets == on_the_roster:  # everyone is covered, so no older sheet can be in use
             break
     return sheets
 
@@ -139,14 +142,14 @@ def _refuse_other_worksheet(folder: ResultsFolder, sheet: GradeSheet) -> None:
     roster.
     """
     rows = [row.roster_row for row in sheet.rows(grades=None)]
-    # An export has a `subject` only if it is not that of the homework.
+    # An export's `subject` is the name of its quiz, and is empty for the homework. Its `rows` are by the row's id.
     quiz_exports = [sent for sent in folder.decisions if isinstance(sent, SheetExport) and sent.subject]
     for sent in quiz_exports:
         if sent.lms == sheet.lms and any(row.id in sent.rows for row in rows):
             raise UserError(f"{sheet.path} is the grade sheet of {sent.subject}. Download that of {folder.title}.")
-    # In a worksheet, a row's id is its participant number. A name that the roster lacks does not count as renumbered.
+    # In a worksheet, a row's id is its participant number.
     number_by_name = {name: number for number, name in sheet_filler.participants_in(folder) if name}
-    renumbered = [row for row in rows if number_by_name.get(row.name, row.id) != row.id]
+    renumbered = [row for row in rows if row.name in number_by_name and number_by_name[row.name] != row.id]
     if len(renumbered) > len(rows) / 2:
         raise UserError(
             f"The students have other numbers in {sheet.path} than on the roster, so it is the sheet of another "
@@ -157,9 +160,10 @@ def _refuse_other_worksheet(folder: ResultsFolder, sheet: GradeSheet) -> None:
 def _apply_choices(
     folder: ResultsFolder, sheet: GradeSheet, stored: StoredSheet, choices: ExportOptions
 ) -> StoredSheet:
-    """Store a sheet again with the column or maximum that the instructor now gives, and return the note that holds.
+    """Apply the instructor's choices to a sheet that was stored earlier, and return the note about it that now holds.
 
-    If the instructor says nothing new, nothing is stored and the old note is returned.
+    With another column or maximum, or with --trust-ids, the sheet is added to the roster again and gets a new note.
+    Otherwise nothing changes, and the old note is returned.
     """
     column = choices.column or stored.column
     maximum = choices.maximum or stored.maximum
@@ -177,6 +181,6 @@ def _add_to_roster(folder: ResultsFolder, sheet: GradeSheet, choices: ExportOpti
         raise UserError(f"{export_files.ARCHIVE} is the name of the feedback. Rename the sheet.")
     if not folder.class_list.students:
         raise UserError(f"Nothing has been graded in {folder.path}. Until then, give the sheet as the roster.")
-    column = sheet.named(folder.title, choices.column)
+    column = sheet.named(folder.title, choices.column)  # the one for the grades: as typed, or else found by our title
     sheet.maximum(column, choices.maximum)  # raises an error if the column has no usable maximum
     return roster.add_rows(folder, sheet, sheet.rows(column), choices.is_trusted, must_overlap=True)

@@ -29,7 +29,6 @@ def write_with_sheets(folder: ResultsFolder, fillers: list[SheetFiller]) -> list
 
     `fillers` has one filler for each section of the class, newest sheet first.
     """
-    class_list = folder.class_list
     newest_sheet = fillers[0].sheet
     finals_by_file, unreachable = _feedback_files(folder, fillers)
     archive, about_feedback = _pack_feedback(folder, newest_sheet.lms, finals_by_file, unreachable)
@@ -37,21 +36,18 @@ def write_with_sheets(folder: ResultsFolder, fillers: list[SheetFiller]) -> list
     steps = []
     written = []
     for filler in fillers:
-        target = folder.path / "export" / filler.stored.via
+        target = folder.path / "export" / filler.stored.via  # `via` is the name of the file that the instructor gave
         is_last = filler is fillers[-1]  # the step of uploading the feedback is given once, after all the sheets
-        steps += filler.write(target, class_list.deadline.known_zone, archive if is_last else None)
-        if filler.filled:
+        steps += filler.write(target, folder.class_list.deadline.known_zone, archive if is_last else None)
+        if filler.filled:  # no sheet is written if it has no row to send
             written.append(target)
 
     finals = (row_mark.mark.final for filler in fillers for _, row_mark in filler.rows_with_mark)
-    sent = list({final.student.id: final for final in finals if final}.values())  # a team's mark only once
+    # A 0 for handing in nothing has no `final`. A team's rows all have the same one, which is taken only once.
+    sent = list({final.student.id: final for final in finals if final}.values())
     about_old_files = _note_export(folder, written, archive, [*about_feedback, *steps], sent)
 
-    enrolments = (class_list.roster.enrolment_of(row.roster_row) for filler in fillers for row in filler.rows)
-    # An enrolment's `candidates` are the ids of the works that may be that person's.
-    in_a_sheet = {student_id for enrolment in enrolments for student_id in enrolment.candidates}
-    not_in_a_sheet = (student.label for student in class_list.students if student.id not in in_a_sheet)
-    warnings = listing("export.not-in-sheet", not_in_a_sheet) + _last_warnings(folder, sent)
+    warnings = listing("export.not-in-sheet", _work_in_no_sheet(folder, fillers)) + _last_warnings(folder, sent)
     if newest_sheet.has_late_policy and any(final.penalty for final in sent):
         warnings.append(message("export.own-penalty", lms=newest_sheet.lms))
     return [*warnings, *about_old_files, *about_feedback, *steps]
@@ -67,10 +63,10 @@ def write_feedback_alone(session: ResultsSession, folder: ResultsFolder) -> list
     sent = []
     held_back = []
     finals_by_file = {}
-    unreachable = []
+    unreachable = []  # those of `sent` for whom the LMS has no file name
     for final in folder.finals:
         student = final.student
-        if final.points is None:
+        if final.points is None:  # the mark is not final yet
             reason = outgoing_marks.for_final_mark(final).reason
             held_back.append(message("list.because", who=student.label, reason=reason))
             continue
@@ -91,12 +87,23 @@ def write_feedback_alone(session: ResultsSession, folder: ResultsFolder) -> list
     return [*about_publishing, *about_old_files, *warnings, *steps]
 
 
-def _lms_for_feedback(folder: ResultsFolder) -> str:
-    """Return the name of the LMS that the work came from and that takes a zip of feedback, or "" if none does.
+def _work_in_no_sheet(folder: ResultsFolder, fillers: list[SheetFiller]) -> list[str]:
+    """Return the label of each student whose work belongs to no row of any of these sheets."""
+    class_list = folder.class_list
+    enrolments = (class_list.roster.enrolment_of(row.roster_row) for filler in fillers for row in filler.rows)
+    # An enrolment's `candidates` are the ids of the works that may be that person's.
+    in_a_sheet = {student_id for enrolment in enrolments for student_id in enrolment.candidates}
+    return [student.label for student in class_list.students if student.id not in in_a_sheet]
 
-    Work from an LMS that has grade sheets needs exactly one such LMS. Otherwise an error asks for the sheet.
+
+def _lms_for_feedback(folder: ResultsFolder) -> str:
+    """Return the name of the LMS to pack the feedback for, when there is no grade sheet to tell.
+
+    Normally exactly one of the LMSs that the work came from takes a zip of feedback. If none or several do, an error
+    asks for the grade sheet. But if none of those LMSs has grade sheets to ask for, any that takes feedback is
+    returned, or else "".
     """
-    sources = roster.sources(folder.class_list)
+    sources = roster.sources(folder.class_list)  # the names of the LMSs that the work came from
     taking_feedback = [lms for lms in sources if registry.DOWNLOADS[lms].takes_feedback]
     has_grade_sheets = any(sheet_class.lms in sources for sheet_class in registry.GRADE_SHEETS)
     if len(taking_feedback) != 1 and has_grade_sheets:
@@ -120,9 +127,12 @@ def _feedback_files(folder: ResultsFolder, fillers: list[SheetFiller]) -> tuple[
                 continue
             student = final.student
             enrolment = class_list.roster.enrolment_of(row.roster_row)
-            # The work came in under this person's own id or name, or under a team's name, and not under a teammate's.
-            is_their_upload = student.id in enrolment.own or class_list.roster.teams_named(student.name_in_files)
-            name = lms_feedback.file_name(class_list, student, filler.sheet.lms) if is_their_upload else ""
+            # If neither of these holds, a teammate uploaded the work, and its file name would reach only that teammate.
+            is_own_upload = student.id in enrolment.own  # the ids of the works under this person's own id or name
+            is_team_upload = class_list.roster.teams_named(student.name_in_files)
+            name = ""
+            if is_own_upload or is_team_upload:
+                name = lms_feedback.file_name(class_list, student, filler.sheet.lms)
             name = name or filler.sheet.feedback_name(row.roster_row)
             if name:
                 finals_by_file[name] = final
@@ -159,8 +169,8 @@ def _note_export(
 ) -> list[Message]:
     """Note in the folder which files were written and which marks go out, and move older files out of the way.
 
-    If no export that the folder knows of has filled in a sheet, any older sheet is from an earlier release, and no new
-    sheet takes its place. Only then is a warning returned, which names those sheets.
+    Return a warning that names any sheets that were moved away, but only if neither this export nor any noted one has
+    filled in a sheet. Such sheets are from a release that kept no notes, and no new sheet takes their place.
     """
     written = [*sheets, archive] if archive else sheets
     note = ExportFiles(
@@ -170,7 +180,7 @@ def _note_export(
         steps=steps,
         sheets=tuple(map(own_output.sheet_digest, sheets)),
     )
-    last_note = folder.exported.files
+    last_note: ExportFiles | None = folder.exported.files
     # The notes are compared apart from who made them, when, and in which step.
     is_repeat = last_note and replace(last_note, id=note.id, at=note.at, by=note.by, step="") == note
     if not is_repeat:
@@ -186,12 +196,12 @@ def _note_export(
 
 
 def _last_warnings(folder: ResultsFolder, sent: list[FinalMark]) -> list[Message]:
-    """List who of those sent was late, with or without a penalty, and what else to look at before the upload."""
+    """List the late students among the marks in `sent`, and then what else to look at before the upload."""
     penalised = []
-    spared = []
+    spared = []  # they were late, but have no penalty
     for final in sent:
         label = final.student.label
-        is_late_by_unknown_days = final.is_marked_late and final.days_late is None
+        is_late_by_unknown_days = final.is_marked_late and final.days_late is None  # marked so by the LMS
         if final.penalty:
             penalised.append(message("export.penalty", student=label, points=final.penalty, days=final.days_late or 0))
         elif final.days_late or is_late_by_unknown_days:

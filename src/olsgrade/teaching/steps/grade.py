@@ -53,7 +53,7 @@ def grade(
     """Take in the work at these paths, grade all that is new or out of date, and return what to tell the instructor.
 
     A path that is a grade sheet is added to the roster. With no other path, the work that is in the folder already is
-    regraded. With `student`, all the paths are that student's work.
+    regraded. With `student`, all the paths are that student's work, even one that is named like a sheet.
     """
     sheets = [] if student else [path for path in paths if is_sheet(path)]
     work_paths = [path for path in paths if path not in sheets]
@@ -64,6 +64,7 @@ def grade(
         grouping.collect(assignment.name, work_paths, never_work, student) as intake,
         session.changing(assignment) as folder,
     ):
+        # Take the work in.
         incoming, left_out = admission.admit(folder, assignment, intake.incoming_submissions)
         if student:
             student_id = _id_for_work_of(folder.class_list, student)
@@ -72,10 +73,12 @@ def grade(
         marks_before = {final.student.id: final for final in folder.finals if final.has_record}
         is_first_upload = not folder.class_list.students
         inherited = inherited_deadline.policy(folder) if is_first_upload else []
-        registered = registering.register_submissions(folder, incoming, whole_folders=not assignment.is_own_format)
+        is_for_nbgrader = not assignment.is_own_format  # all of a student's files are then kept, not just the notebook
+        registered = registering.register_submissions(folder, incoming, whole_folders=is_for_nbgrader)
         folder.decide(inherited)
         about_sheets = _take_in_sheets(folder, sheets)
 
+        # Grade the versions that count, and then the earlier versions of late students, which may end higher.
         batch = grade_students(session, assignment, folder.class_list.students, seed, run, hidden)
         if with_earlier_version := _with_ungraded_earlier_version(folder):
             grade_students(session, assignment, with_earlier_version, seed, run, hidden)
@@ -132,10 +135,12 @@ def grade_what_now_counts(session: ResultsSession) -> None:
     if not ungraded:
         return
     case_set = folder.case_set()
-    if case_set is None or name not in session.course.names or isolation.obstacle():  # an obstacle to the sandbox
+    # `obstacle()` says why the sandbox cannot run on this machine, if it cannot.
+    if case_set is None or name not in session.course.names or isolation.obstacle():
         return
     assignment = session.course.assignment(name)
-    if grader_version(assignment, case_set.seed) == folder.grader.version:
+    has_same_tests = grader_version(assignment, case_set.seed) == folder.grader.version
+    if has_same_tests:
         run = GradingOptions(isolation.for_students())
         grade_students(session, assignment, ungraded, case_set.seed, run, hidden=())
 
@@ -167,7 +172,10 @@ def _check_paths(session: ResultsSession, assignment: Assignment, paths: list[Pa
 
 
 def _paths_to_hide(work_paths: list[Path]) -> tuple[Path, ...]:
-    """Return the paths to hide from the students' code, so that nobody's code can read the work of the others."""
+    """Return the paths to hide from the students' code, so that nobody's code can read the work of the others.
+
+    If there are very many, each file is replaced by its folder, to keep the list short.
+    """
     paths = {path.resolve() for path in work_paths}
     if len(work_paths) >= MANY_PATHS:
         paths = {path if path.is_dir() else path.parent for path in paths}
@@ -186,9 +194,10 @@ def _take_in_sheets(folder: ResultsFolder, paths: list[Path]) -> list[Message]:
 
 
 def _with_ungraded_earlier_version(folder: ResultsFolder) -> list[Student]:
-    """Return, for each ungraded earlier version of a late student, that student as if this version counted.
+    """Return a copy of a late student for each of their ungraded earlier versions. In the copy, that version counts.
 
-    Such a version is worth grading, because with its lower penalty it may end higher than the late one.
+    Such a version is worth grading, because with its lower penalty it may end higher than the late one. It takes a
+    copy, since `grade_students` grades only the version that counts.
     """
     students = []
     for final in folder.finals:
@@ -201,21 +210,24 @@ def _with_ungraded_earlier_version(folder: ResultsFolder) -> list[Student]:
 def _id_for_work_of(class_list: ClassList, who: str) -> str:
     """Return the id under which to file the work of `who`, which is an id, a student's name or a team's name.
 
-    If they have work already, it is the id of that work. Otherwise a student's name gives their id on the roster, and
-    anything else is used as it was typed.
+    If that student or team has work of its own already, it is the id of that work. Otherwise a student's name gives
+    their id on the roster, and anything else is used as it was typed.
     """
-    found = class_list.find(who)  # a student with work, a row of the roster, or None
+    found = class_list.find(who)
     if found is None:
         return who
-    if isinstance(found, Student):
+    if isinstance(found, Student):  # they have work of their own
         return found.id
+    # `found` is now someone on the roster. For a team's name, it is one of the members.
     if class_list.roster.teams_named(who):
-        return found.student_id or who  # `found` is a member, and `student_id` is the id of the team's work, if any
-    is_name = class_list.roster.people.with_name(who)
-    return found.roster_row.id if is_name else who
+        id_of_team_work = found.student_id  # None if the team has no work yet
+        return id_of_team_work or who
+    is_persons_name = class_list.roster.people.with_name(who)
+    return found.roster_row.id if is_persons_name else who
 
 
 def _unused_shares(folder: ResultsFolder) -> list[str]:
     """Return a line for each mistake for which the instructor set the partial credit, but which nobody now makes."""
     made = {(exercise, mistake.key) for final in folder.finals for exercise, mistake in final.mistakes.items()}
-    return [f"{exercise}: {mistake}" for exercise, mistake in folder.scheme.shares if (exercise, mistake) not in made]
+    with_share = folder.scheme.shares  # like `made`, it has pairs of an exercise and the key of a mistake
+    return [f"{exercise}: {key}" for exercise, key in with_share if (exercise, key) not in made]

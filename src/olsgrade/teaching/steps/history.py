@@ -47,7 +47,7 @@ def redo(session: ResultsSession) -> list[Message]:
             raise UserError("There is nothing to do again. That is possible only until the next step is taken.")
         undone_ids = {undo.change for undo in undos}
         steps = [step for step in step_history.steps_in(folder) if step.id in undone_ids]
-        batch = change_of(undos[0])  # they all have the same
+        batch = change_of(undos[0])  # they are all of one batch
         folder.add_to_log([Undo(change=batch)])
         return [*_describe(folder, steps, is_undo=False), *session.close()]
 
@@ -58,17 +58,22 @@ def standing_steps(folder: ResultsFolder) -> list[Step]:
 
 
 def last_undo(folder: ResultsFolder) -> list[Undo]:
-    """Return the `Undo`s of the latest batch that was not redone. There are none once a new step has been taken."""
+    """Return the `Undo`s that a redo would take back: those of the latest batch that was not redone.
+
+    Only the undos and redos at the very end of the log are looked at, so there are none once a new step was taken.
+    After undo A, undo B and a redo, which takes back B, the result is the batch A.
+    """
     step_ids = {step.id for step in step_history.steps_in(folder)}
     in_force: list[Undo] = []  # newest first
     for decision in reversed(folder.log):
-        # An `Undo` that has a `step` was made on the marking screen. Like any other decision, it ends the search.
+        # An `Undo` from the marking screen is part of a new `step`. Those of this module are part of none.
         if not isinstance(decision, Undo) or decision.step:
             break
         undoes_a_step = decision.change in step_ids  # and not a batch, as a redo does
         if undoes_a_step and folder.has(decision.id):  # `has` is False once it was redone
             in_force.append(decision)
-    return [undo for undo in in_force if change_of(undo) == change_of(in_force[0])]  # the batch of the newest
+    newest_batch = change_of(in_force[0]) if in_force else None
+    return [undo for undo in in_force if change_of(undo) == newest_batch]
 
 
 def _describe(folder: ResultsFolder, steps: list[Step], is_undo: bool) -> list[Message]:

@@ -57,14 +57,14 @@ def describe(inherited: list[Deadline]) -> list[Message]:
 def _deadlines_beside(results: Path, assignment: str, is_resit: bool) -> Iterator[tuple[str, Deadline]]:
     """Yield the assignment's name and the deadline of each results folder beside `results` that may pass its policy on.
 
-    Those are the folders of other assignments, and, if `results` is a resit (`is_resit`), that of its own first period.
-    No resit passes anything on, and nor does a folder that cannot be read.
+    `assignment` and `is_resit` describe `results`. A resit may inherit from any assignment, its own included. Any other
+    folder inherits only from other assignments. Neighbours that are resits, or that cannot be read, are passed over.
     """
     for path in sorted(results.parent.glob("*/")):
         with contextlib.suppress(UserError, OSError):
             if path == results or not opening.holds_results(path):
                 continue
             with opening.reading(path) as neighbour:
-                is_other_assignment = neighbour.register.assignment != assignment
-                if (is_other_assignment or is_resit) and not neighbour.is_resit:
+                may_inherit = is_resit or neighbour.register.assignment != assignment
+                if may_inherit and not neighbour.is_resit:
                     yield neighbour.register.assignment, neighbour.class_list.deadline

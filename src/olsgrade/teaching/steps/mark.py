@@ -59,10 +59,13 @@ def resolve(session: ResultsSession, student: str, drop_old_marks: bool) -> list
 
 
 def zero(session: ResultsSession, student: str) -> list[Message]:
-    """Give 0 for each question without points to a student in whose files the grader found no notebook."""
+    """Give a student 0 for each question that has no points.
+
+    That is allowed only if their files were graded, and the grader found no notebook among them.
+    """
     with session.changing() as folder:
         final = folder.final(folder.class_list.student(student))
-        notebook_name = folder.record_or_blank(final.student.current).findings.file
+        notebook_name = folder.record_or_blank(final.student.current).findings.file  # empty if none was found
         is_graded = final.has_record
         if notebook_name or not is_graded:
             raise UserError(f"{final.student.id} has a notebook, or is not graded yet. Enter their marks one by one.")
@@ -86,6 +89,7 @@ def _not_counted(folder: ResultsFolder, imported: list[AnyDecision]) -> list[Mes
     """
     lines = []
     for decision in imported:
+        # A decision that `withdraws` only takes an earlier one back, so there is nothing of it to count.
         if not isinstance(decision, Mark | Comment) or decision.withdraws:
             continue
         student = folder.class_list.owner(decision.submission)
@@ -97,6 +101,6 @@ def _not_counted(folder: ResultsFolder, imported: list[AnyDecision]) -> list[Mes
             lines.append(message("import.changed-answer", **fields))
         elif any(rival.id == decision.id for rival in score.rivals):  # a rival is a mark that lost to another marker's
             lines.append(message("import.other-mark", **fields))
-        elif isinstance(decision, Comment) and decision.text in score.other_comments:
+        elif isinstance(decision, Comment) and decision.text in score.other_comments:  # the student is not shown those
             lines.append(message("import.other-comment", **fields))
     return list(dict.fromkeys(lines))  # each only once

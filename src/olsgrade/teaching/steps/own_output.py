@@ -26,20 +26,23 @@ def refuse_hand_out(path: Path, assignment: Assignment) -> None:
 
     The notebooks may be in any of the course's languages. A file that is no zip, or that lacks a notebook, passes.
     """
+    # `archive.open` raises the KeyError for a notebook that the zip lacks.
     with contextlib.suppress(*ZIP_ERRORS, KeyError, UnreadableError), zipfile.ZipFile(path) as archive:
-        for released in assignment.notebooks(assignment.released):
+        for released in assignment.notebooks(assignment.released):  # an assignment made for nbgrader may have several
             with archive.open(f"assignments/{assignment.name}/{released.name}") as packed:
                 packed_texts = _cell_texts(packed.read(cells.MAX_BYTES))
             in_each_language = (released, *assignment.translated.values())
-            if all(_cell_texts(handed_out.read_bytes()) != packed_texts for handed_out in in_each_language):
-                return
+            is_unchanged = any(_cell_texts(handed_out.read_bytes()) == packed_texts for handed_out in in_each_language)
+            if not is_unchanged:
+                return  # someone has worked in this notebook, so the zip is not the hand-out
         raise UserError(f"{path} is the hand-out, with no answers in it. Give the work that the students handed in.")
 
 
 def refuse_sheet(path: Path, decisions: Sequence[Decision], export_folder: Path | None = None) -> None:
     """Raise an error if the file is one of our own tables, or a grade sheet that we filled in.
 
-    A filled sheet is known by lying in `export_folder`, or by having the content of one that `decisions` has a note of.
+    A filled sheet is recognised in two ways: it lies in `export_folder`, or it has the same content as a sheet that
+    one of the exports among `decisions` wrote.
     """
     # `tables.read` returns None unless some row passes this test for a header.
     is_our_table = tables.read(path, lambda row: tables.find(row, *OWN_COLUMNS) is not None) is not None

@@ -65,7 +65,7 @@ def write(
     """
     with session.changing() as folder:
         quizzes = Quizzes(folder)
-        if quiz > quizzes.count:
+        if quiz > quizzes.count:  # the quizzes that have pages are numbered from 0, so `count` is that of the next one
             raise UserError(f"There is no quiz before resit {quiz}. The next one is number {quizzes.count}.")
         if not folder.finals or not all(final.has_record for final in folder.finals):
             raise UserError("Grade the class first. The quiz is on the code that they handed in.")
@@ -77,9 +77,11 @@ def write(
 
         quizzes = Quizzes(folder)  # now with the new pages
         all_pages = quizzes.pages_of(quiz)
-        named_pages = [page for who in students for page in quizzes.theirs(quizzes.people.named(who), quiz)]
+        named_people = map(quizzes.people.named, students)
+        named_pages = [page for person in named_people for page in quizzes.theirs(person, quiz)]
         quiz_reports.write_pages(folder, quizzes, quiz, named_pages or all_pages)
-        personal_pages = (page for page in added if page.owner)  # the others are spares
+        # The instructor is told whose new page has no question on code. A spare page has nobody's code to ask about.
+        personal_pages = (page for page in added if not page.is_spare)
         without_code = [page.label for page in personal_pages if not any(question.code for question in page.problems)]
         place = quiz_reports.folder_for(folder, quiz)
         return [
@@ -156,10 +158,11 @@ def _pages_to_make(folder: ResultsFolder, quizzes: Quizzes, quiz: int, students:
     named = dict.fromkeys(map(quizzes.people.named, students))  # each person only once
     to_make = []
     for person in named or quizzes.people.all:
-        if not quizzes.theirs(person, quiz):
+        has_page = quizzes.theirs(person, quiz)
+        if not has_page:
             language = folder.final(person.student).language if person.student else ""  # `student` is their work
             to_make.append(_PageToMake(person.label, person, language))
-    has_spares = any(page.owner is None for page in quizzes.pages_of(quiz))  # a spare is printed without an owner
+    has_spares = any(page.is_spare for page in quizzes.pages_of(quiz))
     if named or has_spares or not to_make:
         return to_make
     spares_per_language = MIN_SPARES + int(SPARES_PER_STUDENT * len(to_make))
@@ -181,13 +184,14 @@ def _make_pages(
         raise UserError("This folder has no saved cases. Grade it again first.")
     title_key = "quiz.title-of-resit" if quiz else "quiz.title"
     secret = files.digest(case_set.seed, folder.register.id, quiz)  # the questions are drawn from it
-    with contextlib.closing(Sandbox(run.isolation, [assignment.course.root, folder.path])) as sandbox:
+    hidden_from_code = [assignment.course.root, folder.path]
+    with contextlib.closing(Sandbox(run.isolation, hidden_from_code)) as sandbox:
         maker = PageMaker(assignment, case_set, sandbox, secret, Quizzes(folder).pages_of(quiz))
         sandbox.probe()
         for done, (label, person, language) in enumerate(to_make):
             run.progress(done, len(to_make))
             translation = translations.for_language(folder, language)
-            work = _own_work(folder, person)
+            work = _own_work(folder, person)  # without any, there are no programs of theirs to ask about
             programs = maker.programs_in(folder.files(work), folder.record_or_blank(work).findings) if work else {}
             rule_keys = ["quiz.rules"] if person else ["quiz.rules", "quiz.rules-of-spare"]
             with worded(translation.wording):
@@ -209,14 +213,18 @@ def _own_work(folder: ResultsFolder, person: Person | None) -> Submission | None
 
 
 def _drops_and_restores(quizzes: Quizzes, typed: QuizOptions) -> list[QuestionDropped]:
-    """Return the decisions that drop or restore the typed questions. Raise an error if a quiz would have none left."""
+    """Return the decisions that drop or restore the typed questions. One that was typed for both is dropped.
+
+    Raise an error if that would leave a quiz without any question.
+    """
     is_dropped_by_number = {
         answer_entry.question_number(quizzes, text): text in typed.drop for text in (*typed.drop, *typed.restore)
     }
-    afterwards = dict.fromkeys(quizzes.dropped, True) | is_dropped_by_number  # whether each is dropped, old and typed
-    # Each quiz has LENGTH questions, and a resit's are numbered on: 1 to 5, 6 to 10, and so on.
+    # `quizzes.dropped` has the numbers that were dropped before. What was typed now overrides that.
+    afterwards = dict.fromkeys(quizzes.dropped, True) | is_dropped_by_number
+    # Each quiz has LENGTH questions: quiz 0 has the numbers 1 to 5, quiz 1 has 6 to 10, and so on.
     dropped_per_quiz = Counter((number - 1) // LENGTH for number, is_dropped in afterwards.items() if is_dropped)
-    if LENGTH in dropped_per_quiz.values():
+    if LENGTH in dropped_per_quiz.values():  # all the questions of some quiz
         raise UserError("One question must be left. To leave the whole quiz out of the term, give it the weight 0.")
     return [
         QuestionDropped(question=number, is_dropped=is_dropped, via="quiz")

@@ -35,6 +35,7 @@ def export(session: ResultsSession, path: Path, choices: ExportOptions, quiz: in
         stored = stored_sheets.describe(path, choices.column, choices.maximum)
         filler = SheetFiller(sheet, stored, _marks_to_send(folder, quizzes, quiz))
 
+        # `in_a_sheet` gives the person who has a row's ids, or None for a stranger.
         in_the_sheet = {quizzes.people.in_a_sheet(row.roster_row.ids) for row in filler.rows}
         with_mark = [person for person in quizzes.people.all if quizzes.outcome(person, quiz).points is not None]
         if in_the_sheet.isdisjoint(with_mark):
@@ -44,7 +45,7 @@ def export(session: ResultsSession, path: Path, choices: ExportOptions, quiz: in
 
         target = _path_of_filled_sheet(folder, path.name)
         replaced = _replaced_sheets(folder, quizzes.name_of(quiz), {row.roster_row.id for row in filler.rows})
-        downloads.move_to_outdated([older for older in replaced if older != target])
+        downloads.move_to_outdated([older for older in replaced if older != target])  # `write` replaces that one itself
         steps = filler.write(target, folder.class_list.deadline.known_zone)
         written = [target] if filler.filled else []  # no sheet is written if no row is to be sent
         note = ExportFiles(
@@ -89,7 +90,8 @@ def _marks_to_send(folder: ResultsFolder, quizzes: Quizzes, quiz: int) -> MarksT
 
     def feedback_for(person: Person) -> str:
         """Return one line that says how many answers the person had right, in the language of their page."""
-        (attempt,) = quizzes.attempts(person, among={quiz})  # whoever has a mark has just one
+        # This is called only for someone who has a mark, and so has answers on exactly one page of this quiz.
+        (attempt,) = quizzes.attempts(person, among={quiz})
         with worded(translations.for_language(folder, attempt.page.language).wording):
             return str(message("quiz.brief", right=attempt.right, most=len(attempt.counted)))
 
@@ -108,7 +110,7 @@ def _replaced_sheets(folder: ResultsFolder, quiz_name: str, row_ids: set[str]) -
     """
     # A `subject` is the name of a quiz, and is empty for the homework. `via` is the name of the sheet.
     quiz_exports = (sent for sent in folder.decisions if isinstance(sent, SheetExport) and sent.subject)
-    last_by_sheet_name = {sent.via: sent for sent in quiz_exports}
+    last_by_sheet_name = {sent.via: sent for sent in quiz_exports}  # a file holds only the last export under its name
     paths = []
     for sheet_name, sent in last_by_sheet_name.items():
         path = _path_of_filled_sheet(folder, sheet_name)

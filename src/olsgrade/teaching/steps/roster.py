@@ -96,7 +96,7 @@ def take_in_sheet(folder: ResultsFolder, given: GivenSheet) -> list[Message]:
     """Read a sheet, add it to the roster, and return what to tell the instructor.
 
     An LMS's grade sheet is also stored for the export. If it has a column for this assignment, that column says who is
-    excused, and shows what became of the grades that were sent before.
+    excused, and shows what became of the grades that were sent before. Such a column is not required here.
     """
     sheet = read_sheet(folder, given.path)
     column = None
@@ -125,15 +125,15 @@ def add_rows(
     """Add the rows of a sheet to the roster, and return warnings about names, teams and students whom it lacks.
 
     The class list is first worked out as it would be with the sheet, so nothing is kept of a sheet that is refused.
-    With `must_overlap`, a sheet is refused if none of its students has work here. `is_trusted` and `replaces` are as in
-    `GivenSheet`.
+    A sheet in which nobody has work here is refused with `must_overlap`, and also if both it and the work have
+    participant numbers. `is_trusted` and `replaces` are as in `GivenSheet`.
     """
     roster_rows = list({row.roster_row.id: row.roster_row for row in rows}.values())  # a repeated row only once
     new_sheet = RosterSheet(
         lms=sheet.lms, roster_rows=roster_rows, replaces=replaces, is_trusted=is_trusted, via=sheet.path.name
     )
     before = folder.class_list
-    is_news = replaces or not _repeats_last_sheet(before, new_sheet)
+    is_news = replaces or not _repeats_last_sheet(before, new_sheet)  # a repeat is checked too, but is not stored again
     after = ClassList(list(folder.submissions.values()), [*folder.decisions, new_sheet]) if is_news else before
 
     if sheet.lms:  # it is an LMS's grade sheet
@@ -214,7 +214,8 @@ def _differing_names(class_list: ClassList) -> Iterator[Message]:
     """Yield a line for each student whose work carries another name than their row of the roster."""
     for enrolment in class_list.roster.enrolments:
         roster_row = enrolment.roster_row
-        for student_id in enrolment.own:  # the works under their own id or name, and not their team's
+        # `own` leaves out their team's work. It has several ids if they handed in under, say, a number and a username.
+        for student_id in enrolment.own:
             origin = class_list.everyone[student_id].origin
             if origin.name and roster_row.name and not has_name(roster_row, origin.name):
                 yield message("roster.names", student=origin.student, here=origin.name, there=roster_row.name)
@@ -233,7 +234,7 @@ def _changes_of_team(before: ClassList, after: ClassList) -> Iterator[Message]:
 def _describe(enrolment: Enrolment) -> Message:
     """Return a line with a student's ids and teams, and with their work or the reason why they get no mark."""
     roster_row = enrolment.roster_row
-    other_ids = [value for value in roster_row.ids.values() if value != roster_row.id]
+    other_ids = [value for value in roster_row.ids.values() if value != roster_row.id]  # the label has the main id
     teams = [message("roster.in-team", team=team) for team in (*roster_row.other_teams, roster_row.team) if team]
     work = message("roster.work", works=enrolment.candidates) if enrolment.candidates else Message("roster.no-work")
     return message("list.because", who=[roster_row.label, *other_ids, *teams], reason=enrolment.exemption or work)
@@ -257,7 +258,8 @@ def _sheet_for_stray(class_list: ClassList, who: str) -> RosterSheet:
 def _absence(class_list: ClassList, who: str, is_zero: bool) -> Absence:
     """Return the decision that gives a student 0 for handing in nothing, or that takes that 0 back.
 
-    Their row may have an obstacle, such as a grade that is in the LMS already. The 0 is then given in spite of it.
+    Their row may have an obstacle to a 0, such as a grade that is in the LMS already. The 0 is given all the same, and
+    `despite` notes that obstacle, so that a different one in a later sheet still holds the 0 up.
     """
     enrolment = class_list.enrolment(who)
     roster_row = enrolment.roster_row
@@ -265,7 +267,7 @@ def _absence(class_list: ClassList, who: str, is_zero: bool) -> Absence:
         raise UserError(
             f"{roster_row.label} is excused or has handed something in, and so cannot be given 0 as absent."
         )
-    overruled_obstacle = roster_row.obstacle if is_zero else None
+    overruled_obstacle = roster_row.obstacle if is_zero else None  # None or empty if there is none
     return Absence(student=roster_row.id, is_zero=is_zero, despite=overruled_obstacle or "", via="roster")
 
 
@@ -276,10 +278,10 @@ def _excuse(class_list: ClassList, who: str, is_excused: bool) -> Excuse:
     id cannot be told from that of a student who has handed in nothing.
     """
     found = class_list.find(who)
-    if isinstance(found, Student) and not found.roster_rows:  # their work is on no roster
+    if isinstance(found, Student) and not found.roster_rows:  # they have work, which no row of a roster is matched to
         student_id = found.id
-    elif class_list.roster.enrolments:
-        student_id = class_list.enrolment(who).roster_row.id
+    elif class_list.roster.enrolments:  # there is a roster
+        student_id = class_list.enrolment(who).roster_row.id  # raises an error if they are not on it
     else:
         student_id = who
     return Excuse(student=student_id, is_excused=is_excused, via="roster")
@@ -313,8 +315,8 @@ def _zeros_for_all_absent(class_list: ClassList) -> tuple[list[Absence], list[st
 def _has_time_left(class_list: ClassList, enrolment: Enrolment) -> bool:
     """Tell whether a student's extension is still running, or their own due date in the LMS has not yet passed.
 
-    A team has the longest extension of its members. Without a due date for the class, an extension never runs out. The
-    LMS's dates have no time zone, so they get a day to spare.
+    A team has the longest extension of its members. Without a due date for the class, an extension never runs out. A
+    due date in the LMS has no time zone, so it counts as passed only a full day later.
     """
     teams = class_list.roster.teams_named(enrolment.roster_row.team or "")
     teammates = [teammate for team in teams for teammate in team.enrolments]

@@ -42,7 +42,8 @@ class ResultsSession:
 
         A folder that is in memory already is used again, if neither it nor its gradebooks have changed since.
         """
-        # Two folders may be in memory, each with its gradebooks' stamps: from the last change, and the last reading.
+        # The last change and the last reading may each have left a pair in memory: the folder, and the stamps that its
+        # gradebooks had then. Either pair may be None.
         last_published = (self._publisher.folder, self._published_stamps) if self._publisher else None
         for folder, stamps in filter(None, (last_published, self._last_read)):
             if self._is_current(folder) and stamps == sync.stamps(folder):
@@ -85,7 +86,8 @@ class ResultsSession:
     def glance(self) -> ResultsFolder:
         """Return the folder as it is stored, without taking the lock and without what was entered elsewhere.
 
-        The folder must have been opened for a change at some time, since that upgrades one from an earlier release.
+        Unlike `reading` and `changing`, this cannot upgrade a folder from an earlier release. So `changing` must have
+        been used on the folder before.
         """
         if self._publisher is None or not self._publisher.folder.is_current:
             self._publisher = Publisher(ResultsFolder(self.path))
@@ -99,12 +101,12 @@ class ResultsSession:
         """
         assert self._publisher
         folder = self._publisher.folder
-        nobody_has_left = self._publisher.nobody_has_left  # publishing resets this
+        # Whether no student was removed or renamed since the last publishing. After the next line it is always True.
+        nobody_has_left = self._publisher.nobody_has_left
         changed_marks = self._publisher.publish(everything)
-        # The changed rows are enough if no row has to go, and the gradebooks are just as we last wrote them.
-        were_in_step = nobody_has_left and self._published_stamps == sync.stamps(folder)
-        rows_to_write = changed_marks if were_in_step else None  # None has a gradebook written in full
-        self._published_stamps = None
+        gradebooks_untouched = self._published_stamps == sync.stamps(folder)  # since we last wrote them
+        rows_to_write = changed_marks if nobody_has_left and gradebooks_untouched else None  # None means all the rows
+        self._published_stamps = None  # until the gradebooks are known to be in step again
         about_gradebooks = []
         for gradebook_folder in sync.views(folder):
             about_gradebooks += sync.write(folder, gradebook_folder, rows_to_write)
@@ -165,7 +167,7 @@ class ResultsSession:
     def _restore_lesson(self, folder: ResultsFolder) -> None:
         """Copy the lesson from the course again if the folder's copy is lost or damaged and the course has it."""
         try:
-            folder.read_copy(folder.grader.lesson)
+            folder.read_copy(folder.grader.lesson)  # only to see whether it can be read
         except DamagedError:
             with contextlib.suppress(OSError):
                 assignment = Assignment(self.course, folder.register.assignment)

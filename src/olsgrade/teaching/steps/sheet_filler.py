@@ -109,7 +109,8 @@ class SheetFiller:
         if self._out_of.value != self._marks.maximum:
             lines.append(message("export.scaled", ours=self._marks.maximum, theirs=self._out_of.value))
         earlier = (sending for filled in self.filled for sending in self._sendings(filled.row.roster_row.id))
-        # Sheets are compared by content, so this also holds for a fresh download in which nothing has changed.
+        # Was this very sheet used for an earlier export of these rows? `sheet` and `copy` are names of our copies,
+        # which follow from the content. So a fresh download in which nothing has changed counts as the same sheet.
         was_filled_in_before = any(sending.export.sheet == self.stored.copy for sending in earlier)
         if was_filled_in_before:
             lines.append(Message("export.same-sheet"))
@@ -120,15 +121,16 @@ class SheetFiller:
         """Decide whether one row is locked, has no mark to send, is left as the LMS has it, or is sent."""
         row_id = row.roster_row.id
         points = row_mark.mark.points
-        earlier = self._marks.history.shown_by(self.stored, row_id, self._column.title)  # sent before this download
+        # The sendings from before this sheet's download, oldest first. The fate is that of the last of them.
+        earlier = self._marks.history.shown_by(self.stored, row_id, self._column.title)
         fate = fate_of(earlier, self._cells[row_id]) if earlier else None
         if self.sheet.is_locked(row.cells):
             self._remarks["export.locked"].append(row_mark.label)
-        elif points is None or row.roster_row.exemption:
+        elif points is None or row.roster_row.exemption:  # we have no mark yet, or the LMS has excused them
             self._hold_back(row_id, row_mark.label, row.roster_row.exemption or row_mark.mark.reason, fate)
         elif fate in LEFT_ALONE:
             self._left_alone[row_id] = rounded(points)
-            if fate is Fate.CHANGED:  # the student still gets our feedback
+            if fate is Fate.CHANGED:  # the student still gets our feedback. After a reopening, they do not
                 self.rows_with_mark.append((row, row_mark))
             if self._grade(points) != earlier[-1].mark.grade:  # it differs from the grade that we sent last
                 self._remarks["export.not-corrected"].append(f"{row_mark.label}: {self._grade_text(points)}")
@@ -139,14 +141,15 @@ class SheetFiller:
     def _hold_back(self, row_id: str, label: str, reason: Words, fate: Fate | None) -> None:
         """List a row for which no mark is sent, with the reason, and note whether the LMS has a grade of ours.
 
-        If an earlier grade of ours may still be in the LMS, nothing new is noted, so that grade stays listed as out of
-        date.
+        There are three cases. If someone has acted on the row in the LMS, it is noted as left alone. If no grade of
+        ours ever got there, that is noted. Otherwise an earlier grade of ours may still be there. Nothing is noted
+        then, so that this grade stays listed as out of date.
         """
         if reason == outgoing_marks.NOTHING:  # they handed in nothing
             self._remarks["export.absent"].append(label)
         else:
             self._remarks["export.held"].append(message("list.because", who=label, reason=reason))
-        never_arrived = fate is Fate.NOT_ARRIVED and self._cells[row_id].value is None
+        never_arrived = fate is Fate.NOT_ARRIVED and self._cells[row_id].value is None  # so no earlier grade did either
         if fate in LEFT_ALONE:
             self._left_alone[row_id] = None  # the row is still left alone once we have a mark again
         elif never_arrived or not self._sendings(row_id):
@@ -161,13 +164,15 @@ class SheetFiller:
         cell = self._cells[row_id]
         grade = self._grade(points)
         feedback_digest = files.digest(row_mark.feedback())[:16] if self.sheet.holds_feedback else ""
-        self._sent[row_id] = SentMark(rounded(points), grade, cell.value, cell.reopening, feedback_digest)
+        self._sent[row_id] = SentMark(
+            rounded(points), grade, before=cell.value, reopening=cell.reopening, feedback=feedback_digest
+        )
         if arrived:
             sendings = self._sendings(row_id)
             # The LMS has the one that arrived, or any later one, which may have been uploaded since the download.
             maybe_in_lms = [sending.mark for sending in sendings[sendings.index(arrived) :]]
             if all(sent.grade == grade and sent.feedback == feedback_digest for sent in maybe_in_lms):
-                return
+                return  # whichever of them it has, there is nothing new to send
 
         grade_text = self._grade_text(points)
         self.filled.append(FilledRow(row, grade_text, row_mark.feedback))
@@ -195,8 +200,8 @@ def refuse_worksheet_of(folder: ResultsFolder, sheet: GradeSheet) -> None:
     """Raise an error if the sheet is Moodle's worksheet for the folder's own assignment.
 
     The marks of a quiz or of the term must not go there. Moodle gives each student another participant number in each
-    assignment, so the sheet's rows are compared with the folder's roster. The sheet is the folder's if more than half
-    of the shorter list match in number and name. The shorter is taken since either may hold only one section.
+    assignment, so a row with the same number and name as on the folder's roster points to the folder's assignment. The
+    sheet is refused if such rows make up over half of the sheet or of the roster, since either may be just one section.
     """
     on_the_roster = set(participants_in(folder))
     in_the_sheet = [(row.roster_row.ids.get(PARTICIPANT), row.roster_row.name) for row in sheet.rows(grades=None)]

@@ -170,16 +170,18 @@ def _fill_in(status: AssignmentStatus, folder: ResultsFolder) -> None:
     status.attention = len(work_in_doubt) + len(people_in_doubt)
     status.unmarked = summary.count_unmarked(finals)
     status.unexplained = unexplained.count_unseen(folder)
-    status.without_mark = sum(not enrolment.is_zero for enrolment in folder.absent)
+    status.without_mark = sum(not enrolment.is_zero for enrolment in folder.absent)  # nobody excused is `absent`
     status.would_fall = len(summary.would_fall(folder))
     status.awaits_download = bool(downloads.awaited(folder.path))
 
-    if last_export := folder.exported.files:
+    last_export: ExportFiles | None = folder.exported.files
+    if last_export:
         # An export may write no file, if the LMS has every grade already. `scale` is set once any sheet was filled in.
         status.is_handed_back = bool(last_export.files or folder.exported.scale)
         status.is_out_of_date = lms_feedback.is_out_of_date(folder, last_export)
     elif downloads.exported_in(folder.path) and not any(isinstance(decision, ExportFiles) for decision in folder.log):
-        # The files are from a release that noted neither exports nor steps, so any step came after them.
+        # There are exported files, but no note of an export, not even an undone one. So they are from a release that
+        # noted neither exports nor steps, and any step in the history came after them.
         status.is_handed_back = True
         status.is_out_of_date = bool(history.standing_steps(folder))
     status.has_old_tests = _has_old_tests(status.session.course, folder)

@@ -57,8 +57,9 @@ def report_fates(
     listed. `cells` has what the sheet holds in the column, by the row's id.
     """
     lines_by_fate: dict[Fate, list[Message]] = defaultdict(list)
-    for _cells, roster_row in rows:
-        if sendings := history.shown_by(stored, roster_row.id, column):
+    for row in rows:
+        roster_row = row.roster_row
+        if sendings := history.shown_by(stored, roster_row.id, column):  # the grades sent before this download
             cell = cells[roster_row.id]
             last_sent = number(sendings[-1].mark.grade)  # the sendings are oldest first
             line = message("export.sent", who=roster_row.label, sent=last_sent, there=cell.text or "nothing")

@@ -153,12 +153,12 @@ def write(
         _check_folders(folders, bool(named), typed)
         term = Term(folders.counted)
         _check_weights(term, stored, typed)
-        if term.lacks_resit_rule(settings):
+        if term.lacks_resit_rule(settings):  # `under_old_rule` has the names of the resits at issue, and one is shown
             raise UserError(
                 f"Until this release, {min(term.under_old_rule)} replaced the first sitting. It now counts only in "
                 "mark_resit. Choose whether that takes the last mark, as before (--last), or the higher (--higher)."
             )
-        settings.check(term.assignments)
+        settings.check(term.assignments)  # raises an error if no assignment would be left to count
         rows = term.rows(settings)
         about_export = _export(course_results, term, rows, settings, export, out) if export else []
     files.write(out, term.as_csv(rows))
@@ -176,9 +176,13 @@ def folders_of(
 ) -> TermFolders:
     """Open the named folders, or else all under `results/`, and sort them by whether they count for the term.
 
-    A folder outside `results/` always counts. For one under `results/`, the instructor's stored choice decides. Without
-    a choice, an assignment's own folder counts, and any other is asked about, since it may be last year's. Naming such
-    a folder makes it count only if none of the named folders is an assignment's own.
+    The first of these rules that applies to a folder decides:
+
+    1. A folder outside `results/` counts.
+    2. The instructor's choice holds (--count or --leave-out), if there is one.
+    3. An assignment's own folder counts, except for a resit that is left over from last year.
+    4. A named folder counts if rule 3 applies to none of the named folders.
+    5. Any other folder may be last year's, and stays undecided.
 
     The folders stay open until `reading` is closed.
     """
@@ -188,17 +192,17 @@ def folders_of(
     folders = [reading.enter_context(session.reading()) for session in sessions]
     with_own_name = [folder for folder in folders if folder.path == results / folder.title]
     own_folders = [folder for folder in with_own_name if not _is_last_years_resit(folder, folders)]
-    is_naming_enough = named and not own_folders  # for a folder to count without a stored choice
+    is_naming_enough = named and not own_folders  # rule 4
 
     term_folders = TermFolders([], [], [])
     for folder in folders:
         name = folder.path.name
         chosen_to_count = settings.folders.get(name)  # None if the instructor has not chosen
-        if folder.path.parent != results or chosen_to_count:
+        if folder.path.parent != results or chosen_to_count:  # rules 1 and 2
             term_folders.counted.append(folder)
-        elif chosen_to_count is False:
+        elif chosen_to_count is False:  # rule 2
             term_folders.left_out.append(name)
-        elif folder in own_folders or is_naming_enough:
+        elif folder in own_folders or is_naming_enough:  # rules 3 and 4
             term_folders.counted.append(folder)
         else:
             term_folders.undecided.append(name)
@@ -208,7 +212,7 @@ def folders_of(
 def _is_last_years_resit(folder: ResultsFolder, all_folders: list[ResultsFolder]) -> bool:
     """Tell whether this is a resit whose work began to come in before any work of the first exam period.
 
-    A resit with work also counts as last year's if the first period's folder is not among `all_folders`.
+    So a resit with work is also last year's if the first period's folder has no work, or is not among `all_folders`.
     """
     if not folder.is_resit or not folder.submissions:
         return False
@@ -249,7 +253,8 @@ def _check_folders(folders: TermFolders, are_named: bool, typed: TermOptions) ->
 def _check_weights(term: Term, stored: TermSettings, typed: TermOptions) -> None:
     """Raise an error if a typed weight is for no assignment, or if an assignment needs a weight and has none.
 
-    Every assignment needs one once any stored weight differs from 1, not counting those that a typed weight replaces.
+    An assignment without a weight gets 1, as long as all the stored weights are 1. If any is not, such an assignment
+    needs a weight of its own. A stored weight that a typed one replaces plays no part in this.
     """
     typed_weights = typed.typed_weights()
     for name in typed_weights:
@@ -272,8 +277,8 @@ def _export(
 ) -> list[Message]:
     """Fill in the grade sheet with the term's marks, and write it beside the table at `out`.
 
-    The export is noted for the course, so that the next one can tell what has changed in the LMS. The marks behind
-    those in the sheet count as handed back from now on.
+    The export is noted for the course, so that the next one can tell what has changed in the LMS. The homework marks
+    from which the exported marks were worked out count as handed back from now on.
     """
     earlier_exports = course_results.notes.term_exports
     own_output.refuse_sheet(export.sheet, earlier_exports)
@@ -291,7 +296,7 @@ def _export(
     if target.exists() and own_output.sheet_digest(target) not in own_output.filled_sheet_digests(earlier_exports):
         raise UserError(f"{target} exists, and is not a sheet that we filled in. Move it away.")
 
-    # This comes first, so that no sheet is written if a results folder is in use and cannot take the note.
+    # The marks are noted as handed back before the sheet is written, so there is no sheet if a folder is locked.
     finals: set[FinalMark] = set()
     for row, _ in filler.rows_with_mark:
         if person := term_marks.person_in(row.roster_row):

@@ -49,7 +49,8 @@ def keep_part(session: ResultsSession, who: str, copies: Collection[str]) -> Non
         contents_by_name = {Path(file.name).name: folder.read_copy(file.copy) for file in chosen}
     if not any(".ipynb" in name.lower() for name in contents_by_name):
         raise UserError("Tick the notebook that counts.")
-    distinct_copies = {file.copy for file in chosen}  # files with the same content share one copy
+    # Files with the same content share one copy. So with fewer names than copies, two different files share a name.
+    distinct_copies = {file.copy for file in chosen}
     if len(contents_by_name) < len(distinct_copies):
         raise UserError("Two of those files have the same name. Tick one of them.")
 
@@ -101,8 +102,8 @@ def _remove(upload: Path) -> None:
 def _refuse_nameless_notebook(assignment: Assignment, upload: Path, paths: list[Path]) -> None:
     """Raise an error if nothing says whose a notebook is.
 
-    A notebook such as `hw.ipynb` takes the name of its folder as the student's id, but an upload's folder has a random
-    name.
+    A notebook such as `hw.ipynb` names no student, and so takes the name of its folder as the student's id. Here that
+    would be the upload's random name, such as `upload-1a2b3c4d`, which is how such a notebook is recognised.
     """
     with grouping.collect(assignment.name, paths) as intake:
         if any(submission.origin.student == upload.name for submission in intake.incoming_submissions):
