@@ -58,6 +58,7 @@ def fault(cell: NotebookNode) -> str:
         if output.output_type == "error":
             return f"{output.ename}: {output.evalue}"
     text = printed(cell)
+    # With an empty name, what is left of the first message is the part that every failed self-check prints.
     signs_of_failure = (message("check.not-passed", name=""), Message("check.unfinished"))
     if any(str(sign) in text for sign in signs_of_failure):
         return " ".join(text.split())

@@ -24,7 +24,8 @@ def release(
     from olsgrade.authoring.handout import generating, packing  # slow to import
     from olsgrade.authoring.translation import translating  # slow to import
 
-    # Outside a course's folder we use the course that came with olsgrade. It is up to date, and not ours to write in.
+    # The course is `away` if the user works outside any course's folder. It is then the one that came with olsgrade,
+    # which is up to date, and not ours to write in.
     may_write = not course.away
     if may_write:
         yield from generating.release(course, names)
@@ -35,11 +36,11 @@ def release(
         translating.require_translation(assignment, language)
     if may_write:
         for assignment in chosen:
-            yield from translating.missing_words(assignment)
-        yield from _release_translations(course, names, language if to_translate else ENGLISH)
+            yield from translating.missing_words(assignment)  # a warning if our messages lack the lesson's language
+        yield from _release_translations(course, names, requested=language if to_translate else ENGLISH)
         yield message("release.done", folder=str(course.root / "assignments"), names=names)
     if archive:
-        guide_language = language if to_translate else _shared_language(chosen)
+        guide_language = language if to_translate else _shared_language(chosen)  # the guide follows the notebooks
         guide = translating.guide(course, guide_language, chosen)
         packing.write_zip(course, chosen, archive, language, guide, single_file)
         with contextlib.suppress(OSError):  # the zip is still good if the results folder cannot be written in
@@ -56,9 +57,9 @@ def _shared_language(chosen: list[Assignment]) -> str:
 def _release_translations(course: Course, names: list[str], requested: str) -> Iterator[str]:
     """Write the hand-outs in each language that the course teaches, and yield what is wrong with any translation.
 
-    A translation that has fallen behind holds up only its own hand-outs. If it is in the `requested` language, its
-    faults are raised as a `UserError`. The course teaches the `requested` language from now on. English stands for no
-    request.
+    `requested` is the language of the translation that the user asked for, or English if they asked for none. The
+    course teaches that language from now on, and faults in it are raised as a `UserError`. Faults in any other language
+    are yielded, and hold up only that language's hand-outs.
     """
     from olsgrade.authoring.translation import translating
 

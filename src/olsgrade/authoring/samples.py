@@ -44,7 +44,7 @@ def write_class(assignment: Assignment, folder: Path, size: int) -> None:
     for name, exercise_suite in suite.load(assignment).items():
         right_code[name] = [method.as_answer(name) for method in exercise_suite.exercise.sound_methods]
         wrong_code[name] = [method.as_answer(name) for method in exercise_suite.exercise.mistakes]
-    with_mistakes = [name for name in wrong_code if wrong_code[name]]
+    with_mistakes = [name for name in wrong_code if wrong_code[name]]  # the exercises whose catalogue lists any
     prose = {question: prose_for(question) for question in assignment.lesson.written}
     digits = max(3, len(str(size)))
     for number in range(1, size + 1):

@@ -83,6 +83,7 @@ def add(assignment: Assignment, name: str) -> None:
     suite_path = assignment.suites / f"test_{name}.py"
     if suite_path.exists() or (assignment.suites / "catalogue" / f"{name}.py").exists():
         raise UserError(f"{assignment.suites} already has a file for {name}. Edit that, or choose another name.")
+    # A new cell's ID serves both as Jupyter's `id` and as nbgrader's `grade_id`, so it must be free as either.
     ids_in_use = {tag for cell in cells for tag in (cell.get("id"), _nbgrader_metadata(cell).get("grade_id"))}
     if any(cell["id"] in ids_in_use for cell in new_cells):
         raise UserError(f"{assignment.solution} already has a cell for {name}. Choose another name.")
@@ -93,10 +94,10 @@ def add(assignment: Assignment, name: str) -> None:
 
 
 def _position_for_new_exercise(cells: list[dict[str, Any]]) -> int:
-    """Return the index at which a new exercise goes: after the last graded cell and the code cells that follow it.
+    """Return the index at which a new exercise goes: after the other exercises, and before the lesson's ending.
 
-    If one of those code cells has `show_progress()`, it goes before that cell. In a lesson with no graded cell yet, it
-    goes before the first cell with `show_progress()`, or else at the end.
+    The ending starts at the first cell after the last graded one that has `show_progress()` or is no code cell. In a
+    lesson with no graded cell yet, only `show_progress()` starts it. Without an ending, the exercise goes last.
     """
     graded_indices = [index for index, cell in enumerate(cells) if _nbgrader_metadata(cell).get("grade")]
     position = max(graded_indices) + 1 if graded_indices else 0

@@ -67,11 +67,11 @@ def in_markdown(source: str) -> list[Segment]:
         if token.map:  # the parser tells on which lines a token is, but not where in them
             first_line = token.map[0]
             position = max(position, line_starts[first_line])
-        words = token.content.split()
+        words = token.content.split()  # none for a token that only opens or closes a block
         place = _pattern_for(words).search(source, position)
         if not words or not place:
             continue
-        position = place.end()
+        position = place.end()  # also past a block of code, so that no later text is found inside it
         if token.type.startswith("math_block"):
             for match in WORDS_IN_A_FORMULA.finditer(source, *place.span()):
                 segments.append(Segment(*match.span(), match[0]))
@@ -87,7 +87,7 @@ def _pattern_for(words: list[str]) -> re.Pattern[str]:
 
     The `>` of a quotation may stand between two words, and in a table a `|` may have a backslash before it.
     """
-    escaped = (re.escape(word).replace(r"\|", r"\\?\|") for word in words)
+    escaped = (re.escape(word).replace(r"\|", r"\\?\|") for word in words)  # so the word a|b also finds a\|b
     return re.compile(r"[\s>]+".join(escaped))
 
 
@@ -103,22 +103,25 @@ def in_code(source: str, names: Collection[str] = ()) -> list[Segment]:
 
 
 def strings(source: str, with_docstrings: bool = True) -> Iterator[Segment]:
-    """Yield a segment for each string and f-string in Python code, except those that look like a setting."""
+    """Yield a segment for each string and f-string in Python code, except for settings.
+
+    A setting is a plain string such as "data.csv", or anything given to a keyword argument that takes no text.
+    """
     code = ParsedCode(source)
 
     def segments_in(node: ast.AST) -> Iterator[Segment]:
         """Yield the segments in this node of the syntax tree, and in those below it."""
         match node:
-            case ast.keyword(name) if not KEYWORD_FOR_TEXT.fullmatch(name or ""):
+            case ast.keyword(name) if not KEYWORD_FOR_TEXT.fullmatch(name or ""):  # `**options` has no name
                 return  # a setting, such as color="dark blue"
-            case ast.Expr(ast.Constant(str(docstring)) as literal):
+            case ast.Expr(ast.Constant(str(docstring)) as literal):  # a string that is a statement by itself
                 if with_docstrings:
                     paragraphs = inspect.cleandoc(docstring).split("\n\n")
                     text = "\n\n".join(" ".join(paragraph.split()) for paragraph in paragraphs)
                     yield Segment(*code.span(literal), text, partial(_as_docstring, literal))
             case ast.Constant(str(text)) if not SETTING.fullmatch(text):
                 yield Segment(*code.span(node), text, partial(_as_string, node))
-            case ast.JoinedStr(parts):
+            case ast.JoinedStr(parts):  # an f-string is one segment, even if it looks like a setting
                 yield Segment(*code.span(node), _f_string_text(parts), lambda text: "f" + _quoted(text))
             case _:
                 for child in ast.iter_child_nodes(node):
@@ -196,7 +199,8 @@ def _as_docstring(original: ast.expr, text: str) -> str:
 def _as_string(original: ast.expr, text: str) -> str:
     """Return the text as the source of a string.
 
-    If the original took several lines, a long text is broken into several strings, with brackets around them.
+    If the original took several lines, a long text is broken into adjacent strings in brackets, one on each line. They
+    keep all their spaces, so Python joins them into the same text again.
     """
     if original.end_lineno == original.lineno:
         return _quoted(text)

@@ -30,13 +30,14 @@ class PassRate(NamedTuple):
 def overview(lesson: Lesson, finals: list[FinalMark]) -> dict[str, object]:
     """Return the figures by the names under which the template `class.html` uses them.
 
-    `most` is the maximum on the exercises, and `worst` is the exercise on which the class lost the largest share. Of
-    two such exercises, it is the one with fewer full marks. The median and the histogram leave out students who still
-    lack points for an exercise.
+    `most` is the maximum on the exercises. `worst` is the exercise with the lowest mean for its maximum, and in a tie
+    the one with fewer full marks. It is None if nobody lost points. The median and the histogram leave out students who
+    still lack points for an exercise.
     """
     maxima = exercise_maxima(lesson)
     most = sum(maxima.values())
-    complete = [final for final in finals if final.total is not None] if maxima else []  # every exercise has points
+    # `total` is None until every exercise has points. It includes the written questions, so the sums are made anew.
+    complete = [final for final in finals if final.total is not None] if maxima else []
     totals = [sum(final.scores[name].points or 0 for name in maxima) for final in complete]
     rates = [_pass_rate(name, out_of, finals) for name, out_of in maxima.items()]
     with_losses = [rate for rate in rates if rate.full < rate.graded and rate.out_of]
@@ -81,6 +82,7 @@ def _mistakes(finals: list[FinalMark]) -> list[tuple[str, Mistake, list[FinalMar
     makers = defaultdict(list)  # by exercise and the mistake's key
     for final in finals:
         for exercise, mistake in final.mistakes.items():
+            # A mistake is described by one or more messages, which are its `parts`.
             is_vague = all(key_of(part) in VAGUE_MISTAKES for part in mistake.parts)
             if not is_vague:
                 makers[exercise, mistake.key].append(final)

@@ -99,11 +99,12 @@ def split(text: str, rules: list[Rule]) -> Iterator[str | Formula]:
         start = sign.start()
         state.pos = start
         state.tokens.clear()
-        # A rule that matches moves `state.pos` on. With False for `silent`, it also adds any token for what it matched.
+        # The first rule that matches moves `state.pos` past its match. Since `silent` is False, it may also add tokens,
+        # of which the last describes that match.
         has_matched = any(rule(state, False) for rule in (*rules, escape, backtick))
         token = state.tokens[-1] if state.tokens else None
         source = text[start : state.pos]
-        is_block = token is not None and token.type in ("math_block", "math_inline_double")
+        is_block = token is not None and token.type in ("math_block", "math_inline_double")  # the latter is $$...$$
         runs_past_paragraph = not is_block and BLANK_LINE.search(source)
         if not has_matched or runs_past_paragraph:
             state.pos = start + 1  # the sign is plain text
@@ -132,8 +133,8 @@ class Typesetter:
     def _mathml(self, formula: Formula) -> str:
         """Return the formula as sanitised MathML.
 
-        Return "" if it is too long or cannot be typeset, if it uses a command whose definition was lost, or if a
-        comment, a line break or a part of the result would be lost.
+        Return "" if it is too long, has a `%` comment, uses a command whose definition was lost, or cannot be typeset.
+        Also return "" if the converter drops a line break, or if the sanitiser drops an element or an attribute.
         """
         latex = _respell(formula.latex)
         commands = re.findall(r"\\[a-zA-Z]+", latex)
@@ -146,7 +147,7 @@ class Typesetter:
             mathml = self._converter.convert_with_global_state(latex, displaystyle=formula.is_block)
         except LatexError:
             return ""
-        breaks_kept = mathml.count("<mtr") - mathml.count("<mtable")  # each row of a table but its first
+        breaks_kept = mathml.count("<mtr") - mathml.count("<mtable")  # a table with n rows (<mtr>) has n - 1 breaks
         sanitised = nh3.clean(mathml, tags=TAGS, attributes={"*": ATTRIBUTES})
         is_whole = breaks_kept >= line_breaks and _outline(sanitised) == _outline(mathml)
         return sanitised if is_whole else ""
@@ -167,5 +168,8 @@ def _lift_math_out_of_text(match: re.Match[str]) -> str:
 
 
 def _outline(markup: str) -> list[tuple[str, str]]:
-    """Return the names of the elements and attributes in some markup, in order, to tell whether any were removed."""
+    """Return the names of the elements and attributes in some markup, in order, to tell whether any were removed.
+
+    For `<mo form="prefix">`, that is `[("mo", ""), ("", "form")]`.
+    """
     return re.findall(r"<(\w+)|(\w+)=\"", markup)

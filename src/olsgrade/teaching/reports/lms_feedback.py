@@ -73,18 +73,21 @@ def is_out_of_date(folder: ResultsFolder, last: ExportFiles) -> bool:
 def file_name(class_list: ClassList, student: Student, lms: str) -> str:
     """Return the file name under which this LMS hands feedback to the student, or "" if there is none.
 
-    The name comes from the student's newest upload in that LMS. The upload must be their own, by its id or else by the
-    roster. Under the name of someone else's upload, the feedback would reach that other student.
+    The name is that of one of the student's uploads in that LMS. But the instructor may have moved someone else's
+    upload to this student, and under its name the feedback would reach that other person. So the name comes from:
+
+    1. the newest upload that came in under the student's present id, or else
+    2. the newest upload whose uploader, going by the roster, gets this student's mark.
     """
-    # `latest` was handed in last, while `versions` is in the order in which we took them in.
+    # `versions` is in the order in which we took them in, so `latest`, which was handed in last, is put in front.
     newest_first = [student.latest, *reversed(student.versions)]
     # An origin's `feedback` is the file name under which the LMS hands feedback back for that upload.
     uploads = [version.origin for version in newest_first if version.origin.lms == lms and version.origin.feedback]
     for upload in uploads:
-        if upload.student == student.id:  # their own by its id
+        if upload.student == student.id:  # rule 1
             return upload.feedback
     for upload in uploads:
-        if any(enrolment.student_id == student.id for enrolment in class_list.roster.owners(upload)):  # by the roster
+        if any(uploader.student_id == student.id for uploader in class_list.roster.owners(upload)):  # rule 2
             return upload.feedback
     return ""
 
@@ -130,7 +133,7 @@ def _brief_sentences(folder: ResultsFolder, lesson: Lesson, final: FinalMark) ->
             continue
         title = lesson.questions[name].title
         parts.append(message("brief.question", title=title, points=number(score.points), most=score.out_of))
-        if has_lost_points and name in results:
+        if has_lost_points and name in results:  # what the grader found, if it has a result for this question
             parts += results[name].explanation
         for line in score_reasons.rubric_lines(folder.scheme, score):
             parts.append(message("brief.rubric", verdict=line.verdict, text=line.text))

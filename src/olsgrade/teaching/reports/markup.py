@@ -1,7 +1,7 @@
 """Turns Markdown, with its formulas and pictures, into HTML that looks as in Jupyter but runs and fetches nothing.
 
 While Markdown is rendered, a slot stands in for each formula: its index, between two marker characters. The markers
-are from Unicode's private use area, and are first removed from the text, so that no student can forge one.
+are from Unicode's private use area, and are first removed from the text, so that a typed one makes no slot.
 """
 
 import functools
@@ -87,7 +87,7 @@ def render_shared(text: str, attachments: tuple[tuple[str, str], ...] = ()) -> M
     pictures = {}
     for name, data in attachments:
         pictures[f"attachment:{name}"] = data
-        pictures[f"attachment:{quote(name)}"] = data
+        pictures[f"attachment:{quote(name)}"] = data  # the text may spell `my plot.png` as `my%20plot.png`
     return render(text, pictures)
 
 
@@ -101,8 +101,8 @@ def inert(markup: str) -> str:
 def question(lesson: Lesson, name: str) -> Markup:
     """Return the text of the question with this name as HTML. It comes from the cell above the answer's cell.
 
-    An exercise loses only a heading at the very start. A written question is what follows the cell's last heading. The
-    label that shows students where to answer is left out.
+    For an exercise, it is the whole cell, less any heading on its first line. For a written question, it is what
+    follows the cell's last heading. The label that shows students where to answer is left out.
     """
     prompt = lesson.prompt(name)
     heading_at_start, any_heading = r"\A#+ .*", r"(?m)^#+ .*$"
@@ -141,7 +141,9 @@ def _sanitise(body: str, pictures: Mapping[str, str]) -> str:
         attribute_filter=filter_attribute,
         url_schemes=URL_SCHEMES,
     )
+    # The filter has put MISSING before the address of each picture that we lack. The pattern's group is that address.
     body = MISSING_PICTURE.sub(lambda picture: _note_on_missing_picture(html.unescape(picture[1])), body)
+    # A picture has no address if it was given none, or if the sanitiser refused its scheme.
     return PICTURE_WITHOUT_ADDRESS.sub(lambda _: _note_on_missing_picture("?"), body)
 
 
@@ -158,7 +160,7 @@ def _fill_slots(body: str, pieces: list[str | Formula]) -> str:
     typesetter = Typesetter()
 
     def formula_for(slot: re.Match[str], as_source: bool) -> str:
-        """Return the HTML for one slot, or "" if its index is that of no formula."""
+        """Return the HTML for one slot, or "" if it points to no formula, as one typed with `&#xE000;` may."""
         index = int(slot[1])
         piece = pieces[index] if index < len(pieces) else ""
         if isinstance(piece, str):

@@ -42,7 +42,8 @@ class Publisher:
     def publish(self, everything: bool = False) -> list[FinalMark]:
         """Write the reports, and return the final marks of the students for whom anything changed since the last time.
 
-        With `everything`, the pages of those students are written even if their files are up to date.
+        The first time, that is all the students. Only their feedback pages are looked at, and one whose file is up to
+        date is written again only with `everything`.
         """
         folder = self.folder
         finals = folder.finals
@@ -59,7 +60,7 @@ class Publisher:
             else:
                 published[final.student.id] = self._publish_student(final, attempt, everything)
                 changed.append(final)
-        is_first_time = not self._published
+        is_first_time = not self._published  # we then cannot tell who has left
         if is_first_time or not self.nobody_has_left:
             _remove_pages_of_former_students(folder)
 
@@ -135,5 +136,6 @@ def _remove_pages_of_former_students(folder: ResultsFolder) -> None:
         if page.name in current_names:
             continue
         other_spellings = (name for name in current_names if folded(name) == folded(page.name))  # Lee.html, lee.html
-        if not any(page.samefile(page.with_name(name)) for name in other_spellings):
+        is_current_page = any(page.samefile(page.with_name(name)) for name in other_spellings)
+        if not is_current_page:
             page.unlink()

@@ -58,10 +58,10 @@ def _is_filled_in(sheet: Path) -> bool:
 
 
 def publish(folder: ResultsFolder, quizzes: Quizzes) -> dict[str, QuizAttempt]:
-    """Return the attempt that each student's own feedback page shows, by student id, and write pages for the others.
+    """Return, by student id, the released attempts that are to be shown on the students' ordinary feedback pages.
 
-    A team's feedback is read by all its members, so each member's attempt gets a separate page in `quiz/feedback/`. So
-    does that of someone without work. Separate pages that are no longer needed are removed.
+    Someone without work has no such page, and a team's page is read by all its members. The attempts of those people
+    are not returned, but written to separate pages in `quiz/feedback/`. Any other page in that folder is removed.
     """
     on_own_feedback = {}
     on_separate_page = {}
@@ -98,10 +98,10 @@ def against_homework(folder: ResultsFolder, quizzes: Quizzes) -> Counter[tuple[i
     for person in quizzes.people.all:
         quiz_points = quizzes.outcome(person, quiz=0).points
         final = folder.final(person.student) if person.student else None
-        if quiz_points is None or final is None or final.total is None:
+        if quiz_points is None or final is None or final.total is None:  # no total until every exercise has points
             continue
         exercise_points = sum(final.scores[name].points or 0 for name in maxima)
-        share = min(exercise_points / most, 1)
+        share = min(exercise_points / most, 1)  # extra credit may take the points above the maximum
         homework_percent = PLOT_STEP * round(100 * share / PLOT_STEP)
         quiz_percent = round(100 * quiz_points / quizzes.maximum)
         counts[homework_percent, quiz_percent] += 1

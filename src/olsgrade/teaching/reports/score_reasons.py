@@ -33,9 +33,10 @@ class RubricLine(NamedTuple):
 def exercise_reasons(result: ExerciseResult, score: QuestionScore | None) -> list[Message]:
     """Return the sentences that explain an exercise's partial credit, and any change that a marker made to it.
 
-    The partial credit is not explained if a marker's points replace it. `result` must have the instructor's own share
-    for its mistake applied already. Without a score, only the automatic points are explained.
+    The partial credit is not explained if a marker's points replace it. Without a score, only the automatic points are
+    explained. If the instructor set another partial credit for the answer's mistake, `result` must have that already.
     """
+    # A mark has no points if it only adds extra credit to the automatic ones.
     is_replaced = score is not None and score.mark is not None and score.mark.points is not None
     about_share = [] if is_replaced else share_reasons(result)
     return [*about_share, *override_reasons(score)]
@@ -49,7 +50,7 @@ def override_reasons(score: QuestionScore | None) -> list[Message]:
         return [Message("grounds.earlier-version")]
     mark = score.mark
     reasons = []
-    if mark.points is not None and score.automatic is not None:
+    if mark.points is not None and score.automatic is not None:  # a written answer has no automatic points to replace
         reasons.append(message("grounds.replaced", points=number(mark.points), automatic=number(score.automatic)))
     if mark.extra:
         reasons.append(message("grounds.extra", points=_points_in_words(mark.extra)))
@@ -85,7 +86,7 @@ def rubric_lines(scheme: MarkingScheme, score: QuestionScore | None) -> list[Rub
 
     total = mark.adjustment
     for item in scheme.rubric(score.question):
-        is_ticked = item.item in mark.ticks
+        is_ticked = item.item in mark.ticks  # `item.item` is the item's id
         if is_ticked:
             total += item.points
         if item.points > 0:
@@ -94,7 +95,8 @@ def rubric_lines(scheme: MarkingScheme, score: QuestionScore | None) -> list[Rub
             add_line("rubric.applies", is_gain=False, points=item.points, text=shown(item.text))
     if mark.adjustment:
         add_line("rubric.adjusted", mark.adjustment > 0, mark.adjustment, str(Message("rubric.by-the-marker")))
-    was_cut_off = number(total) != number(mark.points)  # compared as they are shown, to ignore rounding noise
+    # `mark.points` is this total, kept between 0 and the maximum. They are compared as shown, to ignore rounding noise.
+    was_cut_off = number(total) != number(mark.points)
     if was_cut_off:
         was_raised_to_0 = total < 0
         correction = (mark.points or 0) - total

@@ -100,8 +100,9 @@ def _report(folder: ResultsFolder, step: Step, decisions: list[AnyDecision]) -> 
 
 def _deeds(folder: ResultsFolder, step: Step, decisions: list[AnyDecision]) -> list[Message]:
     """Return a deed for any work that the step took in, and one for each kind of decision that it entered."""
-    submissions = folder.register.submissions
-    # The student's id by the submission's: the present one, or, if the upload was undone, the one it was filed under.
+    submissions = folder.register.submissions  # those of undone uploads too
+    # Each submission's student, by the submission's id. The class list knows who has it now, unless its upload was
+    # undone. In that case the id that it was filed under stays.
     owners = {submission.id: submission.student for submission in submissions} | folder.class_list.owners
     deeds = []
     if uploaders := [owners[submission.id] for submission in submissions if submission.step == step.id]:
@@ -115,7 +116,7 @@ def _deeds(folder: ResultsFolder, step: Step, decisions: list[AnyDecision]) -> l
         decisions_by_key.pop("deed.handed-back", None)
     for key, of_one_kind in decisions_by_key.items():
         student_ids = [student_id for decision in of_one_kind for student_id in _students_in(decision, owners)]
-        deeds.append(_deed(folder, key, student_ids, of_one_kind[0].via))  # only the first one's source is named
+        deeds.append(_deed(folder, key, student_ids, of_one_kind[0].via))  # the first one's file or command is named
     return deeds
 
 
@@ -135,7 +136,8 @@ def _students_in(decision: AnyDecision, owners: dict[str, str]) -> list[str]:
     """Return the ids of the students whom a decision is about. `owners` has the student's id for each submission."""
     if isinstance(decision, on_class.Extension | on_roster.Absence | on_roster.Excuse):
         return [decision.student]
-    return [owners[submission_id] for submission_id in subjects(decision)]
+    submission_ids = subjects(decision)  # none for a decision about the whole class
+    return [owners[submission_id] for submission_id in submission_ids]
 
 
 def _deed(folder: ResultsFolder, key: str, student_ids: list[str], via: str = "") -> Message:

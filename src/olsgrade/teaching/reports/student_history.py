@@ -33,6 +33,7 @@ def decided(folder: ResultsFolder, student: Student) -> Iterator[Message]:
     extensions = [extension for extension in all_extensions if folder.class_list.extended_by(extension) is student]
     for decision in sorted([*student.decisions, *extensions], key=lambda decision: decision.at):
         what = _what_was_decided(decision)
+        # `subjects` gives the ids of the versions that a decision is about, which may include another student's.
         versions = [version_numbers[version_id] for version_id in subjects(decision) if version_id in version_numbers]
         if versions:
             what = message("history.on", versions=versions, what=what)
@@ -45,7 +46,7 @@ def _describe_version(folder: ResultsFolder, student: Student, version: Submissi
     For a version that was given to another student, only that is said.
     """
     version_number = student.number(version)
-    if version not in student.history:
+    if version not in student.history:  # it was given to another student
         yield message("history.moved-away", number=version_number, student=folder.class_list.owners[version.id])
         return
     if version not in student.versions:
@@ -57,14 +58,14 @@ def _describe_version(folder: ResultsFolder, student: Student, version: Submissi
     submitted = in_the_sheet.upload.time if in_the_sheet else version.origin.submitted
     if submitted:
         yield message("history.handed-in", time=submitted.isoformat(" ", "seconds"))
-    if version.places:
+    if version.places:  # an early release noted none
         absolute_path = version.places[0]  # where the file was found
         yield message("history.taken-in", time=local_time(version.arrived), place=absolute_path)
     if record := folder.record(version):
         scores = [result.score for result in record.findings.exercises if result.score is not None]
         yield message("history.points", points=number(sum(scores)), count=len(scores))
     for file in version.files:
-        if file.problem:
+        if file.problem:  # why it could not be read, in which case we have no copy
             yield message("history.problem", file=file.name, problem=file.problem)
         else:
             yield message("history.copy", file=file.name, copy=str(folder.path / "copies" / file.copy))
@@ -77,7 +78,7 @@ def _what_was_decided(decision: Decision) -> Message:
             return _describe_mark(decision)
         case Comment():
             return message("decided.comment", question=decision.question, text=repr(decision.text))
-        case Resolution():  # the instructor settled these flags
+        case Resolution():  # the instructor settled these flags. A flag may have a subject, such as a question
             flag_subjects = [subject for _key, subject in decision.flags if subject]
             return (
                 message("decided.settled-on", subjects=flag_subjects) if flag_subjects else Message("decided.settled")

@@ -75,9 +75,10 @@ def second_thoughts(folder: ResultsFolder) -> list[Message]:
 
 
 def would_fall(folder: ResultsFolder) -> list[FinalMark]:
-    """Return the marks that were handed back and that a regrade would lower, until the instructor keeps or lowers them.
+    """Return the handed-back marks that a regrade would lower, and on which the instructor has yet to decide.
 
-    A mark's `lower_points` has the regrade's points for each question on which they are lower.
+    A mark's `lower_points` has the regrade's points for each question on which they are lower. A question leaves it
+    once the instructor lowers the points. It stays if they keep the points, so those questions are left out here.
     """
     kept = folder.handed_back.kept  # what the instructor chose to keep, as pairs of a submission's id and a question
     return [
@@ -130,8 +131,8 @@ def _advice_on_earlier_version(folder: ResultsFolder, final: FinalMark) -> Messa
 def _gain(late: FinalMark, earlier: FinalMark) -> float:
     """Return how many points higher the earlier version ends than the late one, each after its own penalty.
 
-    They are compared on the questions that both have points for. If the earlier version was never graded, only the
-    penalties are compared.
+    They are compared on the questions that both have points for, and a penalty takes neither below 0. If the earlier
+    version was never graded, only the penalties are compared.
     """
     if not earlier.has_record:
         return late.penalty - earlier.penalty
@@ -180,11 +181,11 @@ def about_the_roster(folder: ResultsFolder) -> list[Message]:
 def about_time(class_list: ClassList, finals: list[FinalMark]) -> list[Message]:
     """Return warnings about extensions for ids that have not turned up, and about work whose lateness is unknown.
 
-    Work without a time is not counted if the LMS says that it was not late, or if there is no due date.
+    Lateness is unknown if there is a due date, the work has no time, and the LMS does not say that it was on time.
     """
     unclaimed = (student_id for student_id, days in class_list.unclaimed.items() if days)
     warnings = listing("deadline.unclaimed", unclaimed, most=LISTED)
-    # `is_marked_late` is None if the LMS does not say.
+    # `is_marked_late` is False if the LMS says that the work was on time, and None if the LMS does not say.
     without_time = sum(final.days_late is None and final.is_marked_late is not False for final in finals)
     if class_list.deadline.due and without_time:
         warnings.append(message("deadline.timeless", count=without_time, students=len(finals)))
@@ -192,7 +193,10 @@ def about_time(class_list: ClassList, finals: list[FinalMark]) -> list[Message]:
 
 
 def count_unmarked(finals: list[FinalMark]) -> int:
-    """Count the written answers that await a marker. Those of students whose exercises lack points are left out."""
+    """Count the written answers that await a marker.
+
+    A student is left out while any of their exercises has no points, which is when their `total` is None.
+    """
     return sum(len(final.unmarked) for final in finals if final.total is not None)
 
 
@@ -215,7 +219,8 @@ def _old_and_new(name: str, old: float | None, new: float | None) -> Message:
 def _split_teams(class_list: ClassList) -> Iterator[Message]:
     """Yield a line for each team that handed in work as a team, but whose members get the marks of different work."""
     for team in class_list.roster.teams.items:
-        work_ids = {enrolment.student_id for enrolment in team.enrolments if enrolment.student_id is not None}
-        has_team_work = any(enrolment.of_team for enrolment in team.enrolments)
+        # A member's `student_id` is the work whose mark they get. Their own work goes before that in `of_team`.
+        work_ids = {member.student_id for member in team.enrolments if member.student_id is not None}
+        has_team_work = any(member.of_team for member in team.enrolments)
         if len(work_ids) > 1 and has_team_work:
             yield message("list.because", who=team.name, reason=sorted(work_ids))

@@ -48,7 +48,8 @@ class TermEntry:
 def entry_for(column: str, class_list: ClassList, finals: dict[str, FinalMark], person: Person) -> TermEntry:
     """Return the entry with one person's mark in one results folder. `finals` has that folder's marks by student id.
 
-    An id that may be someone else's in another folder is shown with the column after it, as in "71 (closed-form)".
+    The person is on the roster, or is a partner on work that matches no roster, or has uploaded such work. An id that
+    may be someone else's in another folder is shown with the column after it, as in "71 (closed-form)".
     """
     if enrolment := person.enrolment:
         roster_row = enrolment.roster_row
@@ -67,7 +68,7 @@ def entry_for(column: str, class_list: ClassList, finals: dict[str, FinalMark], 
     ids = student.origin.ids
     # An id that is on the roster, though this work was not matched there, is someone else's.
     is_someone_elses_id = class_list.roster.people.with_ids(ids)
-    if PARTICIPANT in ids or student.namesakes or is_someone_elses_id:
+    if PARTICIPANT in ids or student.namesakes or is_someone_elses_id:  # `lee` and `lee~2` are namesakes
         return TermEntry(f"{student.id} ({column})", student.name, ids={}, marks=marks)  # so it is joined to no other
     return TermEntry(student.id, student.name, dict(ids), marks)
 
@@ -78,8 +79,11 @@ def _lasting_ids(class_list: ClassList, enrolment: Enrolment) -> dict[str, str]:
     The participant number is left out, also where the instructor's own list gives that number as a plain id.
     """
     ids = dict(enrolment.roster_row.ids)
-    for student_id in enrolment.own:  # the works under their own id or name, and not their team's
-        ids = _with_more_ids(ids, class_list.everyone[student_id].origin.ids)
+    # `own` has the work that they handed in themselves, and not their team's. Work is filed by the id that it came
+    # with, so there are two if they handed in once under their number and once under their username.
+    for work_id in enrolment.own:
+        ids_on_work = class_list.everyone[work_id].origin.ids
+        ids = _with_more_ids(ids, ids_on_work)
     participant_number = ids.pop(PARTICIPANT, None)
     if participant_number is not None and ids.get(PLAIN) == participant_number:
         del ids[PLAIN]
@@ -87,7 +91,7 @@ def _lasting_ids(class_list: ClassList, enrolment: Enrolment) -> dict[str, str]:
 
 
 def _with_more_ids(ids: dict[str, str], more: dict[str, str]) -> dict[str, str]:
-    """Return `ids`, with the kinds that it lacks taken from `more`. A plain id is never taken over."""
+    """Return `ids`, with the kinds that it lacks taken from `more`. A plain id in `more` is ignored."""
     return {kind: value for kind, value in more.items() if kind != PLAIN} | ids
 
 
@@ -101,19 +105,19 @@ def _id_to_show(roster_id: str, lasting_ids: dict[str, str]) -> str | None:
 def join_by_ids(entries: list[TermEntry]) -> list[TermEntry]:
     """Merge the entries that share an id, and return one entry for each person. The entries are changed in place.
 
-    Those with the most ids are placed first, and those with a plain id last. An entry whose ids fit several people
-    stays apart, and its marks are replaced by a note that says so.
+    The surest entries are taken first: those without a plain id before those with one, and within each group those
+    with the most ids. An entry whose ids fit several people stays apart, and its marks become a note that says so.
     """
     people: list[TermEntry] = []
     lookup: IdLookup[TermEntry] = IdLookup()
     for entry in sorted(entries, key=lambda entry: (PLAIN in entry.ids, -len(entry.ids))):
-        match lookup.with_ids(entry.ids):
+        match lookup.with_ids(entry.ids):  # the people so far who share an id with this entry
             case []:
                 people.append(entry)
                 lookup.add(entry, entry.ids)
             case [person]:
                 _merge_into(person, entry)
-                lookup.add(person, person.ids)
+                lookup.add(person, person.ids)  # the merge may have given them more ids
             case _:
                 entry.marks = dict.fromkeys(entry.marks, OutgoingMark(None, Message("outcome.two-readings")))
                 people.append(entry)
@@ -123,8 +127,8 @@ def join_by_ids(entries: list[TermEntry]) -> list[TermEntry]:
 def _merge_into(person: TermEntry, entry: TermEntry) -> None:
     """Add an entry's name, ids and marks to the person's.
 
-    If both have a mark in one column, `Precedence` decides, and of two excuses the entry's is taken. If both have work
-    there, the person gets no mark for it.
+    If both have a mark in one column, the higher `Precedence` wins. In a tie, two marks for work give no mark at all,
+    the entry's excuse replaces the person's, and otherwise the person's mark stays.
     """
     person.name = person.name or entry.name
     person.ids = _with_more_ids(person.ids, entry.ids)
@@ -133,7 +137,7 @@ def _merge_into(person: TermEntry, entry: TermEntry) -> None:
         if old is None or new.is_exempt or _precedence(new) > _precedence(old):
             person.marks[column] = new
         elif _precedence(new) == _precedence(old) == Precedence.WORK:
-            # It goes on ranking as work, so that a third folder's mark does not replace it.
+            # With `is_earned`, this goes on ranking as work, so that a third folder's mark does not replace it.
             person.marks[column] = OutgoingMark(None, Message("outcome.twice"), new.final, is_earned=True)
 
 

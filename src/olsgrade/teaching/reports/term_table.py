@@ -83,7 +83,7 @@ class Term:
         for column, mark in self._marks_of(person).items():
             if column in self.resits and not after_resits:
                 continue
-            assignment = self.resits.get(column, column)  # a resit has the weight of its first period
+            assignment = self.resits.get(column, column)  # a resit has the weight of the assignment that it repeats
             # A quiz has no `final`, and nor has a 0 for handing in nothing.
             if mark.final and mark.points is not None and settings.weight(assignment) > 0:
                 finals.append(mark.final)
@@ -112,13 +112,15 @@ class Term:
             *([about_resits] if self.resits else []),
             *listing("term.without-first", sorted(self.without_first)),
             *listing("term.gaps", gaps),
+            # Without an id that lasts through the term, a person's marks in different folders cannot be joined.
             *listing("term.not-joined", (person.label for person in self.people if not person.ids)),
         ]
 
     def _add_folder(self, folder: ResultsFolder) -> None:
         """Add a folder's column, and an entry for each person in the folder.
 
-        An assignment may have a folder for each section of the class. A resit has marks only for those who resat.
+        An assignment may have a folder for each section of the class, and those share a column. A resit has marks only
+        for those who resat. Add a resit after all the other folders, since it needs its assignment's column.
         """
         column = folder.title
         maximum = sum(folder.lesson.points.values())
@@ -132,7 +134,7 @@ class Term:
 
         quizzes = Quizzes(folder)
         finals = {final.student.id: final for final in folder.finals}
-        for person in quizzes.people.all:
+        for person in quizzes.people.all:  # everyone on the roster or with work, whether or not there is a quiz
             entry = entry_for(column, folder.class_list, finals, person)
             stayed_away = person.enrolment and not person.enrolment.has_handed_in  # on the roster, without work
             if folder.is_resit and stayed_away:
@@ -148,10 +150,11 @@ class Term:
     def _add_entry(self, entry: TermEntry, owner: PageOwner, folder: ResultsFolder, quizzes: Quizzes) -> None:
         """Add a person's marks on the folder's quizzes to their entry, and keep the entry if it then has any mark.
 
-        `owner` is how the quizzes know this person. The only people whom they do not know were excused by their id
-        alone. Every quiz but the first period's first is a resit, which has marks only for those who sat it.
+        `owner` has the ids by which the quizzes know this person. The column `hw-quiz` is the first sitting. Any other
+        quiz of `hw` or `hw-resit`, such as `hw-quiz-resit` or `hw-resit-quiz`, is a resit of it, and has marks only for
+        those who sat it. This also adds the quizzes' columns to the term.
         """
-        person = quizzes.people.owning(owner)
+        person = quizzes.people.owning(owner)  # None for someone without work or a roster row, who was excused by id
         first_quiz_column = f"{folder.register.assignment}-quiz"
         quiz_count = quizzes.count if quizzes.is_sat else 0  # the quizzes have no column until answers are entered
         for quiz in range(quiz_count):
@@ -167,7 +170,7 @@ class Term:
                 self.resits[column] = first_quiz_column
             if quiz in quizzes.under_old_rule:
                 self.under_old_rule.add(column)
-            # Another section may have dropped more or fewer questions. The first folder's maximum holds for all.
+            # Another section may have dropped more or fewer questions. So its marks are scaled to the first maximum.
             maximum = self.maxima.setdefault(column, quizzes.maximum)
             entry.marks[column] = mark.scaled(maximum / quizzes.maximum)
         if entry.marks:
@@ -185,7 +188,8 @@ class Term:
     def _row(self, person: TermEntry, settings: TermSettings) -> TermRow:
         """Work out one student's row, with the term's mark after the first period and after their resits.
 
-        The points are rounded as the table shows them before the shares are taken. What is excused is left out.
+        The shares are taken from the rounded points, as the table shows them. An assignment from which the student is
+        excused does not count for the mark.
         """
         marks = self._marks_of(person)
         points: dict[str, float | None] = dict.fromkeys(self.maxima)
@@ -197,8 +201,8 @@ class Term:
                 shares[column] = earned / self.maxima[column] if earned else 0  # the maximum may be 0 too
 
         first_shares = {name: shares[name] for name in self.assignments if not marks[name].is_exempt}
-        first_period = settings.mark(first_shares)
-        resat_shares = self._shares_after_resits(marks, shares, settings)
+        first_period = settings.mark(first_shares)  # it has the `mark`, and the assignments that were `dropped`
+        resat_shares = self._shares_after_resits(marks, shares, settings)  # empty if they resat nothing
         mark_resit = settings.mark(first_shares | resat_shares).mark if resat_shares else None
 
         reasons = [(column, mark.reason) for column, mark in marks.items() if mark.reason]
@@ -211,13 +215,13 @@ class Term:
     ) -> dict[str, float | None]:
         """Return the share that counts for each assignment that a student resat.
 
-        `marks` and `shares` are that student's, by column. If they missed the first period or were excused from it,
-        only their resits are compared.
+        `marks` and `shares` are that student's, by column. An assignment's attempts are its first period and then its
+        resits. The first period is no attempt if the student missed it or was excused from it.
         """
         resits_taken = sorted(marks.keys() & self.resits, key=ids.natural_order)  # so `-resit-2` follows `-resit`
         attempts: dict[str, list[float | None]] = {}  # the shares by assignment, oldest first
         for column in resits_taken:
-            name = self.resits[column]
+            name = self.resits[column]  # the assignment that this resit repeats
             if name not in attempts:
                 took_part = not marks[name].is_exempt and marks[name].reason not in TOOK_NO_PART
                 attempts[name] = [shares[name]] if took_part else []
