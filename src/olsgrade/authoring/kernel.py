@@ -26,15 +26,15 @@ def run(notebook: NotebookNode, data: Mapping[str, bytes]) -> None:
     """Run all the cells in a fresh kernel, and leave their outputs in the notebook.
 
     They run in a temporary folder that holds `data`, which has files by their names. Raise `RunStopped` if a cell
-    raises an error, takes too long or kills the kernel.
+    raises an error or takes too long, or if the kernel dies.
     """
-    started_cells: list[str] = []  # their ids. If the run stops, it does so in the last of them
+    reached = ["Before the first cell"]  # each cell is added as it starts, so the last item says where a run stopped
     client = nbclient.NotebookClient(
         notebook,
         timeout=120,
         kernel_name="python3",
         extra_arguments=KERNEL_OPTIONS,
-        on_cell_execute=lambda cell, cell_index: started_cells.append(cell.get("id", "?")),
+        on_cell_execute=lambda cell, cell_index: reached.append(f"Cell {cell.get('id', '?')}"),
     )
     try:
         with tempfile.TemporaryDirectory(prefix="olsgrade-", ignore_cleanup_errors=True) as folder:
@@ -42,9 +42,9 @@ def run(notebook: NotebookNode, data: Mapping[str, bytes]) -> None:
                 files.write(Path(folder, name), content)
             client.execute(cwd=folder)
     except CellExecutionError as error:
-        raise RunStopped(f"Cell {started_cells[-1]}: {error.ename}: {error.evalue}") from error
+        raise RunStopped(f"{reached[-1]}: {error.ename}: {error.evalue}") from error
     except (CellTimeoutError, DeadKernelError) as error:
-        raise RunStopped(f"Cell {started_cells[-1]}: {type(error).__name__}") from error
+        raise RunStopped(f"{reached[-1]}: {type(error).__name__}") from error
 
 
 def printed(cell: NotebookNode) -> str:
