@@ -36,12 +36,14 @@ def grade_sample_class(session: ResultsSession, assignment: Assignment, run: Gra
 def remove_sample_class(session: ResultsSession) -> None:
     """Delete the sample class's results folder.
 
-    Raise `UserError` instead if it holds any real work, which an earlier version of olsgrade may have let in.
+    Raise `UserError` instead if it may hold real work, which an earlier version of olsgrade could let in. That is any
+    work that is not known to have come from the folder of made-up notebooks.
     """
     with session.reading() as folder:
-        # The last of a submission's places is its path from the results folder, such as `sample-class/s001.ipynb`.
-        relative_paths = [Path(submission.places[-1]) for submission in folder.register.submissions]
-    top_folders = (path.parts[0] for path in relative_paths)
-    if not admission.is_sample_class(session.path) or any(name != admission.SAMPLE_CLASS for name in top_folders):
+        all_places = [submission.places for submission in folder.register.submissions]
+    # The last of a submission's places is its path from the results folder, such as `sample-class/s001.ipynb`. An early
+    # release noted no places.
+    is_all_made_up = all(places and Path(places[-1]).is_relative_to(admission.SAMPLE_CLASS) for places in all_places)
+    if not admission.is_sample_class(session.path) or not is_all_made_up:
         raise UserError("This folder also holds work that is not made up, so it was not removed.")
     shutil.rmtree(session.path)
