@@ -505,9 +505,10 @@ def _self_checks(names):
         return None
 
     def allowance(right: NDArray[Any], tolerance: float) -> NDArray[Any]:
-        """Return how far each entry may be off: `tolerance` times the size of the largest entry, taken as at least 1.
+        """Return how far each entry may be off, as an array of `right`'s shape with the same amount in every place.
 
-        Integers may be off by at most `MAX_MISCOUNT`. See "What counts as right" in docs/exercises.md.
+        That amount is `tolerance` times the size of the largest entry, or `tolerance` itself if that size is under 1. For
+        an array of integers it is at most `MAX_MISCOUNT`. See "What counts as right" in docs/exercises.md.
         """
         slack = tolerance * np.abs(right).max(initial=1)
         is_count = right.dtype.kind == "i"
@@ -517,7 +518,7 @@ def _self_checks(names):
         """Return the error of each entry if `tolerance` is an array, or the norm of the error if it is one number."""
         with np.errstate(all="ignore"):
             errors = np.abs(array - right)
-            return np.asarray(errors if tolerance.ndim > 0 else np.sqrt(np.vdot(errors, errors)))
+            return np.asarray(errors if tolerance.ndim > 0 else np.sqrt(np.vdot(errors, errors)))  # √(sum of squares)
 
     def is_close(array: NDArray[Any], right: NDArray[Any], tolerance: NDArray[Any]) -> bool:
         """Tell whether the array has the right shape, and its error, as `error_of` measures it, is within the tolerance."""
@@ -526,7 +527,8 @@ def _self_checks(names):
     def axis_fault(array: NDArray[Any], wanted: tuple[int, ...]) -> str:
         """Return a message's key if the array's shape differs from `wanted` only in axes of length 1. Otherwise "".
 
-        For example, a column of shape (3, 1) has a spare axis where (3,) is wanted.
+        The shape (3,) has lost an axis where (3, 1) is wanted. The shape (3, 1) has a spare axis where (3,) is wanted, and
+        also where (1, 3) is.
         """
         wanted_squeezed = tuple(length for length in wanted if length != 1)
         if array.shape != wanted and array.squeeze().shape == wanted_squeezed:
@@ -572,7 +574,7 @@ def _self_checks(names):
     from typing import TypeVar
 
     MAX_HOPS = 6  # the most assignments, such as `f = g`, that are followed from a name to an import
-    MAX_KEPT_BINDINGS = 3  # of a name that is assigned again, so that the search through them stays short
+    MAX_KEPT_BINDINGS = 3  # the earlier ones that an assignment leaves a name, so that the search through them stays short
     TYPES_WITH_METHODS = (list, tuple, str, set, dict, np.ndarray)
     Where = TypeVar("Where")  # whatever the caller keeps with a node, to know which code it came from
     Binding = tuple[bool, list[str]]  # whether a name is bound by an import, and the path that it is bound to
@@ -585,9 +587,10 @@ def _self_checks(names):
     ) -> Iterator[tuple[Where, ast.AST]]:
         """Yield every node of the code that an answer can reach, from `start` and from the exercise's own definition.
 
-        Each name that the code mentions leads on to its `definitions`, unless it is one of the `earlier` exercises. A
-        function or method is entered only after its name is mentioned, except for a special method such as `__init__`.
-        Every node comes with the caller's note of where it is written, and a child node gets the note of its parent.
+        Nodes go in and come out as pairs (where, node). `where` is the caller's own note, and a child gets its parent's.
+
+        1. A `def` is entered only once its name is mentioned, except for a special method such as `__init__`.
+        2. A name that the code mentions leads on to `definitions(name)`, unless it is one of the `earlier` exercises.
         """
         pending = [*start, *definitions(exercise)]
         mentioned = {exercise}
@@ -595,12 +598,12 @@ def _self_checks(names):
         while pending:
             where, node = pending.pop()
             if isinstance(node, ast.FunctionDef) and node.name not in mentioned and not node.name.startswith("__"):
-                unmentioned_functions[node.name].append((where, node))  # set aside until its name is mentioned
+                unmentioned_functions[node.name].append((where, node))  # rule 1: it waits here until it is mentioned
                 continue
             yield where, node
             pending += [(where, child) for child in ast.iter_child_nodes(node)]
             name = name_in(node)
-            if name and name not in earlier and name not in mentioned:
+            if name and name not in earlier and name not in mentioned:  # rule 2
                 mentioned.add(name)
                 pending += definitions(name)
                 pending += unmentioned_functions.pop(name, [])
@@ -626,6 +629,7 @@ def _self_checks(names):
         is_read = isinstance(getattr(node, "ctx", None), ast.Load)
         if name not in bars or not is_read:
             return ""
+        # A bare name may be one of Python's built-ins. An attribute, as in `x.sort`, may be a method of a common type.
         owners = (builtins,) if isinstance(node, ast.Name) else TYPES_WITH_METHODS
         is_built_in = any(hasattr(owner, name) for owner in owners)
         return name if is_built_in and not is_students(node) else ""
@@ -639,9 +643,11 @@ def _self_checks(names):
     ) -> str:
         """Return the dotted name of the library function that this frame has just entered, or "" if that call is allowed.
 
-        `functions` are barred when the student's code calls them directly, and `in_libraries` whoever calls them. Either
-        is allowed during an import, and inside the answer to one of the `earlier` exercises. `is_students` tells whether a
-        frame runs the student's own code.
+        `is_students` tells whether a frame runs the student's own code.
+
+        1. A name in `functions` is barred if the student's code calls it directly. One in `in_libraries` is barred whoever
+           calls it.
+        2. A barred call is excused during an import, and inside the answer to one of the `earlier` exercises.
         """
         name = frame.f_code.co_name
         if name not in functions and name not in in_libraries:
@@ -649,17 +655,17 @@ def _self_checks(names):
         caller = frame.f_back
         if caller is None or is_students(frame):  # the student's own function may have a barred name
             return ""
-        is_barred_for_this_caller = is_students(caller) or name in in_libraries
+        is_barred_for_this_caller = is_students(caller) or name in in_libraries  # rule 1
         if not is_barred_for_this_caller:
             return ""
 
-        while caller:  # look up the stack for something that excuses the call
+        while caller:  # rule 2: look through all the callers, from the nearest outwards, for an excuse
             is_importing = caller.f_code.co_filename.startswith("<frozen importlib")
             if is_importing or (is_students(caller) and caller.f_code.co_name in earlier):
                 return ""
             caller = caller.f_back
         module = frame.f_globals.get("__name__", "")  # such as "numpy.linalg._linalg"
-        public_parts = [part for part in module.split(".") if not part.startswith("_")]
+        public_parts = [part for part in module.split(".") if not part.startswith("_")]  # ["numpy", "linalg"]
         return ".".join([*public_parts, name])
 
     def dotted(node: ast.AST) -> list[str]:
@@ -688,7 +694,8 @@ def _self_checks(names):
         """Return what the imports and assignments in this code bind each name to.
 
         Each binding is a pair (is_import, path). For example, `import numpy as np` binds "np" to (True, ["numpy"]), and
-        `f = np.sum` binds "f" to (False, ["np", "sum"]). The path is empty where the value is no dotted name.
+        `f = np.sum` binds "f" to (False, ["np", "sum"]). The path is empty where the value is no dotted name. Of an
+        assignment, only a first target that is a plain name counts: `a` in `a = b = f`, and nothing in `a, b = f, g`.
         """
         aliases: dict[str, list[Binding]] = {}
         for node in ast.walk(tree):
@@ -703,8 +710,8 @@ def _self_checks(names):
                     aliases.setdefault(alias.asname or alias.name, []).append((True, path))
             elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
                 name = node.targets[0].id
-                kept = aliases.get(name, [])[:MAX_KEPT_BINDINGS]
-                aliases[name] = [*kept, (False, dotted(node.value))]
+                first_bindings = aliases.get(name, [])[:MAX_KEPT_BINDINGS]  # any that were found after these are dropped
+                aliases[name] = [*first_bindings, (False, dotted(node.value))]
         return aliases
 
     def _package_imported_by_call(node: ast.AST) -> str:
@@ -819,9 +826,10 @@ def _self_checks(names):
     def laid_out(heading: str, rows: Rows) -> str:
         """Return the heading with the rows under it, in two columns: the labels and their texts."""
         label_width = max(len(message_text(label)) for label in ALIGNED_ROWS)
-        indent = " " * (label_width + len("  : "))
+        indent = " " * (label_width + len("  : "))  # up to the second column: two spaces, a label, a colon and a space
         lines = [heading]
-        for label in sorted(rows, key=lambda label: label in LAST_ROWS):  # those go last, and the order is otherwise kept
+        # False sorts before True, so `LAST_ROWS` go last. The order is otherwise kept.
+        for label in sorted(rows, key=lambda label: label in LAST_ROWS):
             text = rows[label]
             start = f"  {message_text(label)}: ".ljust(len(indent))
             if not text:
@@ -857,7 +865,8 @@ def _self_checks(names):
             self.lines = source.split("\n")
             self.tree = ast.parse(source)
             self.aliases = aliases_in(self.tree)  # the paths that its imports and assignments bind each name to
-            self.local_names = set(self.aliases)  # and below, its parameters, its inner functions and all else that it sets
+            # Its local names are those, and also its parameters, the name of each `def`, and all else that it sets.
+            self.local_names = set(self.aliases)
             for node in ast.walk(self.tree):
                 if isinstance(node, ast.arg):
                     self.local_names.add(node.arg)
@@ -869,12 +878,13 @@ def _self_checks(names):
         def meanings(self, path: list[str], hops_left: int = MAX_HOPS) -> Iterator[list[str]]:
             """Yield each path in a library that a dotted name in this function may stand for.
 
-            For example, ["la", "inv"] gives ["numpy", "linalg", "inv"] after `import numpy.linalg as la`. The first name is
-            looked up in the function, or else among the notebook's globals. Each assignment that is followed takes a hop.
+            For example, ["la", "inv"] gives ["numpy", "linalg", "inv"] after `import numpy.linalg as la`. `hops_left` is
+            how many assignments may still be followed, so that `a = b` with `b = a` comes to an end.
             """
             if not path or not hops_left:
                 return
             first_name, *rest = path
+            # First, what the function itself binds that name to.
             for is_import, target_path in self.aliases.get(first_name, ()):
                 if is_import:
                     yield target_path + rest
@@ -882,16 +892,21 @@ def _self_checks(names):
                     yield from self.meanings(target_path + rest, hops_left - 1)
             if first_name in self.local_names:  # it hides any global of that name
                 return
+            # Otherwise, what the notebook's global of that name holds now.
             value = NOTEBOOK.variables.get(first_name)
             if inspect.ismodule(value):
                 yield value.__name__.split(".") + rest
             elif callable(value):
                 module = str(getattr(value, "__module__", ""))
-                if module != NOTEBOOK.variables.get("__name__"):  # so it comes from a library
+                if module != NOTEBOOK.variables.get("__name__"):  # not the notebook's own module, and so a library
                     yield [*module.split("."), getattr(value, "__name__", ""), *rest]
 
         def is_students(self, node: ast.AST) -> bool:
-            """Tell whether the node names something of the student's own: a variable, or a member of one of the classes."""
+            """Tell whether the node names something of the student's own.
+
+            A bare name must be a local or a global. An attribute, as in `x.sort`, must be a member of one of the classes
+            that the student wrote, whatever `x` is.
+            """
             name = name_in(node)
             if isinstance(node, ast.Name):
                 return name in self.local_names or name in NOTEBOOK.variables
@@ -903,6 +918,7 @@ def _self_checks(names):
             return
         exercise = NOTEBOOK.current_exercise
         earlier = NOTEBOOK.exercises_before(exercise)  # their answers may be called, whatever those use
+        # This goes through every node of the answer and of its helpers, each with the `FunctionSource` that it is part of.
         for source, node in reachable(start=[], exercise=exercise, earlier=earlier, definitions=_definitions):
             barred_name = barred_use(node, rules.barred, source.meanings(dotted(node)), source.is_students)
             if barred_name:
@@ -915,9 +931,10 @@ def _self_checks(names):
         return Failure({"row.your-line": line, CAUSE: message_text(key, name=barred_name)}, message_text("state.barred"))
 
     def _definitions(name: str) -> Iterator[tuple[FunctionSource, ast.AST]]:
-        """Yield the top nodes of the student's function with this name, or of each method of the class with this name.
+        """Yield the direct children of the `def`, such as its statements, for the student's function with this name.
 
-        Each node comes with the source that it is part of. A name that stands for anything else yields nothing.
+        For a class, do so for each method. Each node comes with the source that it is part of. A name that stands for
+        anything else yields nothing.
         """
         value = NOTEBOOK.variables.get(name)
         candidates = vars(value).values() if _is_students_class(value) else [value]
@@ -963,6 +980,7 @@ def _self_checks(names):
         if is_series:
             frame = value.to_frame(name=0 if value.name is None else value.name)  # 0 is pandas' label for a nameless column
         columns = [_entries(column) for _, column in frame.items()]
+        # `to_flat_index` makes a tuple of each label that has several levels, and such a table is refused below.
         index = _entries(frame.index.to_flat_index().to_series())
         labels = _entries(frame.columns.to_flat_index().to_series())
         for entries in (index, labels, *columns):
@@ -974,8 +992,9 @@ def _self_checks(names):
     def table_flaw(result: Any, right: Any, tolerance: float) -> tuple[str, dict[str, str]] | None:
         """Return the key and fields of a message on the first way in which `result` differs from `right`, or None.
 
-        Both are as `table_in` gives them. The columns may come in any order. The name of a Series does not count, and nor
-        do the rows' labels if the right ones are whole numbers. A `result` of None is one that was no table.
+        Both are as `table_in` gives them, so `labels` names the columns and `index` the rows. A `result` of None is one
+        that was no table. The columns may come in any order. The name of a Series does not count, and nor do the names of
+        the rows if the right ones are all whole numbers.
         """
         if result is None or result.is_series != right.is_series:
             return "table.type", {"kind": "Series" if right.is_series else "DataFrame"}
@@ -1015,7 +1034,8 @@ def _self_checks(names):
             return False
         sizes = [abs(right) for right in right_column if isinstance(right, float) and np.isfinite(right)]
         slack = tolerance * (max(sizes, default=0) or 1)  # a column of zeros counts as having the size 1
-        entries, right_entries = np.array(unequal, dtype=float).reshape(-1, 2).T  # the reshape is for an empty list
+        # Split the pairs into two arrays. The reshape makes that work if there are no pairs, and the columns then agree.
+        entries, right_entries = np.array(unequal, dtype=float).reshape(-1, 2).T
         return is_close(entries, right_entries, np.full(len(unequal), slack))
 
     # ----------------------------------------
@@ -1081,7 +1101,8 @@ def _self_checks(names):
         `variables` has the settings, X, y and X_new, in that order, by the names under which the code reads them. Where a
         use needs other data, it takes X and y without their first row, which suits any kind of features and labels.
         """
-        *settings, X, y, X_new = variables.keys()
+        *settings, X, y, X_new = variables.keys()  # these are names, and all that follows is the text of code
+        # Other settings, for a second model: each number is doubled, and anything else stays.
         doubled = [f"2 * {setting}" if type(variables[setting]) in (int, float) else setting for setting in settings]
         new_model = f"{name}({', '.join(settings)})"
         fit_my_model = f"my_model = {new_model}.fit({X}, {y})"
@@ -1093,7 +1114,7 @@ def _self_checks(names):
         make_another_model = f"my_model = {new_model}\nother_model = {name}({', '.join(doubled)})"
         use_on_other_data = f"my_model = {fitted_on_other_data}\nmy_model.predict({other_rows})"
         fit_and_predict = f"my_model.fit({X}, {y}).predict"
-        return [
+        return [  # each has a message's key, the code that runs first, and then what is called on X_new
             Use("state.predict-twice", predict_other_rows, "my_model.predict", [X_new]),
             Use("state.two-models", fit_another_model, "my_model.predict", [X_new]),
             Use("state.two-models", make_another_model, fit_and_predict, [X_new]),
@@ -1115,7 +1136,7 @@ def _self_checks(names):
             try:
                 if not _is_same_result(eval(use.call, namespace), result):
                     return use
-            except Exception:
+            except Exception:  # this call has the real arguments, on which a fresh model did not raise
                 return use
         return None
 
@@ -1180,7 +1201,7 @@ def _self_checks(names):
         """
         error_text = f"{type(error).__name__}: {error}"
         earlier_exercises = NOTEBOOK.exercises_before(NOTEBOOK.current_exercise)
-        for caller, callee in itertools.pairwise(_places(error)):
+        for caller, callee in itertools.pairwise(_places(error)):  # from the outermost call inwards
             name = callee.tb_frame.f_code.co_name
             if name in earlier_exercises:
                 hint = message_text("hint.inside", name=name)
@@ -1201,7 +1222,7 @@ def _self_checks(names):
         if not _is_blank(code):  # the placeholder was left among the student's code
             hint = message_text("hint.placeholder", name=code.co_name)
             return Failure({"row.your-line": line_at(place), "row.hint": hint}, message_text("state.placeholder"))
-        function_or_class = code.co_qualname.partition(".")[0]
+        function_or_class = code.co_qualname.partition(".")[0]  # for the method `Model.fit`, it is `Model`
         if function_or_class == NOTEBOOK.current_exercise:  # the answer is blank, or was written under another name
             return misnamed_failure(function_or_class) or failure_with_hint("hint.unwritten", "state.unwritten")
         # The answer calls another function, which is blank.
@@ -1249,18 +1270,21 @@ def _self_checks(names):
         return places
 
     def _hint(error: BaseException, error_text: str, place: TracebackType | None) -> str:
-        """Return the first hint that fits the error, or "". `place` is None if the call never got into the notebook."""
+        """Return the first hint that fits the error, or "".
+
+        `error_text` is "ErrorType: message". `place` is the innermost, or None if the call never got into the notebook.
+        """
         if not place:
             is_about_arguments = isinstance(error, TypeError) and "argument" in error_text
             return message_text("hint.not-entered") if is_about_arguments else ""
         if is_deliberate(error):
             return message_text("hint.deliberate")
-        if type(error) is NameError and error.name in NOTEBOOK.exercises:
+        if type(error) is NameError and error.name in NOTEBOOK.exercises:  # it uses an answer whose cell has not been run
             return message_text("hint.not-run", name=error.name)
-        if isinstance(error, TypeError) and _failed_instruction(place).argrepr == "^":
+        if isinstance(error, TypeError) and _failed_instruction(place).argrepr == "^":  # the operator that failed
             return message_text("hint.power")
         line = linecache.getline(place.tb_frame.f_code.co_filename, place.tb_lineno)
-        instance = place.tb_frame.f_locals.get("self")
+        instance = place.tb_frame.f_locals.get("self")  # None outside a method
         if instance is not None and (hint := _hint_on_self(error, instance, line)):
             return hint
         for pattern, key in HINTS.items():
@@ -1271,19 +1295,21 @@ def _self_checks(names):
     def _hint_on_self(error: BaseException, instance: object, line: str) -> str:
         """Return the hint for an error on this line of a method, if it comes from a forgotten `self.`. Otherwise "".
 
-        The `self.` may have been forgotten where the value is read, or where another method should have stored it.
+        1. It was forgotten where the value is read: the line has `b`, and the instance has `self.b`.
+        2. It was forgotten where the value is set: the line has `b` or `self.b`, and some method sets only a local `b`.
         """
+        # The missing names are those that the line reads, and that have no value.
         if isinstance(error, NameError):
             missing_names = re.findall(r"'(\w+)'", str(error))[:1]  # the first in quotes, as in "name 'b' is not defined"
         else:
             attributes_read = re.findall(r"\bself\.(\w+)\b(?! *=)", line)  # each `self.b` that no `=` follows
             missing_names = [name for name in attributes_read if getattr(instance, name, None) is None]
         for name in missing_names:
-            if getattr(instance, name, None) is not None:  # the line reads `b`, and the instance has `self.b`
+            if getattr(instance, name, None) is not None:  # case 1, which only a `NameError` can be
                 return message_text("hint.self", name=name)
             if isinstance(error, UnboundLocalError):  # the variable is the failing method's own, so no other is to blame
                 continue
-            if method_name := _method_with_local(type(instance), name):
+            if method_name := _method_with_local(type(instance), name):  # case 2
                 return message_text("hint.not-stored", name=name, method=method_name)
         return ""
 
@@ -1336,8 +1362,12 @@ def _self_checks(names):
     ENOUGH_EVIDENCE = 2  # to name a mistake: see `_evidence`
 
     def outcome_of(result: object) -> str:
-        """Return the outcome of a wrong result. For a tuple, a dict or the like, join those of its items with commas."""
-        if table := table_in(result):
+        """Return the outcome of a wrong result.
+
+        A result that makes one array of numbers has one outcome. For any other tuple, list or dict, those of its items are
+        joined with commas. Anything else is summed up by the start of its `repr`.
+        """
+        if table := table_in(result):  # a pandas table, of which only the entries count
             result = table.columns
         array = numbers_in(result)
         if array is None:
@@ -1346,7 +1376,7 @@ def _self_checks(names):
                 return repr(result)[:MAX_OUTCOME_TEXT].replace(";", ",")  # a semicolon would pass for the separator
             return ", ".join(map(outcome_of, items.values()))
 
-        shape = "x".join(map(str, array.squeeze().shape))
+        shape = "x".join(map(str, array.squeeze().shape))  # without axes of length 1, and so empty for one number
         if not np.isfinite(array).all():
             return f"{shape}:not finite"
         entries = array.real.ravel() * 1.0  # as floats, also if they were integers or booleans
@@ -1356,7 +1386,10 @@ def _self_checks(names):
         return f"{shape}{mark}{weighted_sum:.7e}"
 
     def is_same_outcome(stored: str, observed: str) -> bool:
-        """Tell whether an observed outcome fits the one that is stored for a mistake, item by item."""
+        """Tell whether an observed outcome fits the one that is stored for a mistake, item by item.
+
+        A stored `EITHER` fits any outcome, and a stored `WRONG` fits any but a pass.
+        """
         if stored == EITHER or (stored == WRONG and observed != RIGHT):
             return True
         stored_items = stored.split(", ")
@@ -1371,6 +1404,7 @@ def _self_checks(names):
         """
         if stored == observed:
             return True
+        # For example, `2x3~1.234e+01` has the shape `2x3`, the decimals `234` and the exponent `+01`.
         stored_shape, _, stored_sum = stored.replace("#", "~").partition("~")
         observed_shape, _, observed_sum = observed.replace("#", "~").partition("~")
         mantissa, _, exponent = stored_sum.partition("e")
@@ -1400,11 +1434,12 @@ def _self_checks(names):
     def _evidence(outcome: str) -> int:
         """Return how strongly one matching outcome points to a mistake: 0, 1, or enough by itself.
 
-        Many mistakes pass an example or crash, and several give the same whole numbers or word. Few give the same decimals.
+        A pass or a crash is no evidence, since many mistakes give one. Whole numbers or a word count 1, since several
+        mistakes give the same. Numbers with decimals are enough, since hardly any two mistakes give the same.
         """
         if outcome in (RIGHT, WRONG, EITHER, CRASH):
             return 0
-        has_decimals = "~" in outcome
+        has_decimals = "~" in outcome  # as in `2x3~1.234e+01`, where whole numbers have a `#`
         return ENOUGH_EVIDENCE if has_decimals else 1
 
     # ----------------------------------------
@@ -1452,12 +1487,12 @@ def _self_checks(names):
 
         def _record_event(self, frame: FrameType, event: str, builtin: object) -> None:
             """Record one call or return, as `sys.setprofile` reports it. For a "c_call", `builtin` is what is called."""
-            if event == "call" and NOTEBOOK.owns_frame(frame):
+            if event == "call" and NOTEBOOK.owns_frame(frame):  # one of the student's functions starts
                 self._stack.append(frame)
                 self.called.add(frame.f_code.co_name)
-            elif event == "return" and self._stack and frame is self._stack[-1]:
+            elif event == "return" and self._stack and frame is self._stack[-1]:  # the innermost of those ends
                 self._stack.pop()
-                if not self._stack:
+                if not self._stack:  # it was the outermost too, and so the answer itself
                     self.return_line = quoted_line(frame.f_code, frame.f_lineno)
             elif event == "c_call" and builtin is print:
                 self.has_printed = True
@@ -1498,16 +1533,16 @@ def _self_checks(names):
             rules = rules or NOTEBOOK.info(NOTEBOOK.current_exercise)
             self.args = [arg if position in rules.list_arguments else _as_array(arg) for position, arg in enumerate(args)]
             self.note = note
-            self.watch = Watch(rules)
+            self.watch = Watch(rules)  # it records what the call does, such as which functions it calls
             self.result: Any = None
             self.raised: BaseException | None = None
             self._answer = answer
 
-            function = as_function(answer)
+            function = as_function(answer)  # a class becomes a `ModelFunction`, which makes a model, fits it and predicts
             passed_args = copy.deepcopy(self.args)
             self._run(function, passed_args)
 
-            if self.watch.barred:  # it called something that the rules forbid, and the first such call is reported
+            if self.watch.barred:  # the student's line by each forbidden function that ran. The first is reported
                 barred_name, line = next(iter(self.watch.barred.items()))
                 raise barred_failure(rules, barred_name, line)
             if isinstance(self.raised, NotImplementedError) and (unwritten := placeholder_failure(self.raised)):
@@ -1524,7 +1559,7 @@ def _self_checks(names):
         def failure(self, rows: Rows) -> Failure:
             """Return a failure that shows this call, the line at which it returned, and the author's note, then `rows`.
 
-            `rows` may also replace or hide any of those three.
+            `rows` may also replace any of those three, or hide one by giving it an empty text.
             """
             is_class = isinstance(self._answer, type)
             call = written_call(NOTEBOOK.current_exercise, list(map(_as_code, self.args)), is_class)
@@ -1568,9 +1603,10 @@ def _self_checks(names):
 
         def _refuse_changed_arguments(self, passed_args: list[Any]) -> None:
             """Raise `Failure` if the call changed one of `passed_args`, the copies of the arguments that it was given."""
-            parameters = itertools.chain(parameters_of(self._answer), itertools.repeat("args"))  # the rest went to `*args`
+            # An argument beyond the last parameter went to a `*args`, and is called that.
+            parameters = itertools.chain(parameters_of(self._answer), itertools.repeat("args"))
             for name, before, after in zip(parameters, self.args, passed_args, strict=False):
-                if repr(_contents(before)) != repr(_contents(after)):
+                if repr(_contents(before)) != repr(_contents(after)):  # as text, in which nan equals nan
                     key = "form.changed" if isinstance(before, np.ndarray) else "form.changed-list"
                     problem = message_text("problem.changed", name=name, value=shown(after))
                     raise self.failure({"row.your-line": "", "row.problem": problem, CAUSE: message_text(key, name=name)})
@@ -1585,7 +1621,7 @@ def _self_checks(names):
         """Return a value as one line of text, with enough digits to show a difference that matters."""
         if is_table(value):
             return clipped(_as_code(value))
-        array = None if isinstance(value, tuple) else numbers_in(value)
+        array = None if isinstance(value, tuple) else numbers_in(value)  # a tuple must not look like an array
         if array is None:
             return clipped(repr(value))
         return clipped(np.array2string(array, separator=", ", formatter={"all": _entry_text}))
@@ -1630,14 +1666,14 @@ def _self_checks(names):
         """Tell whether the result is right, by the rule and the tolerance that the grader has for a plain value.
 
         Tables, tuples and dicts are compared item by item, strings exactly, and numbers within the tolerance. True and
-        False do not pass for 1 and 0.
+        False do not pass for 1 and 0, though 1 and 0 do pass for True and False.
         """
-        if is_table(right):
+        if is_table(right):  # a pandas DataFrame or Series
             return table_flaw(table_in(result), table_in(right), tolerance) is None
         result = _series_as_list(result)
         if isinstance(right, str):
             return isinstance(result, str) and result == right
-        right_items = items_in(right)
+        right_items = items_in(right)  # as a dict, by key or by position
         if right_items is not None:  # a dict, a tuple, or a list that holds more than numbers
             items = _result_items(result, wants_dict=isinstance(right, dict))
             if items.keys() != right_items.keys():
@@ -1655,6 +1691,7 @@ def _self_checks(names):
         if matches(result, right, tolerance):
             return
         rows = {"row.returned": shown(result), "row.expected": shown(right)}
+        # Each kind of right result adds its own explanation, if it has one.
         if is_table(right):
             # The tables did not match, so there is a flaw, and the `or` is only for the type checker.
             key, fields = table_flaw(table_in(result), table_in(right), tolerance) or ("", {})
@@ -1680,7 +1717,11 @@ def _self_checks(names):
             raise call.failure(rows | _form_rows(call.result, shape, is_right))
 
     def _allowed_error(right: Any, tolerance: float) -> NDArray[Any]:
-        """Return how far each entry may be off. A list such as [1, 2] gets the allowance of floats, and not of integers."""
+        """Return how far each entry may be off.
+
+        `allowance` puts a cap on that for integers, so that no other whole number passes. A list such as [1, 2] counts as
+        floats, and has no such cap.
+        """
         dtype = float if isinstance(right, list) else None
         return allowance(np.asarray(right, dtype), tolerance)
 
@@ -1694,9 +1735,10 @@ def _self_checks(names):
             return has_wanted_shape and bool(is_right(array))
 
     def _form_rows(result: object, shape: WantedShape, is_right: IsRight) -> Rows:
-        """Return the rows that say what is wrong with the form of a result. They are empty if its form is right.
+        """Return the rows that say what is wrong with the form of a result. There are none if its form is right.
 
-        If the result would be right in another form, the rows name the form as the mistake.
+        If the result would be right in another form, the rows name the form as the mistake, and hide any row that points
+        at a wrong entry or shape. Otherwise they say only that the result holds no numbers, or has another shape.
         """
         for fault_key, other_form in _other_forms(result, shape):
             if _is_accepted(other_form, shape, is_right):
@@ -1709,7 +1751,10 @@ def _self_checks(names):
         return {}
 
     def _other_forms(result: object, shape: WantedShape) -> Iterator[tuple[str, object]]:
-        """Yield pairs: the key of the message that names a fault in the form, and the result with that fault undone."""
+        """Yield pairs: the key of the message that names a fault in the form, and the result with that fault undone.
+
+        These are guesses, and the caller tries whether any of them is right.
+        """
         array = numbers_in(result)
         if array is not None:
             wanted = (array.size,) if shape is None else shape
@@ -1728,7 +1773,7 @@ def _self_checks(names):
         `name` is what the sentence calls this part of the result. Return "" if there is no place to point at, as when the
         whole right result is a single number.
         """
-        right_items = items_in(right)
+        right_items = items_in(right)  # as a dict, by key or by position
         if right_items is not None:  # a dict, a tuple, or a list that holds more than numbers
             items = _result_items(result, wants_dict=isinstance(right, dict))
             for key, right_item in right_items.items():
@@ -1740,7 +1785,7 @@ def _self_checks(names):
         right_array = numbers_in(right)
         if array is None or right_array is None:
             return ""
-        is_whole_result = name == "result"
+        is_whole_result = name == "result"  # as opposed to one of its items, which has a name like `result[0]`
         if is_whole_result and right_array.size <= 1:
             return ""
         if array.shape != right_array.shape:
@@ -1758,9 +1803,9 @@ def _self_checks(names):
         return result.tolist() if is_series else result
 
     def _result_items(result: object, wants_dict: bool) -> dict[Any, Any]:
-        """Return the items of a dict by their keys or, if no dict is wanted, those of any sequence by their positions.
+        """Return the result's items as a dict: by their keys if a dict is wanted, and otherwise by their positions.
 
-        A result of the wrong kind comes back whole under the key None, so that its keys differ from the right ones.
+        A result of the wrong kind, such as a number, comes back as `{None: result}`. Its keys then match no right ones.
         """
         result = _series_as_list(result)
         if wants_dict:
@@ -1850,17 +1895,17 @@ def _self_checks(names):
             shell.set_custom_exc((Exception,), _explain_error)
 
     def run_skipped_cells() -> None:
-        """Run the cells that were skipped before the running one, unseen, because it may need what they make.
+        """Run the skipped cells, in the order in which they were skipped, because the running cell may need what they make.
 
-        A cell that fails, or has to wait again, stays on the list of skipped cells.
+        Their output is hidden. One that fails, or has to wait again, stays on the list of skipped cells.
         """
         shell: Any = get_ipython()
-        running_cell = HISTORY.running_cell
+        running_cell = HISTORY.running_cell  # these two are the running cell's, and are put back at the end
         awaited = NOTEBOOK.awaited
         for text in list(HISTORY.skipped_cells):
-            if text == running_cell:  # it was once skipped itself, and the rest were skipped after it
+            if text == running_cell:  # the running cell was once skipped too, and does not need those skipped after it
                 break
-            HISTORY.running_cell = ""  # so that the skipped cell does not call this function in its turn
+            HISTORY.running_cell = ""  # which tells `exercises_pass`, in the skipped cell, not to call this function again
             NOTEBOOK.awaited = set()  # the skipped cell adds each exercise that it still has to wait for
             with contextlib.suppress(Exception), capture_output(), no_plots():
                 exec(shell.transform_cell(text), NOTEBOOK.variables)
@@ -1880,7 +1925,8 @@ def _self_checks(names):
         if not error:  # the cell ran to its end, but no longer defines the answer
             return misnamed_failure(exercise) or failure_with_hint("hint.gone", "state.gone", name=exercise)
         rules = NOTEBOOK.exercises[exercise]
-        lacks_quotes = type(error) is NameError and option_in(error.name, rules.options) is not None  # as in `choice = b`
+        # The undefined name is one of a multiple choice's options, as in `choice = b` for `choice = "b"`.
+        lacks_quotes = type(error) is NameError and option_in(error.name, rules.options) is not None
         hint = wanted_form(rules) if lacks_quotes else message_text("hint.cell-stopped", name=exercise)
         rows = {"row.raised": f"{type(error).__name__}: {error}", "row.hint": hint}
         return Failure(rows, message_text("state.cell-stopped"))
@@ -1897,11 +1943,11 @@ def _self_checks(names):
                 plt.close(number)
 
     def _explain_error(_shell: object, _type: object, error: Exception, *_: object, **__: object) -> None:
-        """Print the line, the error and a hint for an error in a guarded cell. IPython calls this for its traceback."""
+        """Print the line, the error and a hint for an error in a guarded cell, in place of IPython's traceback."""
         if isinstance(error, EndOfCell):
             return
         plt.close("all")
-        details = error_rows(error)
+        details = error_rows(error)  # these are worded for an answer, so the line gets another label, and the hint is new
         hint = message_text("hint.earlier-cell" if isinstance(error, NameError) else "hint.lesson-data")
         rows = {"row.line": details["row.your-line"], "row.raised": details["row.raised"], "row.hint": hint}
         print(laid_out(message_text("check.unfinished"), rows), file=sys.stderr)
@@ -1918,7 +1964,7 @@ def _self_checks(names):
         """
         shell: Any = get_ipython()
         was_guarded = HISTORY.usual_handler is not None
-        if HISTORY.usual_handler:
+        if HISTORY.usual_handler:  # end the guard
             shell.custom_exceptions, shell.CustomTB = HISTORY.usual_handler
             HISTORY.usual_handler = None
 
@@ -1933,7 +1979,7 @@ def _self_checks(names):
         is_answer_cell = False
         for exercise, rules in NOTEBOOK.exercises.items():
             track = _track_variable if rules.is_variable else _track_function
-            if track(exercise, result):
+            if track(exercise, result):  # it updates `HISTORY` too, so every exercise must have its turn
                 is_answer_cell = True
         is_placeholder = isinstance(result.error_in_exec, NotImplementedError)
         # An answer cell has shown its own error by now, and its self-check will fail in turn.
@@ -1948,13 +1994,14 @@ def _self_checks(names):
         function = NOTEBOOK.variables.get(exercise)
         cell_id = getattr(result.info, "cell_id", None)
         previous_function, defining_cell_id = HISTORY.definitions.get(exercise, (None, None))
+        # The cell's text has a line that starts with `def NAME` or `class NAME`.
         has_def = re.search(rf"^(def|class)\s+{exercise}\b", result.info.raw_cell, re.MULTILINE) is not None
         if function is not previous_function:  # the cell renewed it
             HISTORY.definitions[exercise] = (function, cell_id if has_def else None)
             HISTORY.outdated.pop(exercise, None)
             return has_def
-        had_def = cell_id is not None and cell_id == defining_cell_id
-        if has_def or had_def:  # the answer cell ran, and yet the function is the same
+        had_def = cell_id is not None and cell_id == defining_cell_id  # an earlier run of this cell made the function
+        if has_def or had_def:  # the answer cell ran, and yet made no new function. Keep its error, which may be None
             HISTORY.outdated[exercise] = result.error_before_exec or result.error_in_exec
             return True
         return False
@@ -1962,8 +2009,8 @@ def _self_checks(names):
     def _track_variable(exercise: str, result: Any) -> bool:
         """Record whether the cell that just ran set the exercise's variable, or left it outdated.
 
-        Return True only in the second case: the cell assigns to the variable, but an error stopped it at or before that
-        line.
+        Return whether it left it outdated: the cell assigns to the variable, but an error stopped it at or before that
+        line. A cell that has no such assignment changes nothing.
         """
         source = result.info.raw_cell.lstrip("\n")  # as IPython numbers its lines
         # A line that starts with the variable and has an `=` further on, as in `answer = 3` or `answer: int = 3`.
@@ -1975,7 +2022,7 @@ def _self_checks(names):
         if not error:
             return False
         notebook_lines = (number for frame, number in traceback.walk_tb(error.__traceback__) if NOTEBOOK.owns_frame(frame))
-        # The outermost line is the cell's own. There is none if the cell never started, as after a syntax error.
+        # The first of those is the cell's own line. If the cell never started, as after a syntax error, 0 stands in for it.
         error_line = next(notebook_lines, 0)
         assignment_line = 1 + source.count("\n", 0, assignment.start())
         if error_line > assignment_line:  # the variable was set before the error
@@ -2027,7 +2074,7 @@ def _self_checks(names):
                         if not is_replaced:
                             continue
                         new_failure = check_again()
-                    if new_failure is None:
+                    if new_failure is None:  # the edit makes the self-check pass, which proves the slip
                         line_number = function.__code__.co_firstlineno + source.count("\n", 0, match.start())
                         hint = message_text(slip.hint, name=match[0])
                         return {"row.your-line": quoted_line(function.__code__, line_number), "row.hint": hint}
@@ -2059,13 +2106,12 @@ def _self_checks(names):
         """Yield each way to undo the slip, as the first match that is changed and the whole edited source.
 
         First each match is changed alone. Then, for a slip that was made more than once, each match is changed together
-        with all that follow it.
+        with all that follow it. With three matches, the order is 1, 2, 3, then 2 and 3, and then all three.
         """
         found = list(re.finditer(slip.pattern, source))
         for match in found:
             yield match, source[: match.start()] + match.expand(slip.replacement) + source[match.end() :]
-        # The last match has none after it, and so is done. The edit grows backwards by one match at a time, so that the
-        # first edit to pass starts at a match that really had to change.
+        # The edit grows backwards, so that the first edit to pass starts at a match that really had to change.
         for match in reversed(found[:-1]):
             edited_rest = re.sub(slip.pattern, slip.replacement, source[match.start() :])
             yield match, source[: match.start()] + edited_rest
@@ -2077,7 +2123,7 @@ def _self_checks(names):
         It is not possible if the source does not compile (`SyntaxError`), defines no function of this name
         (`StopIteration`), or needs other enclosing variables than the function has (`ValueError`).
         """
-        original_code = function.__code__
+        original_code = function.__code__  # after any of those three errors, the function still has this
         with contextlib.suppress(SyntaxError, ValueError, StopIteration), warnings.catch_warnings(action="ignore"):
             # The code of a function is one of the constants of the module that defines it.
             constants = compile(source, "<edited>", "exec").co_consts
@@ -2109,6 +2155,7 @@ def _self_checks(names):
         def run(examples: Examples = lambda: None) -> None:
             NOTEBOOK.checks[exercise] = [examples]
             if _passes_aloud(exercise, examples):
+                # Of a variable, only the form was checked, so its message must not say that it is right.
                 key = "check.only-form" if NOTEBOOK.info(exercise).is_variable else "check.passed"
                 print(message_text(key, name=exercise))
 
@@ -2117,19 +2164,21 @@ def _self_checks(names):
     def as_example(kind: Callable[..., None]) -> Callable[..., None]:
         """Wrap a kind of example, such as `selfcheck_equal`, so that it works both inside and outside a self-check.
 
-        Inside a self-check, the example is simply tried. Called by itself in a cell, it joins the self-check of the
-        student's function, and is run at once. If the example then fails, it prints why, and skips the rest of the cell.
+        1. Inside a running self-check, the example is simply tried.
+        2. Called by itself in a cell, it is added to the checks of the student's function, and is run at once. If it then
+           fails, it prints why, and skips the rest of the cell.
         """
 
         @functools.wraps(kind)
         def example(function: Answer, *args: Any, **options: Any) -> None:
-            if NOTEBOOK.current_exercise:  # a self-check is running
+            if NOTEBOOK.current_exercise:  # case 1: a self-check is running
                 _try_example(functools.partial(kind, function, *args, **options))
                 return
-            exercise = function.__name__
+            exercise = function.__name__  # case 2
 
             def check() -> None:
-                # This runs as a self-check, and so takes the branch above. The answer may have been rewritten by then.
+                # This is run as a self-check, which makes it case 1. The answer is looked up anew, since the student may
+                # have changed it before a later run.
                 example(NOTEBOOK.variables[exercise], *args, **options)
 
             NOTEBOOK.checks.setdefault(exercise, []).append(check)
@@ -2142,8 +2191,8 @@ def _self_checks(names):
     def why_not_passing(exercise: str) -> str:
         """Run the exercise's self-check in silence, and return why it fails, or "" if it passes.
 
-        The reason follows the exercise's name, as in "gram is not written yet". A function that has run out of time is
-        not run again.
+        The reason is worded to follow the exercise's name, as in "gram is not written yet". A function that has run out
+        of time is not run again until the student defines it anew.
         """
         if exercise not in NOTEBOOK.checks:
             return message_text("state.unchecked")
@@ -2165,7 +2214,10 @@ def _self_checks(names):
             NOTEBOOK.survey_outcomes = None
 
     def _try_example(example: Examples) -> None:
-        """Run one example, and count it. During a `survey`, a wrong result is recorded, and its failure is not raised."""
+        """Run one example, and count it as passed unless its `Failure` is raised.
+
+        During a `survey`, the example's outcome is recorded. A failure that is about the result is then not raised.
+        """
         outcome = RIGHT
         try:
             example()
@@ -2175,7 +2227,7 @@ def _self_checks(names):
                 raise
             outcome = failure.outcome
         NOTEBOOK.examples_passed += 1
-        if NOTEBOOK.survey_outcomes is not None:
+        if NOTEBOOK.survey_outcomes is not None:  # a survey is running
             NOTEBOOK.survey_outcomes.append(outcome)
 
     def _is_about_the_result(failure: Failure) -> bool:
@@ -2188,7 +2240,7 @@ def _self_checks(names):
         if not failure:
             return True
         if advice := _advice_on_earlier_exercise(exercise, failure):
-            failure.rows |= {"row.hint": "", "row.first": advice}
+            failure.rows |= {"row.hint": "", "row.first": advice}  # in place of the hint: what to put right first
         elif _is_about_the_result(failure):
             _add_cause(exercise, failure)
         sys.stdout.flush()  # the student's own prints come first
@@ -2196,7 +2248,7 @@ def _self_checks(names):
         return False
 
     def _advice_on_earlier_exercise(exercise: str, failure: Failure) -> str:
-        """Return the advice to start with an earlier exercise that the answer called, and that fails too. Otherwise ""."""
+        """If the answer called an earlier exercise that fails too, return the advice to start with that. Otherwise ""."""
         for earlier in NOTEBOOK.exercises_before(exercise):
             if earlier in failure.called and (reason := why_not_passing(earlier)):
                 return message_text("hint.earlier-first", name=earlier, state=reason)
@@ -2206,15 +2258,15 @@ def _self_checks(names):
         """Add the cause of the failure to its rows, if one can be found."""
         # The cause may be a known mistake that does the same as the answer on every example.
         mistakes = NOTEBOOK.info(exercise).mistakes
-        if mistakes and CAUSE not in failure.rows:
+        if mistakes and CAUSE not in failure.rows:  # `CAUSE` labels the row that names the mistake
             description = known_mistake(mistakes, survey(exercise))
             if description:
                 failure.rows |= {"row.hint": "", "row.note": "", CAUSE: description}
                 return
         # Or else it may be a slip: a small error in the source, such as a wrong axis, without which every example passes.
         slip_rows = proven_slip(failure, exercise, check_again=functools.partial(_silent_failure, exercise))
-        if slip_rows:
-            if slip_rows["row.your-line"] != failure.rows["row.your-line"]:
+        if slip_rows:  # the line with the slip, and a hint
+            if slip_rows["row.your-line"] != failure.rows["row.your-line"]:  # the call failed on another line
                 failure.rows.pop("row.raised", None)  # the exception arose further on, and is only a consequence
             failure.rows |= slip_rows | {"row.note": ""}
 
@@ -2234,7 +2286,7 @@ def _self_checks(names):
             return outdated
         if rules.is_variable:
             return _variable_failure(exercise, rules)
-        if not callable(function):
+        if not callable(function):  # there is no answer, unless it was written under a slightly different name
             return misnamed_failure(exercise) or failure_with_hint("hint.undefined", "state.undefined", name=exercise)
 
         NOTEBOOK.current_exercise = exercise
@@ -2245,7 +2297,7 @@ def _self_checks(names):
             with no_plots():
                 check()
         except Failure as failure:
-            if failure.is_endless:
+            if failure.is_endless:  # it ran out of time, and `why_not_passing` must not wait for it again
                 NOTEBOOK.timed_out[exercise] = function
             return failure
         except Exception as error:  # a result so unusual that comparing it fails
@@ -2290,7 +2342,7 @@ def _self_checks(names):
         done = sum(status == DONE for status, _ in lines)
         print()
         print(message_text("progress.total", done=done, all=len(lines)))
-        if texts and NOTEBOOK.questions:
+        if texts and NOTEBOOK.questions:  # written answers were read from the file, so remind the student to save it
             print(message_text("progress.saved", file=path.name))
 
     def _exercise_line(number: int, exercise: str) -> tuple[str, str]:
@@ -2337,19 +2389,20 @@ def _self_checks(names):
     # Lets a cell of the lesson wait for the exercises that it uses, so that it does not run on an unfinished answer.
 
     def exercises_pass(*exercises: str) -> bool:
-        """Tell whether these exercises all pass their self-checks. Print a line for each that does not, once in a cell.
+        """Tell whether these exercises all pass their self-checks. Print a line for each that does not, once per cell.
 
         If they all pass, the cells above that had to wait are run first, because this cell may need what they make.
         """
         guard_cell()  # from here on, an error in this cell is shown in a few lines, and does not stop "Run all"
         reasons = {exercise: why_not_passing(exercise) for exercise in exercises}  # "" for one that passes
         for exercise, reason in reasons.items():
-            if reason and exercise not in NOTEBOOK.awaited:  # those for which this cell has printed its line
+            if reason and exercise not in NOTEBOOK.awaited:  # `awaited` has those that this cell has printed a line for
                 NOTEBOOK.awaited.add(exercise)
                 number = len(NOTEBOOK.exercises_before(exercise)) + 1
                 print(message_text("check.waiting", number=number, name=exercise, state=reason))
         all_pass = not any(reasons.values())
-        if all_pass and HISTORY.running_cell:  # it is empty while the skipped cells themselves are being run
+        # `running_cell` is the text of this cell. It is "" inside `run_skipped_cells`, which must not be started again.
+        if all_pass and HISTORY.running_cell:
             run_skipped_cells()
         return all_pass
 
@@ -2417,11 +2470,11 @@ def _self_checks(names):
         except Failure as failure:
             v = numbers_in(call.result)
             if v is not None and v.shape == wanted_shape:
-                # A known mistake is recognised by this summary of v. It leaves out the signs, which vary by library.
+                # The outcome is a summary of v, by which a known mistake is recognised. Signs vary by library, so they go.
                 failure.outcome = outcome_of(abs(v))
                 length = f"{np.linalg.norm(v):.11g}"
                 failure.rows["row.problem"] = message_text("expected.not-null", product=shown(X @ v), length=length)
-                if is_null(v):
+                if is_null(v):  # so only its length is wrong
                     failure.rows["row.hint"] = message_text("expected.length-1")
             raise
 
@@ -2431,7 +2484,9 @@ def _self_checks(names):
         """Require that a fit matches `expected`, on columns so close that the normal equations lose too many digits.
 
         The failure blames the normal equations if the function passed XᵀX to a library, and got an earlier example right.
+        Without such an example, the function may be wrong in some other way.
         """
+        # With `may_raise`, an exception is kept in `call.raised`. Its failure is raised below, where it can get the hint.
         call = ExampleCall(function, [matrix, target], hint, may_raise=True)
         try:
             if call.raised:
@@ -2468,6 +2523,7 @@ def _self_checks(names):
         sorted_choices = list(map(sorted, choices))
 
         def is_a_choice(indices: NDArray[Any]) -> bool:
+            # Booleans are refused, because [False, True] would equal [0, 1].
             return indices.dtype != bool and np.sort(indices).tolist() in sorted_choices
 
         expected = str(sorted_choices[0])  # it grows into "[0, 1] or [0, 2]"
