@@ -21,7 +21,7 @@ MAX_PROBES = 12  # calls that are made again with other numbers in their arrays
 
 
 def idleness(attempt: Attempt) -> Message | None:
-    """Return the sentence that says how an answer computes nothing, or None if it does compute something.
+    """Return the sentence that says how an answer computes nothing, or None if we cannot show that.
 
     An answer that was stopped at a limit, as an endless loop is, is never called idle.
     """
@@ -30,8 +30,9 @@ def idleness(attempt: Attempt) -> Message | None:
     verdicts = attempt.suite_run.verdicts
     if _is_constant(verdicts):
         return Message("said.constant")
+    # `value` is None only if the call raised or returned None. For a tuple or a dict it is set, beside `items`.
     with_result = [verdict for verdict in verdicts if verdict.reply.value is not None]
-    mostly_has_result = len(with_result) > len(verdicts) / 2
+    mostly_has_result = len(with_result) > len(verdicts) / 2  # a few calls may rightly return an argument
     if mostly_has_result and all(map(_returns_an_argument, with_result)):
         return Message("said.own-argument")
     if _ignores_the_numbers(attempt, to_probe=with_result or verdicts):  # calls that gave a result are more telling

@@ -101,7 +101,10 @@ def is_open(diagnosis: Diagnosis, earned: Credit) -> bool:
 
 
 def _credit_for_wrong_method(diagnosis: Diagnosis) -> Credit:
-    """Return the highest share that lines 2 to 5 give to a wrong method, before any cost of its form.
+    """Return the highest share that a wrong method has a ground for: a repair, a known mistake, or its right cases.
+
+    The caller takes the quarter for a fault of form off it. The one exception is a repair that only supplies the
+    `return`, whose share has that quarter taken off already.
 
     An idle answer gets nothing. Of equal shares, the first in `candidates` gives the reason that the student reads.
     """
@@ -118,9 +121,8 @@ def _credit_for_wrong_method(diagnosis: Diagnosis) -> Credit:
             _credit_for_right_cases(diagnosis, diagnosis.tally) if diagnosis.tally else _credit_for_plot(diagnosis)
         )
         candidates.append(for_cases)
-        # A mere guess loses the points of its checks, which are its *floor*. A repair shows that it was no guess.
-        is_more_than_a_guess = for_cases.keeps_floor or diagnosis.repair
-        if diagnosis.form_faults and is_more_than_a_guess:  # line 6: what its checks would earn in the right form
+        is_a_guess = not for_cases.keeps_floor and not diagnosis.repair  # only a guess loses its passed checks' points
+        if diagnosis.form_faults and not is_a_guess:  # line 6: what its checks would earn in the right form
             candidates.append(_credit_for_checks(diagnosis))
     return max(candidates, key=lambda candidate: candidate.share)
 

@@ -130,7 +130,8 @@ def _tasks(folder: ResultsFolder, students: list[Student], without_copy: list[Me
             if record and record.findings.file:  # a notebook was graded once, by a release that kept no copy
                 without_copy.append(message("grade.no-copy", student=student.id))
                 continue
-        # What an LMS gave as one upload is surely one student's. A mere folder may hold a whole section's work.
+        # An LMS's upload is surely one student's. Any other files may be a whole section's that were taken for one
+        # student's, so without `one_student` the grader flags notebooks that seem to have different authors.
         yield submission.id, GradingTask(files, one_student=bool(submission.origin.lms))
 
 

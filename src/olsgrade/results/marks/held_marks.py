@@ -44,8 +44,9 @@ class HandedBackMarks:
         `points_now` is the result's score, with any share that the instructor set for its mistake applied. A result is
         never held above the exercise's present maximum.
 
-        The result is returned as it is if it is no graded exercise, or has not fallen. So is one whose mistake was
-        given a share after it was handed back, since the instructor then chose the lower points.
+        The result is returned as it is if it is no graded exercise, or has not fallen. It is also unchanged if,
+        after the hand-back, the instructor set the partial credit (the *share*) for its mistake. They then chose the
+        lower points themselves.
         """
         if not isinstance(result, ExerciseResult) or points_now is None:
             return result

@@ -197,11 +197,14 @@ def _on_nearest_answer(score: QuestionScore, decisions: list[D]) -> list[D]:
 
 
 def _outvoted_markers(marks: list[Mark]) -> set[str]:
-    """Return the markers whose mark once stood beside another's, and differs from the mark that counts now.
+    """Return the markers who once disagreed with another, and whose last mark differs from the one that counts.
 
     Say that Ann gave 2 and Bob gave 1, and the instructor chose 2. Then Bob is outvoted, and his comment is not shown,
-    since it would explain a mark that the student did not get. Only markers who sent in a file can be outvoted.
-    `marks` are all the marks on one answer, oldest first.
+    since it would explain a mark that the student did not get. `marks` are all the marks on one answer, oldest
+    first.
+
+    `mark.marker` identifies an assistant who marked apart, in a packet or a CSV file. It is empty for a mark that was
+    given on the marking screen or in the formgrader, whose user sees the other marks and so is never outvoted.
     """
     if len(marks) <= 1:
         return set()
@@ -214,7 +217,7 @@ def _outvoted_markers(marks: list[Mark]) -> set[str]:
         if len(standing_then) > 1:
             contested.update(mark.marker for mark in standing_then)
     counting = standing_now[0]
-    # Each of those markers is judged by their last mark. The `marker` is empty for someone who sent in no file.
+    # Each of those markers is judged by their last mark.
     last_marks = {mark.marker: mark for mark in marks if mark.marker in contested}
     return {marker for marker, mark in last_marks.items() if marker and not mark.agrees(counting)}
 

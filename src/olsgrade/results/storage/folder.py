@@ -345,9 +345,9 @@ class ResultsFolder:
             is_unchanged = replace(old, step="", format=record.format) == record
             if is_unchanged:
                 return
-            self._log_start_of_step()
+            self._log_start_of_step()  # first, since it notes everyone's marks as they were before the step
             record = replace(record, step=self._step)
-        record_files.save(self.parts, record, old)
+        record_files.save(self.parts, record, old)  # which puts `old` aside, for an undo
         self._records.pop(record.submission, None)
         student_id = self.class_list.owners[record.submission]
         self._finals.pop(student_id, None)

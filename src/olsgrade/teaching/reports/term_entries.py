@@ -79,10 +79,9 @@ def _lasting_ids(class_list: ClassList, enrolment: Enrolment) -> dict[str, str]:
     The participant number is left out, also where the instructor's own list gives that number as a plain id.
     """
     ids = dict(enrolment.roster_row.ids)
-    # `own` has the work that they handed in themselves, and not their team's. Work is filed by the id that it came
-    # with, so there are two if they handed in once under their number and once under their username.
-    for work_id in enrolment.own:
-        ids_on_work = class_list.everyone[work_id].origin.ids
+    # `own` lists the student ids under which they handed in work themselves, such as their number and their username.
+    for student_id in enrolment.own:
+        ids_on_work = class_list.everyone[student_id].origin.ids
         ids = _with_more_ids(ids, ids_on_work)
     participant_number = ids.pop(PARTICIPANT, None)
     if participant_number is not None and ids.get(PLAIN) == participant_number:
@@ -111,7 +110,7 @@ def join_by_ids(entries: list[TermEntry]) -> list[TermEntry]:
     people: list[TermEntry] = []
     lookup: IdLookup[TermEntry] = IdLookup()
     for entry in sorted(entries, key=lambda entry: (PLAIN in entry.ids, -len(entry.ids))):
-        match lookup.with_ids(entry.ids):  # the people so far who share an id with this entry
+        match lookup.with_ids(entry.ids):  # the people so far who share an id with this entry, each once
             case []:
                 people.append(entry)
                 lookup.add(entry, entry.ids)

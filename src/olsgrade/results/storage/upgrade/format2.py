@@ -185,7 +185,8 @@ def _add_overrules(decisions: list[Json], register: Register) -> None:
     by_matter: dict[object, list[Json]] = defaultdict(list)  # the decisions so far that compete with each other
     for decision in decisions:
         if decision["type"] in ("mark", "comment", "item"):
-            item_or_student = decision.get("item") or owners.get(decision["submission"])  # only an item has an "item"
+            is_rubric_item = decision["type"] == "item"
+            item_or_student = decision["item"] if is_rubric_item else owners.get(decision["submission"])
             competing = by_matter[decision["type"], decision["question"], item_or_student]
             decision["overrules"] = [earlier["id"] for earlier in competing if _overrules(decision, earlier)]
             competing.append(decision)
@@ -204,7 +205,8 @@ def _overrules(later: Json, earlier: Json) -> bool:
     """
     is_from_anothers_packet = later.get("marker") and later["marker"] != earlier.get("marker")
     has_a_second_opinion = later.get("aside") or earlier.get("aside")
-    return not (is_from_anothers_packet and has_a_second_opinion)
+    stood_side_by_side = is_from_anothers_packet and has_a_second_opinion
+    return not stood_side_by_side
 
 
 def _name_spreadsheet_as_marker(decision: Json) -> None:
