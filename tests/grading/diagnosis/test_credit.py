@@ -4,10 +4,11 @@ import json
 import re
 
 import pytest
-from helpers import ROOT, parts
+from helpers import ROOT, parts, result
 
 from olsgrade.grading.course import Course
 from olsgrade.grading.findings import points_for
+from olsgrade.grading.notebook.cells import Cell
 from olsgrade.teaching.reports import score_reasons
 
 DESCENT = """def gradient_descent(X, y, rate, steps):
@@ -107,6 +108,13 @@ def test_credit_follows_the_diagnosis(alone, source, share, key):
     assert found.score == pytest.approx(max(found.floor, share * found.max_score), abs=0.03)
     assert found.reason
     assert key in parts(found.explanation)
+
+
+def test_a_printing_copy_is_graded_beside_a_later_one_that_returns_the_same(worker):
+    sources = [answer("gram(X)", "print(X @ X.T)"), answer("gram(X)", "return X @ X.T")]
+    cells = [Cell(number, "code", source, "gram") for number, source in enumerate(sources, 1)]
+    found = result(worker.engine.grade(cells), "gram")
+    assert (found.score, found.flag) == (0.75, None)
 
 
 @pytest.mark.parametrize(

@@ -223,7 +223,8 @@ class _ExerciseGrader:
         if source is None or source == cell.source:  # there is no place for a `return`
             return result
         corrected = self.answers.with_cell(dataclasses.replace(cell, source=source))
-        copy = next(copy for copy in corrected.copies[suite.name] if copy.cell.number == cell.number)
+        # Not from `copies`, which leaves the cell out if it now equals a later one.
+        copy = next(code for code in corrected.codes if code.cell.number == cell.number)
         returning = self._result_of(self._run_copy(suite, corrected, copy))
         if not returning.score or returning.mistake is None:  # it earns nothing, is left to a person, or is right
             return result
