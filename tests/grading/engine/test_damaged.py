@@ -89,6 +89,15 @@ REPAIRS = {
     "constant reused": (notebook(after("check_gram", "k = 5"), gram=f"k = 1\n{RIGHT} * k"), ""),
     "lesson's variable halved": (notebook(gram=f"tips = tips / 2\n{RIGHT} * tips.ndim"), ""),
     "lesson's variable halved in place": (notebook(gram=f"tips /= 2\n{RIGHT} * tips.ndim"), ""),
+    "lesson's variable halved in a loop": (
+        notebook(gram=f"for _ in range(2):\n    tips /= 2\n{RIGHT} * tips.ndim"),
+        "",
+    ),
+    "lesson's variable halved under an if": (
+        notebook(gram=f"if True:\n    half = tips / 2\n    tips = half\n{RIGHT} * tips.ndim"),
+        "",
+    ),
+    "lesson's variable halved in two steps": (notebook(gram=f"t = tips / 2\ntips = t\n{RIGHT} * tips.ndim"), ""),
     "lesson's value halved above": (notebook(after("coffee_data", "tips = tips / 2"), gram=f"{RIGHT} * tips.ndim"), ""),
     "helper elsewhere": (
         notebook(after("recap", "def t(X):\n    return X.T"), gram="def gram(X):\n    return t(X) @ X"),

@@ -214,11 +214,14 @@ class Namespace:
         above = [binder for binder in earlier if binder.is_students]
         if in_cell:
             first = in_cell[0]
-            reads_name = name in first.reads and not first.is_definition  # `tol /= 2` does not have `tol` in `reads`
-            if isinstance(first.node, ast.AugAssign) or (isinstance(first.node, ast.Assign) and reads_name):
+            if first.is_definition:
+                return in_cell
+            before = self._statements[: self._statements.index(first)]
+            run_before = [statement for statement in before if statement.cell == cell and not statement.defines_code]
+            if any(_uses_old_value(statement, name) for statement in [*run_before, first]):
                 return (above or earlier) + in_cell
             # A block like `for x in rows: print(x)` may only read what it set itself, so no cell of the lesson is run.
-            return (above + in_cell) if reads_name else in_cell
+            return (above + in_cell) if name in first.reads else in_cell
         if in_set_up := [binder for binder in binders if self._position[binder.cell] == SET_UP_POSITION]:
             return in_set_up
         if above:
@@ -252,6 +255,21 @@ def defining(code: Code, function: str) -> list[Statement]:
             if wraps_it or not is_defined:
                 found.append(statement)
     return found
+
+
+def _uses_old_value(statement: Statement, name: str) -> bool:
+    """Tell whether the statement reads `name` before it sets it, as `tol /= 2` does, alone or inside a block."""
+    pending: list[ast.AST] = [statement.node]  # the node that runs next is the last
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name) and node.target.id == name:
+            return True
+        if isinstance(node, ast.Name) and node.id == name:
+            return isinstance(node.ctx, ast.Load) and name in statement.reads  # `reads` omits a comprehension's own
+        children = list(ast.iter_child_nodes(node))
+        runs_right_to_left = isinstance(node, ast.Assign | ast.AnnAssign)
+        pending += children if runs_right_to_left else reversed(children)
+    return False
 
 
 def _calls(statement: Statement, name: str) -> bool:
