@@ -56,16 +56,22 @@ def exercise_maxima(lesson: Lesson) -> dict[str, float]:
     return {name: question.points for name, question in lesson.questions.items() if not question.kind.is_by_hand}
 
 
-def _histogram(totals: list[float], most: float) -> list[tuple[int, int, int]]:
-    """Return each bar's two ends in percent of `most`, and its number of students, from 90-100% down to 0-10%.
+def bar_counts(marks: list[float], most: float) -> Counter[int]:
+    """Return how many marks fall in each of `BINS` equal bars from 0 to `most`. The lowest bar is number 0.
 
-    A total on a boundary falls in the bar that starts there. One of `most` or more falls in 90-100%, and one below 0 in
-    0-10%.
+    A mark on a boundary falls in the bar that starts there. One of `most` or more falls in the highest bar, and one
+    below 0 in the lowest.
     """
     counts = Counter[int]()
-    for total in totals:
-        bar = int(round(total / (most or 1) * BINS, NOISE_DIGITS))  # unrounded, 2.4 of 3 gives 7.999...
+    for mark in marks:
+        bar = int(round(mark / (most or 1) * BINS, NOISE_DIGITS))  # unrounded, 2.4 of 3 gives 7.999...
         counts[max(0, min(bar, BINS - 1))] += 1
+    return counts
+
+
+def _histogram(totals: list[float], most: float) -> list[tuple[int, int, int]]:
+    """Return each bar's two ends in percent of `most`, and its number of students, from 90-100% down to 0-10%."""
+    counts = bar_counts(totals, most)
     width = 100 // BINS  # in percent
     return [(bar * width, (bar + 1) * width, counts[bar]) for bar in reversed(range(BINS))]
 

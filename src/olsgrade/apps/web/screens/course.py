@@ -5,7 +5,6 @@ rules of the term's mark.
 """
 
 import contextlib
-from collections import Counter
 
 from flask import Response, g, jsonify, request, send_from_directory, url_for
 
@@ -15,9 +14,8 @@ from olsgrade.apps.web.screens.common import course_results, of_course, render_s
 from olsgrade.authoring.demo import grade_sample_class, remove_sample_class
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message
-from olsgrade.common.rounding import NOISE_DIGITS
 from olsgrade.sandbox.confinement import isolation
-from olsgrade.teaching.reports.class_figures import BINS
+from olsgrade.teaching.reports.class_figures import BINS, bar_counts
 from olsgrade.teaching.reports.term_table import Term
 from olsgrade.teaching.steps import grade, status
 from olsgrade.teaching.steps import term as terms
@@ -102,14 +100,8 @@ def term() -> str:
 
 
 def _histogram(marks: list[float], out_of: float) -> list[tuple[float, float, int]]:
-    """Return the low end, the high end and the number of marks of each of `BINS` equal bars from 0 to `out_of`.
-
-    A mark on an edge goes in the higher bar, and full marks go in the last.
-    """
-    counts: Counter[int] = Counter()
-    for mark in marks:
-        bar = int(round(mark / out_of * BINS, NOISE_DIGITS))  # rounds down, but 2.9999999999999996 counts as 3
-        counts[min(bar, BINS - 1)] += 1
+    """Return the low end, the high end and the number of marks of each of `BINS` equal bars from 0 to `out_of`."""
+    counts = bar_counts(marks, out_of)
     return [(out_of * bar / BINS, out_of * (bar + 1) / BINS, counts[bar]) for bar in range(BINS)]
 
 
