@@ -53,6 +53,15 @@ class IdLookup(Generic[T]):
             holders += [entry.holder for entry in self._matching_entries(kind, value, student_number)]
         return list(dict.fromkeys(holders))
 
+    def across_assignments(self, wanted: Ids) -> T | None:
+        """Return the one holder of ids that come from another assignment in the LMS. None unless there is exactly one.
+
+        Moodle's participant number is not compared, since it is another one in each assignment.
+        """
+        lasting_ids = {kind: value for kind, value in wanted.items() if kind != PARTICIPANT}
+        holders = self.with_ids(lasting_ids)
+        return holders[0] if len(holders) == 1 else None
+
     def with_name(self, name: str) -> list[T]:
         """Return the holders with this name, whatever the order of its words, its case, accents and punctuation."""
         holders = self._by_name.get(names.words(name), [])

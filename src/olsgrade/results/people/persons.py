@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from olsgrade.common.errors import UserError
 from olsgrade.results.decisions.on_class import Reassignment
 from olsgrade.results.decisions.on_quizzes import PageOwner
-from olsgrade.results.decisions.on_roster import PARTICIPANT, PLAIN
+from olsgrade.results.decisions.on_roster import PLAIN
 from olsgrade.results.people import ids
 from olsgrade.results.people.class_list import ClassList
 from olsgrade.results.people.id_lookup import IdLookup
@@ -102,13 +102,8 @@ class People:
         return fitting[0]
 
     def in_a_sheet(self, row_ids: dict[str, str]) -> Person | None:
-        """Return the person who has the ids of a row in the quiz's grade sheet. None unless there is exactly one.
-
-        The quiz is another assignment in the LMS, with other participant numbers, so those are not compared.
-        """
-        lasting_ids = {kind: value for kind, value in row_ids.items() if kind != PARTICIPANT}
-        fitting = self._lookup.with_ids(lasting_ids)
-        return fitting[0] if len(fitting) == 1 else None
+        """Return the person who has the ids of a row in the quiz's grade sheet. None unless there is exactly one."""
+        return self._lookup.across_assignments(row_ids)
 
     def _index(self, person: Person) -> None:
         """Make a person findable by their id and name, their ids on the roster, and those on their own work."""

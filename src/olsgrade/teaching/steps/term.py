@@ -16,7 +16,7 @@ from olsgrade.common import files
 from olsgrade.common.errors import ChoiceError, UserError
 from olsgrade.common.messages import Message, listing, message
 from olsgrade.results.decisions.on_exports import ExportFiles
-from olsgrade.results.decisions.on_roster import PARTICIPANT, RosterRow
+from olsgrade.results.decisions.on_roster import RosterRow
 from olsgrade.results.lms import numerals, registry
 from olsgrade.results.lms.sheet import GradeSheet
 from olsgrade.results.marks.export_history import ExportHistory
@@ -116,13 +116,8 @@ class _TermMarks:
             self._lookup.add(person, person.ids)
 
     def person_in(self, roster_row: RosterRow) -> TermEntry | None:
-        """Return the person whom a row of the grade sheet is about, or None if its ids fit nobody or several people.
-
-        Moodle's participant number is not used, since it is another one in each assignment.
-        """
-        lasting_ids = {kind: value for kind, value in roster_row.ids.items() if kind != PARTICIPANT}
-        people = self._lookup.with_ids(lasting_ids)
-        return people[0] if len(people) == 1 else None
+        """Return the person whom a row of the grade sheet is about, or None if its ids fit nobody or several."""
+        return self._lookup.across_assignments(roster_row.ids)
 
     def for_row(self, roster_row: RosterRow) -> RowMark | None:
         """Return the term's mark for a row of the grade sheet, or None if this export is not about that row."""
