@@ -32,7 +32,7 @@ STEPS_PER_POINT = 20  # the points for a share are rounded to the nearest 0.05
 # Takes a text, and the names of pictures in it that must stay as they are. It returns the changed text, for example
 # with the student's name blacked out.
 Rewriter = Callable[[str, Collection[str]], str]
-NO_PICTURES = ()
+NO_PICTURES = ()  # a rewriter's second argument, for a text without pictures
 
 
 class Mistake(msgspec.Struct, frozen=True):

@@ -15,7 +15,7 @@ import msgspec
 
 from olsgrade.common import files
 from olsgrade.common.flags import Flag
-from olsgrade.grading.findings import AnyResult
+from olsgrade.grading.findings import NO_PICTURES, AnyResult
 from olsgrade.grading.notebook.questions import Question
 from olsgrade.results.decisions.on_marks import Mark, RubricItem
 from olsgrade.results.marks.entering import ManualMark
@@ -29,8 +29,6 @@ from olsgrade.teaching.marking.answer_html import AnswerRenderer
 from olsgrade.teaching.marking.changes import Target
 from olsgrade.teaching.reports import markup
 from olsgrade.teaching.reports.rendering import prose
-
-NO_PICTURES = ()  # for a text in which names are blacked out, and that has no pictures whose addresses must be spared
 
 
 class FlagText(msgspec.Struct):
