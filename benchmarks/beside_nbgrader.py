@@ -48,11 +48,11 @@ def hand_in(assignment, folder, count):
     for number in range(count):
         rng = random.Random(number)
         home = folder / f"s{number}" / NAME
-        shutil.copytree(assignment.released.parent, home)
-        for path in [] if number == BLANK_STUDENT else assignment.notebooks(assignment.released):
+        shutil.copytree(assignment.handout_path.parent, home)
+        for path in [] if number == BLANK_STUDENT else assignment.notebooks(assignment.handout_path):
             content = json.loads(path.read_bytes())
             solved = cells.cells_of(
-                nbgrader_assignment.with_header_and_footer(assignment.solution.with_name(path.name))
+                nbgrader_assignment.with_header_and_footer(assignment.solution_path.with_name(path.name))
             )
             for raw, right in zip(content["cells"], solved, strict=True):
                 if raw["cell_type"] == "code" and raw["metadata"].get("nbgrader", {}).get("solution"):
@@ -82,12 +82,12 @@ def by_nbgrader(assignment, args, root):
     set_up(args, root, "source")
     hand_in(assignment, root / "submitted", args.students)
     timed("nbgrader", "generate_assignment", NAME, cwd=root)
-    for ours in assignment.notebooks(assignment.released):
+    for ours in assignment.notebooks(assignment.handout_path):
         assert texts_of(ours) == texts_of(root / "release" / NAME / ours.name), "the hand-outs differ"
     seconds = sum(timed("nbgrader", step, NAME, cwd=root)[0] for step in ("autograde", "generate_feedback"))
     with Gradebook(f"sqlite:///{root}/gradebook.db") as book:
         notebooks = [notebook for submission in book.assignment_submissions(NAME) for notebook in submission.notebooks]
-        tags = assignment.lesson.joined_tags
+        tags = assignment.handout.joined_tags
         return seconds, {(n.student.id, tags[n.name, g.name]): g.auto_score for n in notebooks for g in n.grades}
 
 
@@ -103,7 +103,8 @@ def by_olsgrade(assignment, args, root):
     seconds = timed(*command, cwd=assignment.course.root)[0]
     with opening.reading(root / "out") as folder:
         records = {
-            student.id: folder.record_or_blank(student.current).findings for student in folder.class_list.students
+            student.id: folder.record_or_blank(student.counting_version).findings
+            for student in folder.class_list.students
         }
     return seconds, {
         (student, result.name): result for student, findings in records.items() for result in findings.exercises

@@ -26,7 +26,7 @@ from olsgrade.grading.course import Course
 
 OLSGRADE = Path(sysconfig.get_path("scripts"), "olsgrade")
 ASSIGNMENT = Course(Path(__file__).resolve().parents[1]).assignment("closed-form")
-QUESTIONS = list(ASSIGNMENT.lesson.points)
+QUESTIONS = list(ASSIGNMENT.handout.points)
 ASKED = QUESTIONS[-1]  # the written question that is marked on the page
 FIRST = 10001  # Canvas's id of the first student
 

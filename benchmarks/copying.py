@@ -55,8 +55,8 @@ def reworded(text, every):
 def passages(assignment):
     """Return prose that this lesson does not have: 40 to 60 words from each paragraph of the other lessons."""
     others = (other for other in assignment.course.assignments if other != assignment)
-    own = "".join(cell.source for cell in assignment.lesson.cells)
-    cells = (cell for other in others for cell in other.lesson.cells if cell.kind == "markdown")
+    own = "".join(cell.source for cell in assignment.handout.cells)
+    cells = (cell for other in others for cell in other.handout.cells if cell.kind == "markdown")
     paragraphs = {text for cell in cells for text in cell.source.split("\n\n") if text[:40] not in own}
     plain = (re.sub(r"\$[^$]*\$", "", text).split() for text in sorted(paragraphs) if "|" not in text)
     return [" ".join(words[:60]) for words in plain if len(words) >= MIN_WORDS]
@@ -75,7 +75,7 @@ class Class:
             self._fill_exercise(
                 name, exercise_suite.exercise, [answer for answer in answers if answer.function == name]
             )
-        for name in assignment.lesson.written:
+        for name in assignment.handout.written_questions:
             self._fill_written(name)
 
     def _fill_exercise(self, name, exercise, answers):
@@ -139,7 +139,7 @@ class Class:
 
     def _copy_comment(self, source, copier, passage):
         """Give both students nearly the same comment in one answer, and describe that copy."""
-        name = self.rng.choice(list(self.assignment.lesson.exercises))
+        name = self.rng.choice(list(self.assignment.handout.exercises))
         comment = " ".join(passage.split()[:24])
         self.texts[source][name] += f"\n# {comment}"
         self.texts[copier][name] += f"\n# {reworded(comment, 8)}"
@@ -147,7 +147,7 @@ class Class:
 
     def _copy_prose(self, source, copier, passage, every):
         """Give both students the passage as a written answer, with one word in `every` changed, and describe that."""
-        name = self.rng.choice(list(self.assignment.lesson.written))
+        name = self.rng.choice(list(self.assignment.handout.written_questions))
         self.texts[source][name], self.texts[copier][name] = passage, reworded(passage, every)
         return "prose, as it was" if every == NEVER else f"prose, every {every}th word changed"
 
@@ -174,8 +174,8 @@ def measure(folders):
                 copies = made.plant(4 if size < LARGE_CLASS else 21)
                 works = made.works()
                 start = time.process_time()
-                found = pairs.find(assignment.lesson, models, works)
-                false[size, "model answers"] += len(list(leaks.find(assignment.lesson, models, works)))
+                found = pairs.find(assignment.handout, models, works)
+                false[size, "model answers"] += len(list(leaks.find(assignment.handout, models, works)))
                 seconds[size] += time.process_time() - start
                 classes[size] += 1
                 planted.update(copies.values())

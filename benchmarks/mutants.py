@@ -39,13 +39,13 @@ MIN_SCALE = 0.9e-6  # the tasks' scales, with a little room
 MAX_SCALE = 1.1e6
 COURSE = Course(Path(__file__).parents[1])
 HOMES = {
-    name: assignment for assignment in COURSE.assignments for name in assignment.lesson.exercises if name != "plot_fit"
+    name: assignment for assignment in COURSE.assignments for name in assignment.handout.exercises if name != "plot_fit"
 }
 
 
 @functools.cache
 def suite_of(name):
-    return suite.load_one(HOMES[name].suites / f"test_{name}.py", HOMES[name].released)
+    return suite.load_one(HOMES[name].suites_folder / f"test_{name}.py", HOMES[name].handout_path)
 
 
 WITH_CODE = [name for name in HOMES if not isinstance(suite_of(name).exercise, Variable)]

@@ -20,7 +20,7 @@ from olsgrade.teaching.quiz.quiz_marks import Quizzes
 
 def guessing(pages):
     """Return the share of the points that each way of guessing earns on these quiz pages."""
-    problems = [problem for page in pages for problem in page.problems]
+    problems = [problem for page in pages for problem in page.questions]
     with_options = [problem for problem in problems if problem.options]
     numbers = defaultdict(Counter)
     for problem in problems:
@@ -37,7 +37,7 @@ def guessing(pages):
         "a neighbour's page": statistics.fmean(
             own.answer == theirs.answer
             for page, other in neighbours
-            for own, theirs in zip(page.problems, other.problems, strict=True)
+            for own, theirs in zip(page.questions, other.questions, strict=True)
         ),
     }
 
@@ -57,7 +57,7 @@ if __name__ == "__main__":
         for results in parser.parse_args().folders:
             with opening.reading(results) as folder:
                 pages = Quizzes(folder).pages_of(0)
-            first_two = [question for page in pages if page.owner for question in page.problems[:2]]
+            first_two = [question for page in pages if page.owner for question in page.questions[:2]]
             own = statistics.fmean(question.kind == "code" for question in first_two)
             printed = ", ".join(f"{sheets(chromium, results, paper)} of {paper}" for paper in ("A4", "Letter"))
             print(f"{results}: {len(pages)} pages on {printed}; {own:.0%} of questions 1 and 2 are on their code")

@@ -62,7 +62,7 @@ def check(assignment, folders):
         maker = PageMaker(assignment, worker.draw_cases("0"), worker.sandbox, "secret")
         for answer in (answer for folder in folders for answer in labelled.read(folder, assignment.name)):
             counts["answers"] += 1
-            answers = Answers(assignment.lesson, [Cell(1, "code", answer.source, answer.function)], {})
+            answers = Answers(assignment.handout, [Cell(1, "code", answer.source, answer.function)], {})
             if not answers.copies[answer.function]:
                 continue
             program = answers.namespace({}).program(answer.function, (), Extent.NEEDED)

@@ -24,7 +24,7 @@ from olsgrade.grading.suites import sampling, suite, suite_run
 
 def self_check(assignment, function, source):
     """Run the exercise's self-check on this source. Return its complaint, or "", and the source's function."""
-    lesson = assignment.lesson
+    lesson = assignment.handout
     names = {"__name__": "__main__"}
     complaint = io.StringIO()
     linecache.cache["<answer>"] = (len(source), None, source.splitlines(keepends=True), "<answer>")

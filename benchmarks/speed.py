@@ -85,8 +85,8 @@ def write_class(assignment, folder, size):
             mistake = rng.choice(named if rng.random() < SHARE_NAMED else unnamed)
             mistakes[mistake.function] = mistake.source
         answers = {name: f"# s{number}\n{text}" for name, text in (answers | mistakes).items()}
-        answers |= dict.fromkeys(assignment.lesson.written, f"The answer of s{number}.")
-        (folder / f"s{number:04}.ipynb").write_text(json.dumps(samples.filled(assignment.lesson, answers)), "utf-8")
+        answers |= dict.fromkeys(assignment.handout.written_questions, f"The answer of s{number}.")
+        (folder / f"s{number:04}.ipynb").write_text(json.dumps(samples.filled(assignment.handout, answers)), "utf-8")
 
 
 @contextlib.contextmanager
@@ -107,9 +107,9 @@ def nbgrader_seconds(assignment, size, is_bare=False):
     """Return how long nbgrader takes on a class of this size. With `is_bare`, it lacks the self-checks' file."""
     name = assignment.name
     with class_of(assignment, size) as root:
-        shutil.copytree(assignment.solution.parent, root / "source" / name)
+        shutil.copytree(assignment.solution_path.parent, root / "source" / name)
         whole = solution_file.encoded(student_version.completed(assignment, solution_file.read(assignment)))
-        (root / "source" / name / assignment.solution.name).write_bytes(whole)
+        (root / "source" / name / assignment.solution_path.name).write_bytes(whole)
         if not is_bare:
             shutil.copy(assignment.self_checks_in(ENGLISH), root / "source" / name)
         for path in sorted((root / "class").iterdir()):

@@ -67,7 +67,7 @@ def worker(worker_for):
 @pytest.fixture(scope="session")
 def alone(worker_for):
     """The result of a notebook that holds one answer and nothing else."""
-    homes = {name: each for each in Course(ROOT).assignments for name in each.lesson.exercises}
+    homes = {name: each for each in Course(ROOT).assignments for name in each.handout.exercises}
 
     def grade(source):
         name = next(name for name in re.findall(r"(?:def|class) (\w+)", source) if name in homes)
@@ -147,7 +147,7 @@ def graded_once(tmp_path_factory):
     save(root / "in/ada_LATE_101_9001_hw.ipynb", notebook())
     save(root / "in/bo_102_9002_hw.ipynb", notebook(gram="def gram(X):\n    return X @ X.T"))
     save(root / "in/cy_103_9003_hw.ipynb", b"")
-    save(root / "in/di_104_9004_hw.ipynb", CLOSED_FORM.released.read_bytes())
+    save(root / "in/di_104_9004_hw.ipynb", CLOSED_FORM.handout_path.read_bytes())
     olsgrade("grade", "closed-form", root / "in", "--out", root / "out", "--seed", "1")
     return root
 

@@ -320,8 +320,8 @@ def test_the_sample_class_says_so_takes_no_work_and_can_be_removed(page):
 
 def test_the_page_shows_no_option_folder_or_error_number():
     error = "/home/my class/results/a/sheet.csv and /tmp/x/b.csv give no maximum (--max). See 3/4 of written_true_line."
-    title = CLOSED_FORM.lesson.questions["written_true_line"].title
-    assert plain_words.plain(error, ["/home/my class"], CLOSED_FORM.lesson) == (
+    title = CLOSED_FORM.handout.questions["written_true_line"].title
+    assert plain_words.plain(error, ["/home/my class"], CLOSED_FORM.handout) == (
         f"sheet.csv and b.csv give no maximum. See 3/4 of “{title}”."
     )
     assert "28" not in plain_words.about_error(OSError(28, "No space left on device", "/tmp/a"))

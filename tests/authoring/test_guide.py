@@ -79,7 +79,7 @@ def test_it_validates_with_notes_and_mutants(logistic, monkeypatch):
     monkeypatch.chdir(logistic.course.root)
     said = olsgrade("validate", "logistic", "--seeds", "1")
     assert "too few questions for a quiz" in said and "add 4 to" in said
-    assert logistic.lesson.exercises == FULL
+    assert logistic.handout.exercises == FULL
     assert "NOTE logistic: sigmoid: it is not yet proved" in said
     assert "line 5: b = b - [rate → abs(rate)] *" in said
 
@@ -128,7 +128,7 @@ def test_another_wrong_tuple_is_not_taken_for_the_listed_mistake(grade):
 
 
 def model(logistic, fit, predict):
-    blank = logistic.lesson.by_tag["Classifier"].source
+    blank = logistic.handout.by_tag["Classifier"].source
     return blank.replace("raise NotImplementedError()", fit, 1).replace("raise NotImplementedError()", predict)
 
 
@@ -206,11 +206,11 @@ def test_one_exercise_cannot_spoil_the_data_for_the_next(grade, spoil):
 
 @confined
 def test_data_are_read_only(grade, logistic):
-    original = logistic.released.with_name("exams.csv")
+    original = logistic.handout_path.with_name("exams.csv")
     for path in ("exams.csv", str(original)):
         findings = grade(sigmoid=SIGMOID(f"open({path!r}, 'a').write('9,9')"))
         assert "PermissionError" in feedback(result(findings, "sigmoid"))
-    assert original.read_bytes() == logistic.solution.with_name("exams.csv").read_bytes()
+    assert original.read_bytes() == logistic.solution_path.with_name("exams.csv").read_bytes()
 
 
 def test_a_students_copy_of_the_data_is_ignored(logistic, tmp_path, monkeypatch):
@@ -222,7 +222,7 @@ def test_a_students_copy_of_the_data_is_ignored(logistic, tmp_path, monkeypatch)
 
 
 def test_our_module_goes_before_a_students_copy(grade, logistic, monkeypatch):
-    monkeypatch.setitem(logistic.data, "given.py", b"ONE = 1")
+    monkeypatch.setitem(logistic.data_files, "given.py", b"ONE = 1")
     answer = "from given import ONE\n\ndef sigmoid(z):\n    return ONE / (1 + np.exp(-z))"
     assert not losses(grade(SubmittedFile("given.py", b"ONE = 2"), sigmoid=answer))
 
@@ -292,11 +292,11 @@ def test_a_copy_from_the_last_release_that_followed_its_guide(tmp_path, monkeypa
         ]
 
     edit_cells(old, insert)
-    save(old.suites / "catalogue/fit_qr.py", entry.encode())
-    save(old.suites / "test_fit_qr.py", test.encode())
+    save(old.suites_folder / "catalogue/fit_qr.py", entry.encode())
+    save(old.suites_folder / "test_fit_qr.py", test.encode())
     olsgrade("release")
     assert re.search(r"fit_qr +2 +\d+ +4/4 +6/6", olsgrade("validate", "closed-form", "--seeds", "1"))
-    assert "**34**" in "".join(json.loads(old.released.read_bytes())["cells"][0]["source"])
+    assert "**34**" in "".join(json.loads(old.handout_path.read_bytes())["cells"][0]["source"])
 
     save("class/s2.ipynb", answered(Course(tmp_path / "course").assignment("closed-form")))
     olsgrade("grade", "closed-form", "class", "--jobs", "1")

@@ -23,11 +23,11 @@ def skipping():
     content.cells.append(nbformat.v4.new_code_cell("import gc, matplotlib.pyplot; gc.freeze()"))  # for quick resets
     for assignment in ASSIGNMENTS.values():
         solution = solution_file.as_notebook(student_version.completed(assignment, solution_file.read(assignment)))
-        for exercise in assignment.lesson.exercises:
+        for exercise in assignment.handout.exercises:
             cells = {cell.id: cell for cell in copy.deepcopy(solution.cells) if cell.cell_type == "code"}
             for tag, cell in cells.items():
                 cell.id = f"{exercise}-{tag}"
-            cells[exercise].source = assignment.lesson.by_tag[exercise].source
+            cells[exercise].source = assignment.handout.by_tag[exercise].source
             content.cells += [*cells.values(), nbformat.v4.new_code_cell("plt.close('all')\n%reset -f")]
             runs[exercise] = cells
     with pytest.MonkeyPatch.context() as patch:
@@ -37,7 +37,7 @@ def skipping():
     return runs
 
 
-@pytest.mark.parametrize("exercise", [name for each in ASSIGNMENTS.values() for name in each.lesson.exercises])
+@pytest.mark.parametrize("exercise", [name for each in ASSIGNMENTS.values() for name in each.handout.exercises])
 def test_a_skipped_exercise_strands_no_one(skipping, exercise):
     cells = skipping[exercise]
     for tag, cell in cells.items():
@@ -69,8 +69,8 @@ def test_longleys_data_give_the_certified_fit(skipping):
 
 @pytest.mark.parametrize("assignment", ASSIGNMENTS.values(), ids=ASSIGNMENTS)
 def test_marking_schemes_add_up_and_stay_hidden(assignment):
-    solution, released = solution_file.read(assignment), assignment.released.read_text("utf-8")
-    for tag, points in solution.written.items():
+    solution, released = solution_file.read(assignment), assignment.handout_path.read_text("utf-8")
+    for tag, points in solution.written_questions.items():
         scheme = solution.by_tag[tag].source.split("=== BEGIN MARK SCHEME ===")[1].split("=== END MARK SCHEME ===")[0]
         items = [re.fullmatch(r"- ([\d.]+) points?: (.+)", line) for line in scheme.strip().splitlines()]
         assert 2 <= len(items) <= 4

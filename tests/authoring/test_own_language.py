@@ -32,7 +32,7 @@ def zipped(*arguments):
 
 def test_the_hand_out_of_a_dutch_lesson_is_dutch(course):
     assignment = lesson_in("nl", course)
-    edit(assignment.suites / "test_dubbel.py", r"Exercise\(\)", 'Exercise(barred=("multiply",))')
+    edit(assignment.suites_folder / "test_dubbel.py", r"Exercise\(\)", 'Exercise(barred=("multiply",))')
     files = zipped("les")
     for words in ("JOUW CODE HIER", "Startcel", "**Verboden:** `multiply`", "De kleine lettertjes", "ontbreekt"):
         assert words in files["les.ipynb"]
@@ -42,7 +42,7 @@ def test_the_hand_out_of_a_dutch_lesson_is_dutch(course):
     assert course.taught == []
 
     nbgrader("generate_assignment", "les", "--force", cwd=course.root)
-    assert json.loads(assignment.released.read_bytes()) == json.loads(files["les.ipynb"])
+    assert json.loads(assignment.handout_path.read_bytes()) == json.loads(files["les.ipynb"])
     assert "only English can be translated" in olsgrade("release", "les", "--language", "de", code=1)
 
 
@@ -52,10 +52,10 @@ def test_a_dutch_lesson_is_sound_and_its_feedback_is_dutch(course):
     olsgrade("release", "les")
     assert "The course is sound" in olsgrade("validate", "les", "--seeds", "1")
     save("in/right.ipynb", answered(assignment))
-    save("in/blank.ipynb", assignment.released.read_bytes())
+    save("in/blank.ipynb", assignment.handout_path.read_bytes())
     save("in/empty.ipynb", b"")
     olsgrade("grade", "les", "in", "--out", "out", "--jobs", "1")
-    assert [finals()[student].total for student in ("right", "blank")] == [1, 0]
+    assert [finals()[student].total_before_penalty for student in ("right", "blank")] == [1, 0]
     for student in ("right", "blank", "empty"):
         page = Path(f"out/feedback/{student}.html").read_text("utf-8")
         assert '<html lang="nl">' in page and "points" not in page.partition("<body")[2]
@@ -68,15 +68,15 @@ def test_a_language_that_olsgrade_lacks_takes_the_words_of_the_course(course):
     assert {path.name for path in Path("translations/de").iterdir()} == {"course.po", "olsgrade.po"}
     edit("translations/de/olsgrade.po", '(msgid "YOUR CODE HERE"\nmsgstr) ""', r'\1 "DEIN CODE"')
     olsgrade("release", "les")
-    assert "# DEIN CODE" in assignment.released.read_text("utf-8")
+    assert "# DEIN CODE" in assignment.handout_path.read_text("utf-8")
     assert "It is left out" in olsgrade("translate", "fr", "les")
 
 
 @pytest.mark.parametrize("language", ["Dutch", "NL", "../nl", ""])
 def test_what_is_no_code_of_a_language_stops_the_release(course, language):
-    before = lesson_in(language, course).released.read_bytes()
+    before = lesson_in(language, course).handout_path.read_bytes()
     assert "Write it like <!-- lesson language: nl -->" in olsgrade("release", "les", code=1)
-    assert Course(course.root).assignment("les").released.read_bytes() == before
+    assert Course(course.root).assignment("les").handout_path.read_bytes() == before
 
 
 def test_a_language_that_the_hand_out_would_lose_stops_the_release(course):

@@ -22,7 +22,7 @@ def unnamed(monkeypatch):
 
 def released(course):
     olsgrade("release", "closed-form")
-    return {cell.tag: cell.source for cell in course.assignment("closed-form").lesson.cells}
+    return {cell.tag: cell.source for cell in course.assignment("closed-form").handout.cells}
 
 
 def test_the_shipped_course_is_released(course):
@@ -39,7 +39,7 @@ def test_one_assignment_goes_out_alone_from_the_installed_course(tmp_path, monke
     with zipfile.ZipFile("week.zip") as archive:
         guide, lesson, self_checks = (archive.read(name).decode() for name in archive.namelist())
     assert not re.search("singularity|remedies", guide)
-    later = [name for each in Course(ROOT).assignments[1:] for name in each.lesson.exercises]
+    later = [name for each in Course(ROOT).assignments[1:] for name in each.handout.exercises]
     assert not [name for name in later if re.search(rf"\b{name}\(", guide + lesson + self_checks)]
 
 
@@ -69,7 +69,7 @@ def test_points_and_bars_are_written_in_any_language(course):
     assert "| 2 | `gram` | $X^\\top X$ | 3.5 |" in cells["introduction"]
     assert "| **32.5** |" in cells["introduction"]
     assert "| 32.5 |" in course.guide.read_text("utf-8")
-    assert course.assignment("closed-form").lesson.title("gram") == "Opgave 2: `gram`"
+    assert course.assignment("closed-form").handout.title("gram") == "Opgave 2: `gram`"
     assert released(course) == cells
 
 
@@ -87,7 +87,7 @@ def test_an_empty_table_of_two_columns_names_the_exercises(course):
 
 def test_dropping_an_exercise_and_a_question(course):
     assignment = course.assignment("closed-form")
-    (assignment.suites / "test_sse.py").unlink()
+    (assignment.suites_folder / "test_sse.py").unlink()
     assert "test_sse.py is missing. Write it, or delete the cells of sse" in olsgrade("release", code=1)
     edit_cells(assignment, task_sse=None, sse=None, check_sse=None, question_true_line=None, written_true_line=None)
     assert "waits for sse, which is no exercise" in olsgrade("release", "closed-form")
@@ -100,7 +100,7 @@ def test_dropping_an_exercise_and_a_question(course):
 
 def test_an_added_exercise_joins_the_lesson(course):
     olsgrade("add", "closed-form", "residuals")
-    cells = {cell.tag: cell.source for cell in course.assignment("closed-form").lesson.cells}
+    cells = {cell.tag: cell.source for cell in course.assignment("closed-form").handout.cells}
     assert list(cells)[list(cells).index("recap") - 1] == "check_residuals"
     assert "| 9 | `residuals` | | 1 |" in cells["introduction"]
     assert "already has" in olsgrade("add", "closed-form", "residuals", code=1)
@@ -110,14 +110,14 @@ def test_an_added_exercise_joins_the_lesson(course):
 
 
 def test_files_go_out_unless_they_may_hold_answers(course):
-    folder = course.assignment("closed-form").solution.parent
+    folder = course.assignment("closed-form").solution_path.parent
     going = {"data/tips.csv": b"\xef\xbb\xbf1;2\r\n", "helpers.py": b"SCALE = 2"}
     withheld = {"closed-form.py": b"### BEGIN SOLUTION", "Copy1.ipynb": b"{}", "closed-form.pdf": b"%PDF"}
     for name, content in (going | withheld | {".DS_Store": b""}).items():
         save(folder / name, content)
     before = course.assignment("closed-form").version
     said = olsgrade("release", "closed-form")
-    assert course.assignment("closed-form").data == going
+    assert course.assignment("closed-form").data_files == going
     assert course.assignment("closed-form").version != before
     assert all(f"{name} is left out" in said for name in withheld)
     (folder / "helpers.py").unlink()
@@ -139,7 +139,7 @@ def test_init_overwrites_nothing(course):
 
 def test_nothing_that_only_the_solution_showed_goes_out(course):
     assignment = course.assignment("closed-form")
-    content = json.loads(assignment.solution.read_bytes())
+    content = json.loads(assignment.solution_path.read_bytes())
     content["metadata"]["widgets"] = {"state": "SECRET"}
     cells = {cell["id"]: cell for cell in content["cells"]}
     cells["gram"]["metadata"]["colab"] = {"outputs": "SECRET"}
@@ -147,17 +147,17 @@ def test_nothing_that_only_the_solution_showed_goes_out(course):
     cells["written_true_line"]["attachments"] = {"work.png": {"image/png": "SECRET"}}
     cells["task_gram"]["source"].append("\n![](attachment:a%20b.png)")
     cells["task_gram"]["attachments"] = {"a b.png": {"image/png": "WANTED"}, "b.png": {"image/png": "SECRET"}}
-    save(assignment.solution, json.dumps(content).encode())
-    save(assignment.solution.with_name("my working.png"), b"SECRET")
-    assignment.solution.with_name("data").symlink_to(assignment.suites)
+    save(assignment.solution_path, json.dumps(content).encode())
+    save(assignment.solution_path.with_name("my working.png"), b"SECRET")
+    assignment.solution_path.with_name("data").symlink_to(assignment.suites_folder)
     said = olsgrade("release", "closed-form")
     assert "my working.png is left out" in said
     assert "data is left out, because it is a link" in said
-    assert {path.name for path in assignment.released.parent.iterdir()} == {
+    assert {path.name for path in assignment.handout_path.parent.iterdir()} == {
         "closed-form.ipynb",
         "closed-form-selfchecks.py",
     }
-    assert re.findall("SECRET|WANTED", assignment.released.read_text("utf-8")) == ["WANTED"]
+    assert re.findall("SECRET|WANTED", assignment.handout_path.read_text("utf-8")) == ["WANTED"]
 
 
 @pytest.mark.parametrize("marker", ["### Begin solution", "# BEGIN  SOLUTION", "### begin_hidden_tests"])
@@ -177,5 +177,5 @@ def test_an_older_course_copy_is_told_to_nbgrader_once(course):
 
 
 def test_points_that_were_typed_in_a_heading_are_not_undone_in_silence(course):
-    edit(course.assignment("closed-form").solution, r"`gram` \(\d+ points\)", "`gram` (17 points)")
+    edit(course.assignment("closed-form").solution_path, r"`gram` \(\d+ points\)", "`gram` (17 points)")
     assert "The heading of gram said 17 points" in olsgrade("release", "closed-form")

@@ -44,7 +44,7 @@ CHECK = '@selfcheck("pick")\ndef _examples():\n    selfcheck_equal(pick, [4, 5],
 def test_a_list_stays_a_list_where_the_hidden_checks_pass_one(course, capsys):
     olsgrade("add", "lists", "pick")
     assignment = course.assignment("lists")
-    save(assignment.suites / "test_pick.py", SUITE.format(inputs=DRAWN).encode())
+    save(assignment.suites_folder / "test_pick.py", SUITE.format(inputs=DRAWN).encode())
     edit_cells(assignment, check_pick=CHECK)
     olsgrade("release", "lists")
     exec(assignment.self_checks_in("en").read_bytes(), names := {})

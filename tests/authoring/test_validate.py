@@ -58,7 +58,7 @@ def test_the_full_standard(small):
 
 
 def test_a_broken_solution(small):
-    edit(small.solution, r"return 2 \* x", "return x * x")
+    edit(small.solution_path, r"return 2 \* x", "return x * x")
     said = problems("small")
     assert re.search(r"the solution of double earns 0\S* of 1", said)
     assert "does not run from top to bottom. Cell check_double" in said
@@ -108,7 +108,10 @@ def test_a_bad_release(course, path, old, new, words):
 def test_stale_text_that_was_released_as_it_is(course, old, new):
     edit(SOLUTION, old, new)
     assignment = course.assignment("closed-form")
-    save(assignment.released, generating.generate(assignment, solution_file.read(assignment))[assignment.released.name])
+    save(
+        assignment.handout_path,
+        generating.generate(assignment, solution_file.read(assignment))[assignment.handout_path.name],
+    )
     assert "is out of date" in release_problems(course)
 
 
@@ -167,10 +170,10 @@ def test_an_error_in_a_suite_names_the_file_and_the_remedy(tmp_path, monkeypatch
     ],
 )
 def test_an_error_in_a_notebook_names_the_file_and_the_remedy(small, old, new, words):
-    before = small.released.read_bytes()
-    edit(small.solution, old, new)
+    before = small.handout_path.read_bytes()
+    edit(small.solution_path, old, new)
     said = olsgrade("release", "small", code=1)
-    assert str(small.solution) in said
+    assert str(small.solution_path) in said
     assert words in said
     assert said.count("\n") == 1
-    assert small.released.read_bytes() == before
+    assert small.handout_path.read_bytes() == before

@@ -55,12 +55,12 @@ def test_both_editions_get_the_same_marks_and_each_its_own_language(here):
     save("in/nl.ipynb", in_dutch(**WRONG, **{WRITTEN[0]: "Daarom."}))
     save("in/bare.ipynb", in_dutch(tags=False))
     save("in/twin.ipynb", in_dutch())
-    save("in/blank.ipynb", CLOSED_FORM.released_in("nl").read_bytes())
+    save("in/blank.ipynb", CLOSED_FORM.handout_path_in("nl").read_bytes())
     save("in/leeg.ipynb", b"")
     olsgrade("grade", "closed-form", "in", "--out", "out")
     marks = columns("out", *DUTCH.exercises)
     assert marks["en"] == marks["nl"] != marks["bare"] == marks["twin"]
-    assert finals()["bare"].total == 28
+    assert finals()["bare"].total_before_penalty == 28
     assert [columns("out", *WRITTEN, "status")[who] for who in ("bare", "blank")] == [("0", "0", "ok")] * 2
 
     make(ticking("nl", 1))
@@ -87,7 +87,7 @@ def test_gradescope_and_the_quiz_speak_dutch(grade, tmp_path):
 
 @pytest.mark.parametrize("assignment", Course(ROOT).assignments, ids=lambda assignment: assignment.name)
 def test_a_dutch_hand_out_has_the_same_cells_and_no_english(assignment):
-    english, dutch = assignment.lesson, assignment.lesson_in("nl")
+    english, dutch = assignment.handout, assignment.lesson_in("nl")
     assert dutch is not english and [cell.tag for cell in dutch.cells] == [cell.tag for cell in english.cells]
     read = (segments.in_code if cell.kind == "code" else segments.in_markdown for cell in dutch.cells)
     texts = [segment.text for cell, find in zip(dutch.cells, read, strict=True) for segment in find(cell.source)]
@@ -133,7 +133,7 @@ def test_the_zip_is_dutch_throughout(tmp_path, monkeypatch):
     with zipfile.ZipFile("week.zip") as archive:
         guide, lesson, self_checks = map(archive.read, archive.namelist())
     assert b"JOUW CODE HIER" in guide and b"closed-form.ipynb" not in guide
-    assert lesson == Course(ROOT).assignment("remedies").released_in("nl").read_bytes()
+    assert lesson == Course(ROOT).assignment("remedies").handout_path_in("nl").read_bytes()
     assert b"zelftest geslaagd" in self_checks
     assert "Choose from: en, nl" in olsgrade("release", "--language", "xx", "--zip", "week.zip", code=1)
 
@@ -156,7 +156,7 @@ def test_a_translation_that_falls_behind_troubles_only_those_who_teach_it(course
 def test_dropping_an_exercise_renumbers_the_dutch_headings(course, monkeypatch):
     monkeypatch.setattr(mistake_signatures, "mistakes", lambda *_: ())  # which takes seconds
     assignment = course.assignment("closed-form")
-    (assignment.suites / "test_inverse_2x2.py").unlink()
+    (assignment.suites_folder / "test_inverse_2x2.py").unlink()
     edit_cells(assignment, task_inverse_2x2=None, inverse_2x2=None, check_inverse_2x2=None)
     olsgrade("release", "closed-form", "--language", "nl")
     dutch = course.assignment("closed-form").lesson_in("nl")

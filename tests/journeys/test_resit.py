@@ -111,7 +111,7 @@ def test_the_term_mark_of_each_period_goes_to_its_own_column():
 def handed_back(results):
     """Return the ids of the students whose marks in this folder count as handed back."""
     with opening.reading(Path(results)) as folder:
-        return {folder.class_list.owners[submission] for submission in folder.handed_back.points}
+        return {folder.class_list.owner_ids[submission] for submission in folder.handed_back.points}
 
 
 def test_the_terms_export_hands_back_only_the_marks_behind_what_it_sends():

@@ -41,7 +41,7 @@ class Work:
     @property
     def data(self):
         gram = f"def gram(X):\n    return {'X.T @ X' if self.is_right else '0 * X'}"
-        return json.dumps(samples.filled(CLOSED_FORM.lesson, {"gram": gram, ASKED: f"Answer {self.number}."})).encode()
+        return json.dumps(samples.filled(CLOSED_FORM.handout, {"gram": gram, ASKED: f"Answer {self.number}."})).encode()
 
 
 @dataclass

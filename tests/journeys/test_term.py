@@ -40,7 +40,7 @@ def term(*folders, key="student"):
 def a_week(kind, week, assignment):
     """Run one assignment. Return the grades that go to the LMS, the points of a right answer, and what a day costs."""
     name, out = assignment.name, f"results/{assignment.name}"
-    maximum = sum(assignment.lesson.points.values())
+    maximum = sum(assignment.handout.points.values())
     lms = kind(week, name, maximum)
     people = [Person(number, "Team A" if number in (5, 6) else "") for number in range(1, 8)]
     prompt, late, extended, again, member, teammate, absent = people
@@ -65,7 +65,7 @@ def a_week(kind, week, assignment):
     if week == 1:
         olsgrade("roster", out, "--zero-absent")
     olsgrade("export", out, save("sheet.csv", lms.sheet(people)))
-    return lms.grades(f"{out}/export/sheet.csv"), assignment.lesson.points[ANSWERS[name][0]], maximum / 100
+    return lms.grades(f"{out}/export/sheet.csv"), assignment.handout.points[ANSWERS[name][0]], maximum / 100
 
 
 @pytest.mark.parametrize("kind", [Canvas, Moodle, Blackboard, Brightspace])

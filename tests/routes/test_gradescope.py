@@ -68,7 +68,7 @@ def test_the_scores_are_the_engines(layout, grade):
     tests = {test["name"]: test for test in results["tests"]}
     scores = {name: each.score for name, each in expected.items()} | {"design_matrix": 0}
     assert {name: test["score"] for name, test in tests.items()} == scores
-    assert expected["sse"].score > expected["sse"].floor
+    assert expected["sse"].score > expected["sse"].points_of_checks
     assert results["score"] == pytest.approx(sum(scores.values()))
     assert {each["visibility"] for each in (results, *results["tests"])} == {"after_published"}
     assert "ValueError: &lt;b&gt;" in tests["gram"]["output"]
@@ -118,7 +118,7 @@ def test_the_requirements_are_what_the_run_imports():
     pending = [
         package / "routes/gradescope/run.py",
         *package.glob("sandbox/**/*.py"),
-        *CLOSED_FORM.suites.parent.rglob("*.py"),
+        *CLOSED_FORM.suites_folder.parent.rglob("*.py"),
     ]
     read, modules = set(), set()
     while pending:

@@ -17,7 +17,7 @@ def exported(root):
 
 def test_the_round_trip(course, tmp_path):
     root, home = course.root, tmp_path / "student"
-    released = course.assignment("closed-form").released.read_bytes()
+    released = course.assignment("closed-form").handout_path.read_bytes()
     save(
         home / "nbgrader_config.py",
         f"c.CourseDirectory.course_id = 'ols'\nc.Exchange.root = {str(root / 'exchange')!r}".encode(),

@@ -84,11 +84,11 @@ def grade(small):
         worker.draw_cases("0")
 
         def findings(answer=RIGHT, change=lambda cells: None, names=("b.ipynb", "a.ipynb"), beside=(), timeout=30):
-            one, two = (json.loads(path.read_bytes())["cells"] for path in small.notebooks(small.released))
+            one, two = (json.loads(path.read_bytes())["cells"] for path in small.notebooks(small.handout_path))
             one[1]["source"], two[1]["source"] = answer, SMALL["two.ipynb"][1]["source"]
             change(one)
             notebooks = [SubmittedFile(name, encoded(each)) for name, each in zip(names, (one, two), strict=False)]
-            marker = worker.engine.test_marker
+            marker = worker.engine.nbgrader_test_runner
             marker.tests = replace(marker.tests, timeout=timeout)
             return worker.grade(GradingTask([*notebooks, *beside]))
 
@@ -231,7 +231,7 @@ def test_a_student_cannot_have_a_hidden_test_repeated(grade, answer, shown):
 
 
 def test_a_blank_is_not_attempted(grade, small):
-    found = grade(small.lesson.by_tag["answer"].source).by_name
+    found = grade(small.handout.by_tag["answer"].source).by_name
     assert [(found[name].status, found[name].score) for name in ("asserts", "shown")] == [("not attempted", 0)] * 2
 
 
@@ -280,9 +280,9 @@ def test_the_hand_out_follows_the_courses_configuration(course):
     save("solutions/header.ipynb", encoded([cell("import math")]))
     olsgrade("release", "hw")
     assignment = course.assignment("hw")
-    assert [each.source for each in assignment.lesson.cells] == ["import math", "# JOUW CODE", ""]
-    assert assignment.data == {}
-    assert json.loads((assignment.suites / "test-cells.json").read_bytes())["timeout"] == 120
+    assert [each.source for each in assignment.handout.cells] == ["import math", "# JOUW CODE", ""]
+    assert assignment.data_files == {}
+    assert json.loads((assignment.suites_folder / "test-cells.json").read_bytes())["timeout"] == 120
     olsgrade("validate", "hw")
     configure(course.root, "1 / 0")
     assert "nbgrader_config.py fails with ZeroDivisionError" in olsgrade("release", "hw", code=1)
@@ -353,7 +353,10 @@ def test_nbgraders_own_sample_goes_through_the_week(course):
     save(
         "marks.csv",
         "\n".join(
-            ["student,question,points", *(f"hacker,{each},1" for each in course.assignment("ps1").lesson.written)]
+            [
+                "student,question,points",
+                *(f"hacker,{each},1" for each in course.assignment("ps1").handout.written_questions),
+            ]
         ).encode(),
     )
     olsgrade("mark", out, "--import", "marks.csv")

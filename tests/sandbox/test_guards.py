@@ -95,7 +95,12 @@ def error_of(sandbox, kind):
 @only_landlock
 @pytest.mark.parametrize(
     "path",
-    [CLOSED_FORM.solution, CLOSED_FORM.suites / "test_gram.py", olsgrade.ols.exact.__file__, pytest.__file__],
+    [
+        CLOSED_FORM.solution_path,
+        CLOSED_FORM.suites_folder / "test_gram.py",
+        olsgrade.ols.exact.__file__,
+        pytest.__file__,
+    ],
     ids=["solution", "suite", "reference", "hidden among the libraries"],
 )
 def test_the_course_cannot_be_read(error_of, path):

@@ -20,7 +20,7 @@ def edit(path, old, new):
 
 def edit_cells(assignment, change=None, **texts):
     """Give the solution's cells new texts, by their ids. None deletes a cell."""
-    content = json.loads(assignment.solution.read_bytes())
+    content = json.loads(assignment.solution_path.read_bytes())
     for tag, text in texts.items():
         position = index(content["cells"], tag)
         content["cells"][position : position + 1] = (
@@ -28,7 +28,7 @@ def edit_cells(assignment, change=None, **texts):
         )
     if change:
         change(content["cells"])
-    save(assignment.solution, json.dumps(content).encode())
+    save(assignment.solution_path, json.dumps(content).encode())
 
 
 def follow(page, course):
@@ -57,4 +57,4 @@ def answered(assignment, **answers):
     """The released notebook with the solutions filled in, but for `answers`."""
     solution = solution_file.read(assignment)
     right = {name: solution.by_tag[name].source for name in solution.exercises}
-    return json.dumps(samples.filled(assignment.lesson, right | answers)).encode()
+    return json.dumps(samples.filled(assignment.handout, right | answers)).encode()

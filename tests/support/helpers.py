@@ -24,11 +24,11 @@ from olsgrade.sandbox.confinement import isolation
 ROOT = Path(__file__).resolve().parents[2]
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 CLOSED_FORM = Course(ROOT).assignment("closed-form")
-FULL = CLOSED_FORM.lesson.exercises
-WRITTEN = list(CLOSED_FORM.lesson.written)
+FULL = CLOSED_FORM.handout.exercises
+WRITTEN = list(CLOSED_FORM.handout.written_questions)
 SOLUTION = {
     cell.tag: re.sub(r".*(BEGIN|END) SOLUTION.*\n?", "", cell.source).rstrip()
-    for cell in cells.read(CLOSED_FORM.solution.read_bytes())
+    for cell in cells.read(CLOSED_FORM.solution_path.read_bytes())
     if cell.tag in FULL
 } | {tag: f"My answer to {tag}." for tag in WRITTEN}
 
@@ -37,7 +37,7 @@ confined = pytest.mark.skipif(bool(isolation.obstacle()), reason="needs Landlock
 
 def notebook(edit=None, **answers):
     """A right closed-form notebook as bytes, but for `answers` and whatever `edit` does to its cells."""
-    content = samples.filled(CLOSED_FORM.lesson, SOLUTION | answers)
+    content = samples.filled(CLOSED_FORM.handout, SOLUTION | answers)
     if edit:
         edit(content["cells"])
     return json.dumps(content, indent=1).encode()
@@ -65,7 +65,7 @@ def scores(findings):
 
 def floors(findings):
     """The points of the checks that passed, without any partial credit."""
-    return {each.name: None if each.score is None else each.floor for each in findings.exercises}
+    return {each.name: None if each.score is None else each.points_of_checks for each in findings.exercises}
 
 
 def result(findings, name):
@@ -160,7 +160,7 @@ def columns(folder, *names):
 
 def finals(out="out"):
     with opening.reading(Path(out)) as folder:
-        return {each.student.id: each for each in folder.finals}
+        return {each.student.id: each for each in folder.final_marks}
 
 
 def flags(out="out"):

@@ -742,7 +742,7 @@ def _self_checks(names):
     Examples = Callable[[], None]  # tries an answer on one or more examples, and raises `Failure` if it gets one wrong
 
     @dataclass
-    class ExerciseInfo:
+    class ExerciseRules:
         """The rules of one exercise, as `olsgrade release` copies them from its hidden suite."""
 
         barred: Sequence[str] = ()  # the functions and packages that the answer may not use
@@ -759,7 +759,7 @@ def _self_checks(names):
 
         variables: dict[str, Any] = field(default_factory=dict)  # the notebook's globals, with the student's answers
         file_name: str = ""
-        exercises: dict[str, ExerciseInfo] = field(default_factory=dict)  # in the lesson's order
+        exercises: dict[str, ExerciseRules] = field(default_factory=dict)  # in the lesson's order
         questions: dict[str, str] = field(default_factory=dict)  # the title of each written question, by its cell's id
         words: dict[str, str] = field(default_factory=dict)  # each message's template in the notebook's language, by key
         checks: dict[str, list[Examples]] = field(default_factory=dict)  # by exercise, once its self-check cell has run
@@ -769,9 +769,9 @@ def _self_checks(names):
         examples_passed: int = 0  # in that self-check
         survey_outcomes: list[str] | None = None  # what each example gave. It is None unless `survey` is collecting them
 
-        def info(self, exercise: str) -> ExerciseInfo:
+        def rules_of(self, exercise: str) -> ExerciseRules:
             """Return the exercise's rules, or the defaults for a function that is no exercise of this lesson."""
-            return self.exercises.get(exercise, ExerciseInfo())
+            return self.exercises.get(exercise, ExerciseRules())
 
         def owns_frame(self, frame: FrameType) -> bool:
             """Tell whether the frame runs code that is written in one of the notebook's cells."""
@@ -921,7 +921,7 @@ def _self_checks(names):
                 return name in self.local_names or name in NOTEBOOK.variables
             return any(name in vars(value) for value in NOTEBOOK.variables.values() if _is_students_class(value))
 
-    def refuse_barred_source(rules: ExerciseInfo) -> None:
+    def refuse_barred_source(rules: ExerciseRules) -> None:
         """Raise `Failure` if the answer that is being checked, or a helper that it can reach, uses something barred."""
         if not rules.barred:
             return
@@ -934,7 +934,7 @@ def _self_checks(names):
                 line = source.lines[getattr(node, "lineno", 1) - 1]
                 raise barred_failure(rules, barred_name, line.strip())
 
-    def barred_failure(rules: ExerciseInfo, barred_name: str, line: str) -> Failure:
+    def barred_failure(rules: ExerciseRules, barred_name: str, line: str) -> Failure:
         """Return the failure that says that this line of the student's uses a barred function or package."""
         key = "said.barred-in-libraries" if rules.barred_in_libraries else "said.barred"
         return Failure({"row.your-line": line, CAUSE: message_text(key, name=barred_name)}, message_text("state.barred"))
@@ -1249,7 +1249,7 @@ def _self_checks(names):
             return None
         return failure_with_hint("hint.misnamed", "state.misnamed", found=helpers[nearest[0]], name=exercise)
 
-    def wanted_form(rules: ExerciseInfo) -> str:
+    def wanted_form(rules: ExerciseRules) -> str:
         """Return the hint that says how to write an answer that is a variable: as one of the options, or as a number."""
         key = "hint.option" if rules.options else "hint.number"
         return message_text(key, options=", ".join(map(repr, rules.options)))
@@ -1465,7 +1465,7 @@ def _self_checks(names):
     class Watch:
         """What one call of the student's function did. A barred call is one that the exercise's `rules` forbid."""
 
-        def __init__(self, rules: ExerciseInfo) -> None:
+        def __init__(self, rules: ExerciseRules) -> None:
             self.called: set[str] = set()  # the names of the notebook's functions that ran
             self.barred: dict[str, str] = {}  # by the name of each barred function that ran: the student's line behind it
             self.library_arguments: deque[object] = deque(maxlen=MAX_LIBRARY_ARGUMENTS)  # passed on to libraries
@@ -1531,7 +1531,7 @@ def _self_checks(names):
             args: Sequence[Any],
             note: str = "",
             may_raise: bool = False,
-            rules: ExerciseInfo | None = None,
+            rules: ExerciseRules | None = None,
         ) -> None:
             """Call the answer on copies of `args`. Raise `Failure` unless it returns something, within the rules.
 
@@ -1539,7 +1539,7 @@ def _self_checks(names):
             `note` is the author's description of the example. With `may_raise`, neither a result of None nor an exception
             is a failure, and the exception is kept in `raised`. The `rules` are by default those of the current exercise.
             """
-            rules = rules or NOTEBOOK.info(NOTEBOOK.current_exercise)
+            rules = rules or NOTEBOOK.rules_of(NOTEBOOK.current_exercise)
             self.args = [arg if position in rules.list_arguments else _as_array(arg) for position, arg in enumerate(args)]
             self.note = note
             self.watch = Watch(rules)  # it records what the call does, such as which functions it calls
@@ -1843,7 +1843,7 @@ def _self_checks(names):
 
         With `indirect`, no library may call them on its behalf either. Whether the result is right is not checked.
         """
-        usual_rules = NOTEBOOK.info(NOTEBOOK.current_exercise)
+        usual_rules = NOTEBOOK.rules_of(NOTEBOOK.current_exercise)
         rules = dataclasses.replace(usual_rules, barred=barred, barred_in_libraries=barred if indirect else ())
         refuse_barred_source(rules)
         ExampleCall(function, args, rules=rules)  # this makes the call, and watches it
@@ -2165,7 +2165,7 @@ def _self_checks(names):
             NOTEBOOK.checks[exercise] = [examples]
             if _passes_aloud(exercise, examples):
                 # Of a variable, only the form was checked, so its message must not say that it is right.
-                key = "check.only-form" if NOTEBOOK.info(exercise).is_variable else "check.passed"
+                key = "check.only-form" if NOTEBOOK.rules_of(exercise).is_variable else "check.passed"
                 print(message_text(key, name=exercise))
 
         return run
@@ -2266,7 +2266,7 @@ def _self_checks(names):
     def _add_cause(exercise: str, failure: Failure) -> None:
         """Add the cause of the failure to its rows, if one can be found."""
         # The cause may be a known mistake that does the same as the answer on every example.
-        mistakes = NOTEBOOK.info(exercise).mistakes
+        mistakes = NOTEBOOK.rules_of(exercise).mistakes
         if mistakes and CAUSE not in failure.rows:  # `CAUSE` labels the row that names the mistake
             description = known_mistake(mistakes, survey(exercise))
             if description:
@@ -2289,7 +2289,7 @@ def _self_checks(names):
 
     def _failure(exercise: str, check: Examples) -> Failure | None:
         """Run one check on the exercise's answer as it is now. Return why it fails, or None if it passes."""
-        rules = NOTEBOOK.info(exercise)
+        rules = NOTEBOOK.rules_of(exercise)
         function = NOTEBOOK.variables.get(exercise)
         if outdated := outdated_failure(exercise):  # the last run of the answer's cell made no answer
             return outdated
@@ -2315,7 +2315,7 @@ def _self_checks(names):
             NOTEBOOK.current_exercise = ""
         return None
 
-    def _variable_failure(name: str, rules: ExerciseInfo) -> Failure | None:
+    def _variable_failure(name: str, rules: ExerciseRules) -> Failure | None:
         """Return a failure unless the variable holds one number or one of the options. It need not be the right one."""
         if name not in NOTEBOOK.variables:
             return failure_with_hint("hint.unset", "state.unwritten", name=name)
@@ -2430,7 +2430,7 @@ def _self_checks(names):
         """
         NOTEBOOK.variables = variables
         NOTEBOOK.file_name = lesson["file_name"]
-        NOTEBOOK.exercises = {name: ExerciseInfo(**rules) for name, rules in lesson["exercises"].items()}
+        NOTEBOOK.exercises = {name: ExerciseRules(**rules) for name, rules in lesson["exercises"].items()}
         NOTEBOOK.questions = lesson["questions"]
         NOTEBOOK.words = lesson["words"]
         # The checks are kept among the notebook's globals, so that they outlast a second run of the set-up.

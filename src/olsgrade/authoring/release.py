@@ -24,14 +24,14 @@ def release(
     from olsgrade.authoring.handout import generating, packing  # slow to import
     from olsgrade.authoring.translation import translating  # slow to import
 
-    # The course is `away` if the user works outside any course's folder. It is then the one that came with olsgrade,
+    # A user who works outside any course's folder gets the course that came with olsgrade,
     # which is up to date, and not ours to write in.
-    may_write = not course.away
+    may_write = not course.outside_folder
     if may_write:
         yield from generating.release(course, names)
     chosen = list(map(course.assignment, names))
     # Asking for English, which is the default, or for a lesson's own language, gives that lesson as it was written.
-    to_translate = [assignment for assignment in chosen if language not in (ENGLISH, assignment.lesson.language)]
+    to_translate = [assignment for assignment in chosen if language not in (ENGLISH, assignment.handout.language)]
     for assignment in to_translate:
         translating.require_translation(assignment, language)
     if may_write:
@@ -50,7 +50,7 @@ def release(
 
 def _shared_language(chosen: list[Assignment]) -> str:
     """Return the language that all these lessons are written in, or English if they differ."""
-    written_in = {assignment.lesson.language for assignment in chosen}
+    written_in = {assignment.handout.language for assignment in chosen}
     return written_in.pop() if len(written_in) == 1 else ENGLISH
 
 

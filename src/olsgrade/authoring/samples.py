@@ -45,7 +45,7 @@ def write_class(assignment: Assignment, folder: Path, size: int) -> None:
         right_code[name] = [method.as_answer(name) for method in exercise_suite.exercise.sound_methods]
         wrong_code[name] = [method.as_answer(name) for method in exercise_suite.exercise.mistakes]
     with_mistakes = [name for name in wrong_code if wrong_code[name]]  # the exercises whose catalogue lists any
-    prose = {question: prose_for(question) for question in assignment.lesson.written}
+    prose = {question: prose_for(question) for question in assignment.handout.written_questions}
     digits = max(3, len(str(size)))
     for number in range(1, size + 1):
         student = f"s{number:0{digits}}"
@@ -58,7 +58,7 @@ def write_class(assignment: Assignment, folder: Path, size: int) -> None:
         for question, texts in prose.items():
             answers[question] = texts[(number - 1) % len(texts)]  # the students take the texts in turn
         hands_in_blank = size > 1 and number == size
-        notebook = filled(assignment.lesson, {} if hands_in_blank else answers)
+        notebook = filled(assignment.handout, {} if hands_in_blank else answers)
         files.write(folder / f"{student}.ipynb", json.dumps(notebook, indent=1).encode())
 
 

@@ -70,7 +70,7 @@ def add(assignment: Assignment, name: str) -> None:
         raise UserError(f"{assignment.name!r} cannot name an assignment. Use letters, digits, - and _.")
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,50}", name) or keyword.iskeyword(name):
         raise UserError(f"{name!r} cannot name a function. Use a letter, and then letters, digits and _.")
-    if assignment.solution.exists():
+    if assignment.solution_path.exists():
         notebook = copy.deepcopy(solution_file.read(assignment).notebook)
     else:
         notebook = _new_lesson(assignment.name)
@@ -80,16 +80,16 @@ def add(assignment: Assignment, name: str) -> None:
         _code_cell(name, ANSWER.format(name=name), solution=True),
         _code_cell(CHECK_PREFIX + name, SELF_CHECK.format(name=name), grade=True, locked=True, points=1),
     ]
-    suite_path = assignment.suites / f"test_{name}.py"
-    if suite_path.exists() or (assignment.suites / "catalogue" / f"{name}.py").exists():
-        raise UserError(f"{assignment.suites} already has a file for {name}. Edit that, or choose another name.")
+    suite_path = assignment.suites_folder / f"test_{name}.py"
+    if suite_path.exists() or (assignment.suites_folder / "catalogue" / f"{name}.py").exists():
+        raise UserError(f"{assignment.suites_folder} already has a file for {name}. Edit that, or choose another name.")
     # A new cell's ID serves both as Jupyter's `id` and as nbgrader's `grade_id`, so it must be free as either.
     ids_in_use = {tag for cell in cells for tag in (cell.get("id"), _nbgrader_metadata(cell).get("grade_id"))}
     if any(cell["id"] in ids_in_use for cell in new_cells):
-        raise UserError(f"{assignment.solution} already has a cell for {name}. Choose another name.")
+        raise UserError(f"{assignment.solution_path} already has a cell for {name}. Choose another name.")
     position = _position_for_new_exercise(cells)
     cells[position:position] = new_cells
-    files.write(assignment.solution, solution_file.encoded(notebook))
+    files.write(assignment.solution_path, solution_file.encoded(notebook))
     files.write(suite_path, SUITE.format(name=name).encode())
 
 

@@ -39,7 +39,9 @@ class Course:
     """The folder of a course."""
 
     root: Path
-    away: Path | None = None  # the folder in which the user works, if that is outside the course. Otherwise None
+    outside_folder: Path | None = (
+        None  # the folder in which the user works, if that is outside the course. Otherwise None
+    )
 
     @staticmethod
     def around(folder: Path) -> "Course | None":
@@ -56,7 +58,7 @@ class Course:
         shipped = PACKAGE / "_course"
         if not shipped.is_dir():  # an editable install has no such copy, and uses its checkout
             shipped = PACKAGE.parent.parent
-        return Course.around(folder) or Course(shipped, away=folder.resolve())
+        return Course.around(folder) or Course(shipped, outside_folder=folder.resolve())
 
     @property
     def names(self) -> list[str]:
@@ -71,7 +73,7 @@ class Course:
     @property
     def results(self) -> Path:
         """The folder in which each assignment's results go by default."""
-        return (self.away or self.root) / "results"
+        return (self.outside_folder or self.root) / "results"
 
     @property
     def guide(self) -> Path:
@@ -143,71 +145,71 @@ class Assignment:
     name: str
 
     @property
-    def solution(self) -> Path:
+    def solution_path(self) -> Path:
         """The path of the instructor's notebook. An nbgrader assignment may have other notebooks in its place."""
         return self.course.root / "solutions" / self.name / f"{self.name}.ipynb"
 
     @property
-    def released(self) -> Path:
+    def handout_path(self) -> Path:
         """The path of the hand-out, in the language that the lesson was written in."""
-        return self.released_in(ENGLISH)
+        return self.handout_path_in(ENGLISH)
 
-    def released_in(self, language: str) -> Path:
+    def handout_path_in(self, language: str) -> Path:
         """Return the path of the hand-out in a language. `ENGLISH` means the untranslated one, even if it is Dutch."""
         return self.course.handed_out_in(language) / self.name / f"{self.name}.ipynb"
 
     def self_checks_in(self, language: str) -> Path:
         """Return the path of the file with the self-checks, which lies beside the hand-out in that language."""
-        return self.released_in(language).with_name(set_up.file_name(self.name))
+        return self.handout_path_in(language).with_name(set_up.file_name(self.name))
 
     @functools.cached_property
-    def translated(self) -> dict[str, Path]:
+    def translated_paths(self) -> dict[str, Path]:
         """The path of each translated hand-out, by its language."""
         paths = {}
         # `assignments/` has a folder for each assignment, and one for each language: `assignments/nl/NAME/NAME.ipynb`.
         for folder in sorted(self.course.root.glob("assignments/*/")):
             is_language = not (self.course.root / "solutions" / folder.name).exists()  # otherwise it is an assignment
-            path = self.released_in(folder.name)
+            path = self.handout_path_in(folder.name)
             if is_language and path.is_file():
                 paths[folder.name] = path
         return paths
 
     @property
-    def suites(self) -> Path:
+    def suites_folder(self) -> Path:
         """The folder with the hidden tests."""
         return self.course.root / "autograder" / self.name
 
     @property
     def suite_names(self) -> list[str]:
         """The names of the exercises that have a suite."""
-        return sorted(path.stem.removeprefix("test_") for path in self.suites.glob("test_*.py"))
+        return sorted(path.stem.removeprefix("test_") for path in self.suites_folder.glob("test_*.py"))
 
     @functools.cached_property
     def is_own_format(self) -> bool:
         """Whether the assignment is one notebook in olsgrade's own format, as opposed to one made for nbgrader."""
-        if self.solution.is_file():
-            return not _is_made_for_nbgrader(self.solution.read_bytes(), frozenset(self.suite_names))
+        if self.solution_path.is_file():
+            return not _is_made_for_nbgrader(self.solution_path.read_bytes(), frozenset(self.suite_names))
         # There is no `NAME.ipynb`. Saved test cells, or notebooks of other names, then show that it is nbgrader's.
-        has_test_cells = (self.suites / TEST_CELLS).exists()
-        return not has_test_cells and not _notebooks_in(self.solution.parent)
+        has_test_cells = (self.suites_folder / TEST_CELLS).exists()
+        return not has_test_cells and not _notebooks_in(self.solution_path.parent)
 
     def notebooks(self, notebook: Path) -> list[Path]:
-        """Return the notebooks that `notebook` stands for, which is either `self.solution` or `self.released`.
+        """Return the notebooks that `notebook` stands for, which is either `solution_path` or `handout_path`.
 
         In our own format, that is the one file. For an nbgrader assignment, or if that file is missing, it is all the
         notebooks in its folder, of which there may be none.
         """
         return [notebook] if notebook.is_file() and self.is_own_format else _notebooks_in(notebook.parent)
 
-    def whole(self, notebook: Path) -> bytes:
-        """Return the content of `self.solution` or `self.released`. An nbgrader assignment's notebooks are joined."""
+    def joined_content(self, notebook: Path) -> bytes:
+        """Return the content of `solution_path` or `handout_path`. An nbgrader assignment's notebooks are joined."""
         paths = self.notebooks(notebook)
         if self.is_own_format or not paths:
             return notebook.read_bytes()  # which raises `FileNotFoundError` if there is no notebook at all
         return joining.joined({path.stem: path.read_bytes() for path in paths}, self.suite_names)
 
     def files_beside(self, notebook: Path) -> dict[str, Path]:
-        """Return the author's other files beside `self.solution` or `self.released`, by their paths from there.
+        """Return the author's other files beside `solution_path` or `handout_path`, by their paths from there.
 
         The assignment's notebooks are left out, and so is the file of self-checks, so that grading never has it.
         """
@@ -215,9 +217,9 @@ class Assignment:
         return {name: path for name, path in beside(notebook).items() if path not in left_out}
 
     @functools.cached_property
-    def data(self) -> dict[str, bytes]:
+    def data_files(self) -> dict[str, bytes]:
         """The files that went out with the hand-out, by their paths from it."""
-        return {name: path.read_bytes() for name, path in self.files_beside(self.released).items()}
+        return {name: path.read_bytes() for name, path in self.files_beside(self.handout_path).items()}
 
     @property
     def results(self) -> Path:
@@ -234,18 +236,18 @@ class Assignment:
     @property
     def is_released(self) -> bool:
         """Whether there is a hand-out. The notebooks of an nbgrader assignment may have any names."""
-        return self.released.is_file() or (not self.is_own_format and bool(self.notebooks(self.released)))
+        return self.handout_path.is_file() or (not self.is_own_format and bool(self.notebooks(self.handout_path)))
 
     def require_released(self) -> None:
         """Raise `UserError` unless there is a hand-out, which is what students' notebooks are read against."""
         if not self.is_released:
-            hand_out = self.released if self.is_own_format else self.released.parent
+            hand_out = self.handout_path if self.is_own_format else self.handout_path.parent
             raise UserError(
                 f"{self.name} is not released yet: {hand_out} is missing. Run `olsgrade release {self.name}` first."
             )
 
     @functools.cached_property
-    def lesson(self) -> Lesson:
+    def handout(self) -> Lesson:
         """The hand-out, read as a lesson.
 
         It also knows the cells of every translation and of earlier releases, so that none is taken for a student's.
@@ -254,7 +256,7 @@ class Assignment:
         all_released_cells: dict[str, str] = {}  # each cell's tag by its fingerprint, in all languages together
         for released_cells in self._released_cells.values():
             all_released_cells |= released_cells
-        return Lesson(self.name, self.whole(self.released), all_released_cells)
+        return Lesson(self.name, self.joined_content(self.handout_path), all_released_cells)
 
     def language_of(self, content: list[Cell]) -> str:
         """Return the language whose hand-outs, present or earlier, have most of these cells of a student's.
@@ -265,19 +267,19 @@ class Assignment:
         shared = {language: len(fingerprints & cells.keys()) for language, cells in self._released_cells.items()}
         # `max` takes the first of equals, which is the untranslated hand-out. Its key is `ENGLISH` even if it is Dutch.
         likeliest = max(shared, key=lambda language: shared[language])
-        return likeliest if likeliest in self.translated else self.lesson.language
+        return likeliest if likeliest in self.translated_paths else self.handout.language
 
     def lesson_in(self, language: str) -> Lesson:
         """Return the lesson in this language.
 
         If there is no such translation, or its questions or points have fallen behind, return the lesson as written.
         """
-        if language == self.lesson.language or language not in self.translated:
-            return self.lesson
-        all_released_cells = self.lesson.earlier  # as `self.lesson` gathered them, from every release and language
-        translation = Lesson(self.name, self.translated[language].read_bytes(), all_released_cells)
-        is_up_to_date = translation.points == self.lesson.points  # these have each question's points, by its name
-        return translation if is_up_to_date else self.lesson
+        if language == self.handout.language or language not in self.translated_paths:
+            return self.handout
+        all_released_cells = self.handout.earlier  # as `self.handout` gathered them, from every release and language
+        translation = Lesson(self.name, self.translated_paths[language].read_bytes(), all_released_cells)
+        is_up_to_date = translation.points == self.handout.points  # these have each question's points, by its name
+        return translation if is_up_to_date else self.handout
 
     def remember_released(self, language: str = ENGLISH) -> None:
         """Add the present hand-out's cells to the file of earlier cells. Call this before the hand-out is replaced.
@@ -292,16 +294,16 @@ class Assignment:
     def _released_cells(self) -> dict[str, dict[str, str]]:
         """Every cell that was ever handed out, as `{language: {fingerprint: tag}}`. The key `ENGLISH` comes first."""
         by_language = {}
-        for language in (ENGLISH, *self.translated):
+        for language in (ENGLISH, *self.translated_paths):
             tags = {}
             history = self._earlier_cells_file(language)
             if history.is_file():
                 for line in history.read_text("utf-8").splitlines():
                     digest, _, tag = line.partition(" ")
                     tags[digest] = tag
-            path = self.released_in(language)
+            path = self.handout_path_in(language)
             try:
-                _json, present_cells = opened(self.whole(path))
+                _json, present_cells = opened(self.joined_content(path))
             except UnreadableError as error:
                 raise UserError(f"{path} {error}. Restore or delete it, and run `olsgrade release`.") from error
             by_language[language] = tags | {fingerprint(cell): cell.tag for cell in present_cells}
@@ -309,19 +311,19 @@ class Assignment:
 
     def _earlier_cells_file(self, language: str) -> Path:
         """Return the path of the file that lists the fingerprint and the tag of each cell of earlier releases."""
-        return self.suites / ("earlier-cells.txt" if language == ENGLISH else f"earlier-cells.{language}.txt")
+        return self.suites_folder / ("earlier-cells.txt" if language == ENGLISH else f"earlier-cells.{language}.txt")
 
     @functools.cached_property
     def version(self) -> str:
         """A digest of all that could change a mark: the hidden tests, the hand-outs, their data, and the engine."""
         sources = [
-            *sorted(set(self.suites.rglob("*.py")) - {self.suites / QUIZ}),
-            *self.suites.glob(TEST_CELLS),  # that one file, if it exists
-            *self.notebooks(self.released),
-            *self.translated.values(),
+            *sorted(set(self.suites_folder.rglob("*.py")) - {self.suites_folder / QUIZ}),
+            *self.suites_folder.glob(TEST_CELLS),  # that one file, if it exists
+            *self.notebooks(self.handout_path),
+            *self.translated_paths.values(),
             *engine_sources(),
         ]
-        return files.digest(*(path.read_bytes() for path in sources), *self.data.items())
+        return files.digest(*(path.read_bytes() for path in sources), *self.data_files.items())
 
 
 def _notebooks_in(folder: Path) -> list[Path]:
@@ -344,10 +346,11 @@ def _is_made_for_nbgrader(notebook: bytes, suites: frozenset[str] = frozenset())
         lesson = Lesson("", joining.joined({"": notebook}, suites))
     except (UnreadableError, AttributeError, KeyError, TypeError, ValueError):  # `release` says what is wrong with it
         return False
-    # `lesson.tests` has the tags of the test cells, and `lesson.written` those of all that a person marks.
-    has_real_test = any("selfcheck" not in lesson.by_tag[tag].source for tag in lesson.tests)
-    has_task_or_code_by_hand = any(lesson.is_task(tag) or lesson.by_tag[tag].kind == "code" for tag in lesson.written)
-    is_only_written = bool(lesson.written) and not suites and not lesson.tests
+    has_real_test = any("selfcheck" not in lesson.by_tag[tag].source for tag in lesson.test_cells)
+    has_task_or_code_by_hand = any(
+        lesson.is_task(tag) or lesson.by_tag[tag].kind == "code" for tag in lesson.written_questions
+    )
+    is_only_written = bool(lesson.written_questions) and not suites and not lesson.test_cells
     return has_real_test or has_task_or_code_by_hand or is_only_written
 
 

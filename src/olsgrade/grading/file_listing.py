@@ -40,15 +40,17 @@ STUDENT_ZIP = Limit(5_000, 256 * MEGABYTE)
 class ListedFile:
     """A file or a folder that was found in a folder or a zip. Its content is only read on demand."""
 
-    parts: tuple[str, ...]  # its path from the folder or zip that was listed
+    path_parts: tuple[str, ...]  # its path from the folder or zip that was listed
     opener: Callable[[], IO[bytes]] | None = None  # opens the file. None for a folder
     size: int = 0
     problem: Words = ""  # why it must not be read, if it must not
-    changed: datetime.datetime | None = None  # when it was last changed, without a time zone. None if that is unknown
+    changed_at: datetime.datetime | None = (
+        None  # when it was last changed, without a time zone. None if that is unknown
+    )
 
     @property
     def name(self) -> str:
-        return self.parts[-1]
+        return self.path_parts[-1]
 
     @property
     def is_work(self) -> bool:
@@ -67,7 +69,7 @@ class ListedFile:
         except ZIP_ERRORS as error:
             raise UnreadableError(message("file.unreadable", error=str(error))) from error
 
-    def start(self, length: int) -> bytes:
+    def first_bytes(self, length: int) -> bytes:
         """Return the file's first bytes, or b"" if it cannot be read."""
         if self.opener and not self.problem:
             with contextlib.suppress(*ZIP_ERRORS), self.opener() as file:

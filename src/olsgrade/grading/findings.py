@@ -112,7 +112,7 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="kind"):
         return bool(self.text) or self.score is not None
 
     @property
-    def digest(self) -> str:
+    def answer_digest(self) -> str:
         """A short digest of the answer, which shows whether a new version changed it. It is "" if it was not read."""
         return files.digest(self._content())[:16] if self.is_read else ""
 
@@ -135,7 +135,7 @@ class ExerciseResult(Result, frozen=True, tag=EXERCISE.name):
     checks: list[CheckResult] = []
     example: Example | None = None
     picture: bytes = b""  # a PNG of what a wrong answer plots
-    floor: float = 0  # the points of the checks that passed
+    points_of_checks: float = msgspec.field(default=0, name="floor")  # the points of the checks that passed
     share: float | None = None  # the part of the points that a wrong answer keeps. None if it was given none
     reason: Words = ""  # for that share
     highlight: tuple[int, int] | None = None  # the start and the end of the place in `text` to look at
@@ -146,7 +146,7 @@ class ExerciseResult(Result, frozen=True, tag=EXERCISE.name):
 
         An answer that used something barred keeps the status "barred", whatever share it gets.
         """
-        score = max(self.floor, points_for(share, self.max_score))
+        score = max(self.points_of_checks, points_for(share, self.max_score))
         if self.status == "barred":
             status = "barred"
         elif share == 1:

@@ -108,7 +108,7 @@ def load(assignment: Assignment) -> Quiz:
 
     Raise `UserError` if the file fails, sets no `quiz`, or has a question without a docstring.
     """
-    path = assignment.suites / QUIZ
+    path = assignment.suites_folder / QUIZ
     with blaming(path):  # which turns any error in the block into a `UserError` that names the file
         quiz = runpy.run_path(str(path)).get("quiz") if path.is_file() else Quiz()
         if not isinstance(quiz, Quiz):

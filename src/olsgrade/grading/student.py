@@ -65,12 +65,13 @@ class Called:
         try:
             reply = caller(self.call)
         except StoppedError as error:
-            deed = error.deed  # the message that says what the call did, such as running out of time
+            deed = error.what_happened  # the message that says what the call did, such as running out of time
             stop = Fault("stopped", message("fault.stopped", deed=deed))
             no_reply = wire.Reply()
             return [Verdict(self.case, self.call, no_reply, expected, stop, deed) for expected in self.expected]
         if may_change_arguments:
-            reply = replace(reply, args=())  # a reply has `args` only if the call changed one, so this hides a change
+            # Hide that the call changed an argument.
+            reply = replace(reply, changed_args=())
         verdicts = []
         for expected in self.expected:
             fault = expected.fault(reply) or self._side_effect_fault(reply)
@@ -82,9 +83,9 @@ class Called:
 
         Both are slips, which cost one check and not every check in which they show.
         """
-        if reply.args:  # the reply holds the arguments only if the call changed one
+        if reply.changed_args:  # the reply holds the arguments only if the call changed one
             # The names are the case's, matched by position. A check may pass fewer or more arguments than the case has.
-            arguments = zip(self.case.args.keys(), self.call.args, reply.args, strict=False)
+            arguments = zip(self.case.args.keys(), self.call.args, reply.changed_args, strict=False)
             changed = [name for name, before, after in arguments if before != after]
             return Fault("changed", message("fault.changed", names=changed), slip=True)
         if reply.lost_model:

@@ -49,7 +49,7 @@ def serve(session: ResultsSession, port: int, browser: bool) -> None:
         signal.signal(signal_number, lambda *_: stop.set())
     # The programs that were installed with this Python come first, even if its environment is not activated.
     search_path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
-    folder = session.glance()  # read without its lock
+    folder = session.read_without_lock()  # read without its lock
     with _nbgrader_root(folder) as root:
         command = _jupyter_command(root, quote(folder.register.assignment), port, browser)
         with subprocess.Popen(command, cwd=root, env=os.environ | {"PATH": search_path}) as server:

@@ -56,7 +56,7 @@ class Handout(NotebookExporter):
         """
         assignment = Assignment(_course_of(self.parent), resources["nbgrader"]["assignment"])
         is_our_lesson = (
-            Path(filename).resolve() == assignment.solution  # and not some other notebook in its folder
+            Path(filename).resolve() == assignment.solution_path  # and not some other notebook in its folder
             and assignment.name in assignment.course.names
             and assignment.is_own_format
         )
@@ -99,7 +99,7 @@ class Grader(NotebookExporter):
         submitted = Path(filename).parent.resolve()
         student_folder = submitted.parent
         handed_in = [
-            replace(entry, parts=(student_folder.name, assignment.name, *entry.parts))
+            replace(entry, path_parts=(student_folder.name, assignment.name, *entry.path_parts))
             for entry in file_listing.list_folder(submitted, skip=())
         ]
         incoming = grouping.in_own_folder(assignment.name, student_folder, handed_in)
@@ -112,12 +112,12 @@ class Grader(NotebookExporter):
             # `versions` are the student's submissions, without those that the instructor has removed.
             if not student.versions:  # nbgrader then gets the blank hand-out
                 converter.log.warning("%s was removed from the results, and is not graded.", student.id)
-                return assignment.released.read_text("utf-8"), resources
+                return assignment.handout_path.read_text("utf-8"), resources
             options = grade.GradingOptions(isolation.for_students())
             # The student's code must not read the `hidden` paths.
             grade.grade_students(session, assignment, [student], seed, options, hidden=(submitted,))
             warnings = session.publish()  # writes the reports
-            mark = folder.final(folder.class_list.owner(submission_id))  # looked up again, now that it is graded
+            mark = folder.final_mark(folder.class_list.owner(submission_id))  # looked up again, now that it is graded
         doubts = [f"{student.id} needs attention: {flag}" for flag in mark.flags]
         for warning in (*warnings, *doubts):
             converter.log.warning("%s", warning)
@@ -197,7 +197,7 @@ def _export_row(assignment: Any, student: Any, mark: FinalMark | None) -> dict[s
     if mark and mark.submitted:  # the time of the submission, if it is known
         row["timestamp"] = mark.submitted.replace(tzinfo=None)
     if mark and mark.points is not None:  # the mark is final
-        row["raw_score"] = rounded(mark.total or 0)  # before the penalty
+        row["raw_score"] = rounded(mark.total_before_penalty or 0)  # before the penalty
         row["late_submission_penalty"] = rounded(mark.penalty)
         row["score"] = rounded(mark.points)
     return row
@@ -213,11 +213,11 @@ def _hand_back_marks(assignment: Assignment) -> dict[str, FinalMark]:
         return {}
     session = ResultsSession(assignment.course, assignment.results)
     with session.changing(wait=SECONDS_TO_WAIT_FOR_LOCK) as folder:
-        # `finals` has every student's mark, and only a final one has `points`. `versions` are a student's submissions.
-        going_out = [mark for mark in folder.finals if mark.points is not None and mark.student.versions]
+        # A mark has `points` only once it is final. `versions` are a student's submissions.
+        going_out = [mark for mark in folder.final_marks if mark.points is not None and mark.student.versions]
         regrade.note_handed_back(folder, going_out)
         session.publish()
-        return {mark.student.key: mark for mark in folder.finals}
+        return {mark.student.safe_id: mark for mark in folder.final_marks}
 
 
 def _course_of(nbgrader_app: Any) -> Course:

@@ -83,7 +83,7 @@ class SuiteFile(pytest.Module):
         from olsgrade.routes import pytest_runs
 
         try:
-            loaded = suite.load_one(self.path, pytest_runs.assignment_of(self.path.parent).solution)
+            loaded = suite.load_one(self.path, pytest_runs.assignment_of(self.path.parent).solution_path)
         except UserError as error:
             raise self.CollectError(str(error)) from None
         return (CheckItem.from_parent(self, name=check.name) for check in loaded.checks)

@@ -47,7 +47,7 @@ class GradedNotebook:
         """Grade the notebook. `options` are pytest's. The sandbox stays open until `cleanup` is closed."""
         assignment = assignment_of(suites_folder)
         self._is_solution = not options.submission
-        path = (options.submission or assignment.solution).resolve()
+        path = (options.submission or assignment.solution_path).resolve()
         if not path.is_file():
             raise UserError(f"{path} does not exist.")
         confinement = isolation.for_our_own() if self._is_solution else isolation.for_students(options.unconfined)
@@ -77,7 +77,7 @@ class GradedNotebook:
         if attempt is None or attempt.barred:  # the answer did not run, or it calls a function that the task bars
             return self.graded_failure(exercise, check_name)
         check = next(check for check in attempt.suite.checks if check.name == check_name)
-        if not check.given.strategies:  # the check draws nothing at random
+        if not check.inputs.strategies:  # the check draws nothing at random
             return self.graded_failure(exercise, check_name)
 
         def try_case(student: None = None, reference: None = None, **drawn: Any) -> None:
@@ -88,7 +88,7 @@ class GradedNotebook:
         test: Any = check.test
         test.hypothesis.inner_test = try_case  # Hypothesis's hook for plugins
         # Hypothesis wants a value for each parameter that it does not draw, though `try_case` ignores those.
-        not_drawn = {name: None for name in check.parameters if name not in check.given.names}
+        not_drawn = {name: None for name in check.parameters if name not in check.inputs.names}
         # Any other error is reported as one in the suite's file. The check runs in the folder of the lesson's data.
         with blaming(attempt.suite.path), inside(check.exercise.folder):
             try:
@@ -113,7 +113,7 @@ class GradedNotebook:
         if fault_of_suite := _failure_of_a_sound_method(attempt.suite, check, case):
             hypothesis.assume(self._is_solution)  # for a student's notebook, this raises and so skips the case
             return fault_of_suite
-        return _report_on(attempt.suite, "The notebook's answer", check.run(attempt.remote, case))
+        return _report_on(attempt.suite, "The notebook's answer", check.run(attempt.remote_function, case))
 
 
 def _failure_of_a_sound_method(suite: Suite, check: Check, case: Case) -> str:

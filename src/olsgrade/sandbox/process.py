@@ -30,7 +30,7 @@ class StoppedError(Exception):
 
     def __init__(self, deed: Message) -> None:
         super().__init__(deed)
-        self.deed = deed  # what the code did, in words that complete "Your code ..."
+        self.what_happened = deed  # what the code did, in words that complete "Your code ..."
 
 
 class Process:

@@ -149,7 +149,7 @@ class Outputs(Payload, frozen=True):
     """What a cell showed when it was run by `RunCell`."""
 
     text: str = ""
-    complains: bool = False  # it wrote something other than a warning on stderr
+    wrote_to_stderr: bool = False  # it wrote something other than a warning on stderr
     line: int = 0  # the line at which an exception left the cell, or 0
     pictures: list[bytes] = []
     refused: list[Text] = []  # what the sandbox did not let it do
@@ -170,7 +170,9 @@ class Begin(Payload, frozen=True):
     own_form: bool = False  # the stand-ins return their results in the form in which the student's own functions do
     bars: Bars = Bars()
     modules: dict[str, Run] = {}  # the student's own `.py` files, by the name under which they are imported
-    older: bool = False  # imitate older versions of NumPy and Matplotlib, as `child/numpy_compat.py` does
+    imitates_old_libraries: bool = (
+        False  # imitate older versions of NumPy and Matplotlib, as `child/numpy_compat.py` does
+    )
 
 
 class DataFile(Payload, frozen=True):
@@ -235,7 +237,7 @@ class Reply(Payload, frozen=True):
 
     value: Value = None
     raised: Raised | None = None
-    args: tuple[Value, ...] = ()  # the arguments as they are after the call, if it changed any
+    changed_args: tuple[Value, ...] = ()  # the arguments as they are after the call, if it changed any
     barred: tuple[Text, ...] = ()  # the dotted name of the first barred function that was called
     advice: tuple[Advice, ...] = ()
     png: bytes = b""  # the answer to `Photograph`
@@ -243,7 +245,7 @@ class Reply(Payload, frozen=True):
     left_open: Drawing | None = None  # what the call drew, if it did not return the Axes
     outputs: Outputs | None = None  # the answer to `RunCell`. `value` is then that of the last line, if it is a number
     lost_model: bool = False  # a model's `fit` did not return the model
-    several: "list[Reply]" = []  # the answer to `Calls`
+    batch_replies: "list[Reply]" = []  # the answer to `Calls`
 
     @property
     def parts(self) -> tuple[Value, ...]:

@@ -105,7 +105,7 @@ CASES = {
 def test_credit_follows_the_diagnosis(alone, source, share, key):
     found = alone(source)
     assert found.share == pytest.approx(share)
-    assert found.score == pytest.approx(max(found.floor, share * found.max_score), abs=0.03)
+    assert found.score == pytest.approx(max(found.points_of_checks, share * found.max_score), abs=0.03)
     assert found.reason
     assert key in parts(found.explanation)
 
@@ -178,7 +178,7 @@ def test_a_plots_share_is_not_put_down_to_its_cases(alone):
 
 
 def test_the_rule_is_stated_alike_everywhere(graded):
-    lessons = [json.loads(assignment.released.read_text("utf-8")) for assignment in Course(ROOT).assignments]
+    lessons = [json.loads(assignment.handout_path.read_text("utf-8")) for assignment in Course(ROOT).assignments]
     texts = ["".join(line for cell in lesson["cells"] for line in cell["source"]) for lesson in lessons]
     page = (graded / "out/feedback/102.html").read_text("utf-8")
     texts += [(ROOT / "docs/grading.md").read_text("utf-8"), re.sub("</?code>", "`", page)]

@@ -56,9 +56,9 @@ def graded(tmp_path_factory):
             text = SUITE.format(name=name, args=args, formula=formula, given=given, options=options)
             (root / f"autograder/lists/test_{name}.py").write_text(text)
         assignment = Course(root).assignment("lists")
-        content = json.loads(assignment.solution.read_text("utf-8"))
+        content = json.loads(assignment.solution_path.read_text("utf-8"))
         next(cell for cell in content["cells"] if cell["id"] == "mend")["source"] = TO_MEND
-        assignment.solution.write_text(json.dumps(content))
+        assignment.solution_path.write_text(json.dumps(content))
         olsgrade("release", "lists")
     with contextlib.closing(Worker(WorkerSetup(Course(root).assignment("lists"), isolation.for_our_own()))) as worker:
         worker.draw_cases("0")

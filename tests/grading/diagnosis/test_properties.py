@@ -41,7 +41,7 @@ LOOPS = "np.array([sum(2 * X[i, j] * (X[i].dot(b) - y[i]) for i in range(len(y))
 @pytest.mark.parametrize(("folder", "assignment"), SETS, ids=lambda value: value.name)
 def test_only_right_answers_earn_full_marks_and_wrong_ones_are_explained(worker_for, assignment, folder):
     answers = labelled.read(folder, assignment.name)
-    columns = [[answer for answer in answers if answer.function == name] for name in assignment.lesson.exercises]
+    columns = [[answer for answer in answers if answer.function == name] for name in assignment.handout.exercises]
     assert answers
     for padded in itertools.zip_longest(*columns):
         row = list(filter(None, padded))

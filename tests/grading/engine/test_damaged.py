@@ -23,7 +23,7 @@ from olsgrade.grading.suites import suite_run
 RIGHT, WRONG = SOLUTION["gram"], "def gram(X):\n    return X @ X.T"
 VIA_HELPER = "def gram(X):\n    return t(X) @ X"
 DATACLASS = "import dataclasses as d, typing as t\n@d.dataclass\nclass Unit:\n    name: t.ClassVar = 1\n    k: int"
-BLANK = CLOSED_FORM.lesson.by_tag["gram"].source
+BLANK = CLOSED_FORM.handout.by_tag["gram"].source
 
 
 def copy_of_gram(source, offset):
@@ -159,7 +159,7 @@ def test_a_clean_notebook_has_no_notes(grade):
 
 
 def test_the_blank_is_not_attempted(grade):
-    findings = grade(CLOSED_FORM.released.read_bytes())
+    findings = grade(CLOSED_FORM.handout_path.read_bytes())
     assert {(each.status, each.score) for each in findings.exercises} == {("not attempted", 0)}
     assert [findings.by_name[tag].text for tag in WRITTEN] == ["", ""]
 
@@ -200,7 +200,7 @@ def test_copies_that_disagree_are_flagged(grade):
         after("recap", cell("By def of rank. Because.", "markdown")),
         after(WRITTEN[0], cell("Because.", "markdown")),
         lambda cells: cells[index(cells, WRITTEN[0]) - 1].update(
-            source=CLOSED_FORM.lesson.prompt(WRITTEN[0]).source + "\nBecause."
+            source=CLOSED_FORM.handout.prompt(WRITTEN[0]).source + "\nBecause."
         ),
         lambda cells: [
             after(WRITTEN[0], cell("Because.", "markdown"))(cells),
@@ -223,7 +223,7 @@ def test_a_written_answer_is_found_elsewhere(grade, edit):
         (RIGHT.encode(), "file.no-notebook"),
         (b'{"cells": ["\xe9"]}', "file.not-text"),
         (b'{"cells": []}', "file.no-exercises"),
-        (CLOSED_FORM.course.assignment("remedies").solution.read_bytes(), "file.other-assignment"),
+        (CLOSED_FORM.course.assignment("remedies").solution_path.read_bytes(), "file.other-assignment"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

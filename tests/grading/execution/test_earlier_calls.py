@@ -59,7 +59,7 @@ ARGS = (0.5, np.array([[1.0, 10], [2, 50], [7, 20], [4, 30]]), np.array([3.0, 8,
 )
 def test_state_is_one_named_fault_and_the_example_shows_it(alone, source, use):
     found = alone(source)
-    assert (found.mistake.key, found.share, found.floor, found.checks) == ("pattern.stale", 2 / 3, 0, [])
+    assert (found.mistake.key, found.share, found.points_of_checks, found.checks) == ("pattern.stale", 2 / 3, 0, [])
     assert use in keys(found.explanation)
     assert_example_is_true([source], found)
 

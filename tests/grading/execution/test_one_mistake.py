@@ -70,7 +70,7 @@ def test_an_own_exception_is_not_numpys_by_its_name():
 
 
 @pytest.mark.parametrize(
-    "source", [OUTER, CLOSED_FORM.lesson.by_tag["gram"].source, ""], ids=["wrong", "blank", "emptied"]
+    "source", [OUTER, CLOSED_FORM.handout.by_tag["gram"].source, ""], ids=["wrong", "blank", "emptied"]
 )
 def test_a_mistake_costs_once_through_a_chain_of_calls(grade, source):
     findings = grade(notebook(gram=source))

@@ -10,7 +10,7 @@ from olsgrade.grading.engine.notebook_choice import SubmittedFile
 from olsgrade.grading.engine.worker import GradingTask
 from olsgrade.results.lms import registry
 
-BLANK = CLOSED_FORM.lesson.by_tag["gram"].source
+BLANK = CLOSED_FORM.handout.by_tag["gram"].source
 CROSS = "def cross(A, B):\n    return A.T @ B\n"
 USES_CROSS = "def gram(X):\n    return cross(X, X)"
 

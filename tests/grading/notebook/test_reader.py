@@ -81,11 +81,13 @@ def test_a_notebook_cut_anywhere_is_reported(length):
 )
 def test_any_cells_give_a_program_for_each_exercise(content):
     found = [cells.Cell(i, kind, "\n".join(lines), tag) for i, (kind, lines, tag) in enumerate(content, 1)]
-    namespace = Answers(CLOSED_FORM.lesson, found, {}).namespace({})
+    namespace = Answers(CLOSED_FORM.handout, found, {}).namespace({})
     for name in FULL:
         assert set(namespace.definition(name)) <= set(namespace.program(name, (), Extent.NEEDED))
         assert libraries.barred(namespace, name, ["lstsq"]) == ""
-    assert written_answers.answers(CLOSED_FORM.lesson, found, {}).keys() == CLOSED_FORM.lesson.written.keys()
+    assert (
+        written_answers.answers(CLOSED_FORM.handout, found, {}).keys() == CLOSED_FORM.handout.written_questions.keys()
+    )
 
 
 @pytest.mark.parametrize(

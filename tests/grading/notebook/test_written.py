@@ -12,7 +12,7 @@ from PIL import Image
 from olsgrade.grading.notebook import cells, written_answers
 from olsgrade.teaching.reports import markup
 
-LESSON = CLOSED_FORM.lesson
+LESSON = CLOSED_FORM.handout
 BLANKS = {tag: LESSON.by_tag[tag].source for tag in WRITTEN}
 BADGE = '<a href="https://example.invalid/"><img src="badge.svg"/>Created in an <b>editor</b></a>'
 

@@ -27,14 +27,16 @@ from olsgrade.grading.selfcheck.judging import matches
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.child.invoke import Invoker
 
-GIVEN = {cell.tag: cell.source for assignment in Course(ROOT).assignments for cell in assignment.lesson.cells}
-GIVEN |= {cell.tag: cell.source for cell in CLOSED_FORM.lesson.cells}
-GIVEN["setup"] = "".join(CLOSED_FORM.lesson.notebook["cells"][CLOSED_FORM.lesson.by_tag["setup"].number - 1]["source"])
+GIVEN = {cell.tag: cell.source for assignment in Course(ROOT).assignments for cell in assignment.handout.cells}
+GIVEN |= {cell.tag: cell.source for cell in CLOSED_FORM.handout.cells}
+GIVEN["setup"] = "".join(
+    CLOSED_FORM.handout.notebook["cells"][CLOSED_FORM.handout.by_tag["setup"].number - 1]["source"]
+)
 SET_UPS = {
-    name: "".join(assignment.lesson.notebook["cells"][2]["source"])
+    name: "".join(assignment.handout.notebook["cells"][2]["source"])
     for assignment in Course(ROOT).assignments
     if assignment.name != "closed-form"
-    for name in assignment.lesson.exercises
+    for name in assignment.handout.exercises
 }
 FILES = {
     name: text for assignment in Course(ROOT).assignments for name, text in selfcheck_file.released(assignment).items()
@@ -343,7 +345,7 @@ def test_old_software_is_named(monkeypatch, module, name):
 
 
 def test_a_solution_loads_the_self_checks_from_its_hand_out(monkeypatch):
-    monkeypatch.chdir(CLOSED_FORM.solution.parent)
+    monkeypatch.chdir(CLOSED_FORM.solution_path.parent)
     exec(solution_file.read(CLOSED_FORM).by_tag["setup"].source, names := {})
     assert "selfcheck_plot" in names
     assert "def " not in solution_file.read(CLOSED_FORM).by_tag["setup"].source

@@ -13,7 +13,7 @@ from olsgrade.results.people import ids
 
 NEW, OLD = notebook(), notebook(gram="old = 1")
 CELLS = cells.read(NEW)
-OTHER = CLOSED_FORM.course.assignment("remedies").released.read_bytes()
+OTHER = CLOSED_FORM.course.assignment("remedies").handout_path.read_bytes()
 CLUTTER = {"__MACOSX/._a.ipynb": b"", ".ipynb_checkpoints/a-checkpoint.ipynb": OLD, ".DS_Store": b""}
 RECEIPT = "Name: Sample One (s_one)\nAssignment: OLS_1\n"
 
@@ -205,7 +205,7 @@ def test_several_candidates_and_empty_folders_are_flagged(tmp_path):
     save(tmp_path / "s1/a.ipynb", NEW)
     save(tmp_path / "s1/b.ipynb", OLD)
     save(tmp_path / "s2/a.ipynb", NEW)
-    save(tmp_path / "s2/closed-form.ipynb", CLOSED_FORM.released.read_bytes())
+    save(tmp_path / "s2/closed-form.ipynb", CLOSED_FORM.handout_path.read_bytes())
     (tmp_path / "s3").mkdir()
     found = {student: choice for student, (_, choice) in choices(tmp_path).items()}
     assert keys(found["s1"].flags) == ["doubt.several-notebooks"]
@@ -214,11 +214,11 @@ def test_several_candidates_and_empty_folders_are_flagged(tmp_path):
 
 
 def test_links_are_not_followed(tmp_path):
-    (tmp_path / "s1.ipynb").symlink_to(CLOSED_FORM.solution)
-    (tmp_path / "s2").symlink_to(CLOSED_FORM.solution.parent)
+    (tmp_path / "s1.ipynb").symlink_to(CLOSED_FORM.solution_path)
+    (tmp_path / "s2").symlink_to(CLOSED_FORM.solution_path.parent)
     link = zipfile.ZipInfo("a.ipynb")
     link.external_attr = 0o120777 << 16
-    save(tmp_path / "s3.zip", zipped({link: str(CLOSED_FORM.solution)}))
+    save(tmp_path / "s3.zip", zipped({link: str(CLOSED_FORM.solution_path)}))
     found = choices(tmp_path)
     assert [("file.link" in parts(choice.flags), choice.name) for _, choice in found.values()] == [(True, "")] * 3
 

@@ -50,8 +50,8 @@ def test_a_marking_scheme_is_read_or_left_in_view(source, text, items):
 @pytest.mark.parametrize("assignment", Course(ROOT).assignments, ids=lambda each: each.name)
 def test_each_scheme_adds_up(assignment):
     models = model_answers.read(assignment)
-    totals = {name: sum(item.points for item in models[name].scheme) for name in assignment.lesson.written}
-    assert totals == assignment.lesson.written
+    totals = {name: sum(item.points for item in models[name].scheme) for name in assignment.handout.written_questions}
+    assert totals == assignment.handout.written_questions
 
 
 @confined
@@ -101,7 +101,7 @@ def test_a_rubric_follows_the_solution_until_it_is_used_and_travels_with_the_fol
     warm, course, tmp_path, monkeypatch
 ):
     def rewrite(old, new):
-        solution = course.assignment("closed-form").solution
+        solution = course.assignment("closed-form").solution_path
         solution.write_text(solution.read_text("utf-8").replace(old, new), "utf-8")
         olsgrade("report", "out")
 
@@ -152,7 +152,7 @@ def test_a_share_reaches_all_who_made_the_mistake(here):
     ],
 )
 def test_the_student_is_told_what_counted(share, reason, floor, said):
-    result = ExerciseResult("gram", 4, "partly right", 2, floor=floor, share=share, reason=reason)
+    result = ExerciseResult("gram", 4, "partly right", 2, points_of_checks=floor, share=share, reason=reason)
     assert keys(score_reasons.exercise_reasons(result, None)) == [said]
 
 

@@ -39,7 +39,7 @@ def ask(worker):
 
     def questions_on(body, above="", draws=4):
         source = f"{above}\ndef sse(X, y, b):\n{textwrap.indent(body, '    ')}"
-        answers = Answers(CLOSED_FORM.lesson, [Cell(1, "code", source, "sse")], {})
+        answers = Answers(CLOSED_FORM.handout, [Cell(1, "code", source, "sse")], {})
         program = answers.namespace({}).program("sse", (), Extent.NEEDED)
         return list(filter(None, (maker.on_code("sse", program, np.random.default_rng(seed)) for seed in range(draws))))
 
@@ -114,7 +114,7 @@ def test_a_line_that_changes_a_library_stays_on_the_page_or_nothing_is_asked(ask
 def test_too_few_questions_are_refused_with_what_to_add(course, worker):
     assignment = course.assignment("closed-form")
     one_question = "from olsgrade.toolkit import Ask, Quiz\nquiz = Quiz()\n@quiz.question\ndef two(rng):\n    '1 + 1?'"
-    (assignment.suites / "quiz.py").write_text(one_question)
+    (assignment.suites_folder / "quiz.py").write_text(one_question)
     with pytest.raises(UserError, match=r"add 4 to .*quiz\.py"):
         PageMaker(assignment, worker.engine.case_set, worker.sandbox, "secret")
 
@@ -162,7 +162,9 @@ def test_an_answer_on_the_subject_is_what_a_library_gives(assignment):
     for prompt in quiz_prompts.load(assignment).on_the_subject:
         for question in (subject_questions.on_the_subject(prompt, np.random.default_rng(seed)) for seed in range(40)):
             if question.options:
-                diagnose = suite.load_one(assignment.suites / "test_diagnose.py", assignment.released).exercise
+                diagnose = suite.load_one(
+                    assignment.suites_folder / "test_diagnose.py", assignment.handout_path
+                ).exercise
                 verdict = diagnose.sound_methods[0].function(**printed(question))
                 assert question.options[LETTERS.index(question.answer)] == verdict
             else:

@@ -61,15 +61,15 @@ def pages():
 def test_a_number_means_one_question_and_nobody_gets_code_but_their_own(key):
     found = pages()
     assert list(found) == ["s001", "s002", "s003", "s004", "s005", "spare-1", "spare-2", "spare-3"]
-    asked = {who: [(problem.kind, problem.source) for problem in page.problems] for who, page in found.items()}
+    asked = {who: [(problem.kind, problem.source) for problem in page.questions] for who, page in found.items()}
     assert [kind for kind, _ in asked["spare-1"]] == ["subject", "subject", "mistake", "subject", "subject"]
     assert len(set(asked["spare-1"])) == 5
     assert all(asked[who] == asked["spare-1"] for who in ("s001", "s002", "s005", "spare-2", "spare-3"))
     assert asked["s003"] == asked["s004"]
     assert [kind for kind, _ in asked["s003"][:2]] == ["code", "code"]
     assert asked["s003"][2:] == asked["spare-1"][2:]
-    assert found["s003"].problems != found["s004"].problems
-    assert [row["answer"] for row in of(key, "s004")] == [problem.answer for problem in found["s004"].problems]
+    assert found["s003"].questions != found["s004"].questions
+    assert [row["answer"] for row in of(key, "s004")] == [problem.answer for problem in found["s004"].questions]
 
 
 def test_the_key_cannot_drift(key):

@@ -11,7 +11,7 @@ from olsgrade.results.storage import model_answers
 from olsgrade.teaching.similarity import leaks, pairs
 from olsgrade.teaching.similarity.pairs import SubmissionTexts
 
-LESSON, MODELS = CLOSED_FORM.lesson, model_answers.read(CLOSED_FORM)
+LESSON, MODELS = CLOSED_FORM.handout, model_answers.read(CLOSED_FORM)
 ASKED = WRITTEN[0]
 ODD = """def gram(X):
     out = np.ones((X.shape[1], X.shape[1]))

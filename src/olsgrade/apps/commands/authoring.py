@@ -39,8 +39,8 @@ def add(
     course = _editable_course()
     chosen = Assignment(course, assignment)
     scaffold.add(chosen, function)
-    suite_file = chosen.suites / f"test_{function}.py"
-    say([f"Added {function}. Edit its three cells in {chosen.solution}, and {suite_file}."])
+    suite_file = chosen.suites_folder / f"test_{function}.py"
+    say([f"Added {function}. Edit its three cells in {chosen.solution_path}, and {suite_file}."])
     say(generating.release(course, [assignment]))  # so that the students' copy has the new exercise too
 
 
@@ -55,7 +55,7 @@ def release(
     """Generate assignments/ from solutions/."""
     course = current_course()
     names = [assignment.name for assignment in _named_or_all(course, names)]
-    if course.away and not archive:  # olsgrade's own copy of the course may be zipped, but not changed
+    if course.outside_folder and not archive:  # olsgrade's own copy of the course may be zipped, but not changed
         raise UserError(f"{NO_COURSE}, or pass --zip FILE.")
     if single_file and not archive:
         raise UserError("--single-file changes only what is packed. Pass --zip FILE too.")
@@ -112,7 +112,7 @@ def validate(
 def _editable_course() -> Course:
     """Return the course that the working directory is in, and raise `UserError` if it is in none."""
     course = current_course()
-    if course.away:
+    if course.outside_folder:
         raise UserError(f"{NO_COURSE}, and run this inside it.")
     return course
 

@@ -28,7 +28,9 @@ class MarkingSession:
     def __init__(self, session: ResultsSession) -> None:
         """Open the results folder once, and remember which class it holds."""
         self._session = session
-        with session.changing() as folder:  # this upgrades a folder from an earlier release, which `glance` does not
+        with (
+            session.changing() as folder
+        ):  # this upgrades a folder from an earlier release, which `read_without_lock` does not
             self.assignment = folder.register.assignment
             self._class_id = folder.register.id
         # The key under which the browser keeps the changes that it has not sent yet.
@@ -38,7 +40,7 @@ class MarkingSession:
 
     def board(self, seen_revision: str) -> dict[str, object]:
         """Return the folder's revision, and also the board unless the browser has seen that revision already."""
-        folder = self._session.glance()  # without taking the lock
+        folder = self._session.read_without_lock()  # without taking the lock
         self._follow(folder)
         if folder.revision == seen_revision:
             return {"revision": seen_revision}

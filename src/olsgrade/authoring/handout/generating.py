@@ -74,7 +74,7 @@ def _generate_from(assignment: Assignment, solution: Lesson, sources: dict[str, 
         try:
             GenerateAssignment(coursedir=directory, no_database=True, log=log, config=config).start()
         except NbGraderException as error:
-            culprit = assignment.solution if assignment.is_own_format else assignment.solution.parent
+            culprit = assignment.solution_path if assignment.is_own_format else assignment.solution_path.parent
             cause = _cause_in(logged_errors.getvalue())
             raise UserError(f"nbgrader cannot release {culprit}: {cause}. {REMEDY}") from error
         handout = {}
@@ -83,11 +83,11 @@ def _generate_from(assignment: Assignment, solution: Lesson, sources: dict[str, 
                 generated = Path(folder, "release", assignment.name, name).read_text("utf-8")
                 handout[name] = student_version.trimmed(generated).encode()
     for name, notebook in handout.items():
-        course_config.refuse_markers_left(config, assignment.solution.with_name(name), notebook)
+        course_config.refuse_markers_left(config, assignment.solution_path.with_name(name), notebook)
         # A lesson states its language in a comment, which is lost if it stands in text that the hand-out replaces.
         if assignment.is_own_format and Lesson(assignment.name, notebook).language != solution.language:
             raise UserError(
-                f"{assignment.solution} and its hand-out would state different languages. Put the line "
+                f"{assignment.solution_path} and its hand-out would state different languages. Put the line "
                 "<!-- lesson language: ... --> in the introduction, and not in an answer or the fine print."
             )
     return handout
@@ -99,7 +99,7 @@ def _release_assignment(assignment: Assignment) -> Iterator[str]:
     The hand-out is made and checked before any of those is written, so an error leaves the last release in place.
     """
     saved = solution_file.read(assignment) if assignment.is_own_format else nbgrader_assignment.solution_of(assignment)
-    suites = suite.load_all(assignment, assignment.solution)
+    suites = suite.load_all(assignment, assignment.solution_path)
     solution = saved  # `saved` stays as the author left it, and `solution` is what is released
     if assignment.is_own_format:
         solution = solution_file.refreshed(assignment, saved, suites)  # with the points that the suites give
@@ -117,12 +117,12 @@ def _release_assignment(assignment: Assignment) -> Iterator[str]:
 
     if not solution_file.is_same(saved, solution):
         yield from points_and_bars.overruled(saved, solution)  # tells of points in headings that we have changed
-        files.write(assignment.solution, solution_file.encoded(solution.notebook))
-        yield f"{assignment.solution} was brought up to date. If it is open in an editor, reload it."
+        files.write(assignment.solution_path, solution_file.encoded(solution.notebook))
+        yield f"{assignment.solution_path} was brought up to date. If it is open in an editor, reload it."
     _write_handout(assignment, handout, tests)
     selfcheck_file.write(assignment, solution)
     for name, content in data.items():
-        files.write(assignment.released.parent / name, content)
+        files.write(assignment.handout_path.parent / name, content)
 
     yield from solution_file.futile_waits(assignment, solution)
     if data:
@@ -141,13 +141,13 @@ def _write_handout(assignment: Assignment, handout: dict[str, bytes], tests: Who
 
     If a notebook changes, its old cells are noted first, since students may still hand in the old one.
     """
-    notebooks = {assignment.released.with_name(name): content for name, content in handout.items()}
+    notebooks = {assignment.handout_path.with_name(name): content for name, content in handout.items()}
     if any(path.is_file() and path.read_bytes() != content for path, content in notebooks.items()):
         assignment.remember_released()
     if tests is None:
-        (assignment.suites / TEST_CELLS).unlink(missing_ok=True)
+        (assignment.suites_folder / TEST_CELLS).unlink(missing_ok=True)
     else:
-        files.save_readably(assignment.suites / TEST_CELLS, tests)
+        files.save_readably(assignment.suites_folder / TEST_CELLS, tests)
     for path, content in notebooks.items():
         files.write(path, content)
 

@@ -51,9 +51,9 @@ def _sample_case(check: Check, seed: str) -> Case:
 
     A check without `@given` gets its first `@example` or, if it has none, a case without inputs.
     """
-    regimes = check.given.regimes()  # a strategy for each kind of input that its `@given` asks for
+    regimes = check.inputs.regimes()  # a strategy for each kind of input that its `@given` asks for
     if not regimes:
-        return check.case_of(check.given.examples[0] if check.given.examples else {})
+        return check.case_of(check.inputs.examples[0] if check.inputs.examples else {})
     drawn: list[Drawn] = []
     # Two are drawn and the last is used, because Hypothesis's first is always the simplest, and not random.
     sampling.explore(regimes[0], drawn.append, seed, examples=2)

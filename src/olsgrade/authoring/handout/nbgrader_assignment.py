@@ -23,7 +23,7 @@ from olsgrade.authoring.handout import course_config, solution_file
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.grading.course import TEST_CELLS, Assignment
-from olsgrade.grading.engine.nbgrader_tests import Marker
+from olsgrade.grading.engine.nbgrader_tests import NbgraderTestRunner
 from olsgrade.grading.execution.whole_notebook import WholeTests
 from olsgrade.grading.notebook import cells, joining
 from olsgrade.grading.notebook.lesson import Lesson
@@ -40,7 +40,7 @@ SHARED_PROCESS = (
 
 def solution_of(assignment: Assignment) -> Lesson:
     """Return the instructor's notebooks, joined into one lesson."""
-    paths = assignment.notebooks(assignment.solution)
+    paths = assignment.notebooks(assignment.solution_path)
     return _as_lesson(assignment, {path.name: solution_file.encoded(with_header_and_footer(path)) for path in paths})
 
 
@@ -77,12 +77,12 @@ def with_autotests(assignment: Assignment, file_name: str, source: bytes) -> byt
     if preprocessor.autotest_delimiter.encode() not in source:
         return source
     with tempfile.TemporaryDirectory(prefix="olsgrade-") as folder, contextlib.chdir(root):
-        shutil.copytree(assignment.solution.parent, folder, dirs_exist_ok=True)
+        shutil.copytree(assignment.solution_path.parent, folder, dirs_exist_ok=True)
         try:
             preprocessor.preprocess(notebook, {"metadata": {"path": folder}})
         except Exception as error:
             raise UserError(
-                f"nbgrader cannot make tests of the AUTOTEST lines in {assignment.solution.with_name(file_name)}: "
+                f"nbgrader cannot make tests of the AUTOTEST lines in {assignment.solution_path.with_name(file_name)}: "
                 f"{error!r}. Check that the notebook runs, and that autotests.yml has its kernel."
             ) from error
     return solution_file.encoded(notebook)
@@ -100,7 +100,7 @@ def tests_of(assignment: Assignment, solution: Lesson, notebooks: Mapping[str, b
     config = course_config.load(assignment.course.root)
     lesson = _as_lesson(assignment, notebooks)
     return WholeTests(
-        sources={tag: lesson.by_tag[tag].source for tag in lesson.tests},  # the text of each test cell
+        sources={tag: lesson.by_tag[tag].source for tag in lesson.test_cells},  # the text of each test cell
         solution={cell.tag: cell.source for cell in solution.cells if cell.kind == "code"},
         timeout=max(Execute(config=config).timeout or 0, 0),  # nbgrader's None and -1 become 0, for no limit
         students_files=config.Autograde.get("exclude_overwriting", {}).get(assignment.name, []),
@@ -113,7 +113,7 @@ def has_current_tests(assignment: Assignment, solution: Lesson) -> bool:
     The test cells themselves are left out of the comparison. They follow from the solution's code, and expanding their
     AUTOTEST lines would mean running the notebook.
     """
-    path = assignment.suites / TEST_CELLS
+    path = assignment.suites_folder / TEST_CELLS
     if not path.is_file():
         return False
     kept = files.load(path, WholeTests)
@@ -134,8 +134,7 @@ def prove_solution(
         hidden_folders = [assignment.course.root]
         with contextlib.closing(Sandbox(isolation.for_our_own(), hidden_folders)) as sandbox:
             sandbox.probe()  # raises `UserError` if confinement does not work here
-            # This `Marker` grades a notebook with nbgrader's test cells. `tests` has the solution's code too.
-            Marker(sandbox, _as_lesson(assignment, handout), tests, data).prove_solution()
+            NbgraderTestRunner(sandbox, _as_lesson(assignment, handout), tests, data).prove_solution()
 
 
 def _as_lesson(assignment: Assignment, notebooks: Mapping[str, bytes]) -> Lesson:

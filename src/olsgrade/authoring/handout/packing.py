@@ -36,11 +36,11 @@ def data_files(assignment: Assignment) -> tuple[dict[str, Path], list[Path]]:
 
     Raise `UserError` if those that go out are too many or too large for the sandbox.
     """
-    candidates = assignment.files_beside(assignment.solution)
+    candidates = assignment.files_beside(assignment.solution_path)
     private_names = _shown_only_in_model_answers(assignment, candidates)
     if not assignment.is_own_format:  # a plain nbgrader assignment follows the course's own settings too
         config = course_config.load(assignment.course.root)
-        private_paths = course_config.private_files(config, assignment.solution.parent)
+        private_paths = course_config.private_files(config, assignment.solution_path.parent)
         private_names |= {name for name, path in candidates.items() if path in private_paths}
     going_out = {}
     withheld = []
@@ -52,8 +52,9 @@ def data_files(assignment: Assignment) -> tuple[dict[str, Path], list[Path]]:
     sizes = [path.stat().st_size for path in going_out.values()]
     if len(sizes) > MAX_FILES or sum(sizes) > MAX_SIZE or max(sizes, default=0) > limits.FILE_SIZE:
         raise UserError(
-            f"{assignment.solution.parent} holds more than can go out: {MAX_FILES} files, {MAX_SIZE // limits.MB} MB "
-            f"in all, {limits.FILE_SIZE // limits.MB} MB in one. Move some elsewhere, or make them smaller."
+            f"{assignment.solution_path.parent} holds more than can go out: {MAX_FILES} files, "
+            f"{MAX_SIZE // limits.MB} MB in all, {limits.FILE_SIZE // limits.MB} MB in one. "
+            "Move some elsewhere, or make them smaller."
         )
     return going_out, withheld
 
@@ -61,10 +62,10 @@ def data_files(assignment: Assignment) -> tuple[dict[str, Path], list[Path]]:
 def complaints_about_strays(assignment: Assignment) -> Iterator[str]:
     """Yield a sentence for each file beside the released notebook that a release would not put there."""
     going_out, _ = data_files(assignment)
-    notebooks = (path.name for path in assignment.notebooks(assignment.solution))
+    notebooks = (path.name for path in assignment.notebooks(assignment.solution_path))
     self_checks = set_up.file_name(assignment.name)
     wanted = {*going_out, *notebooks, self_checks}
-    for name, path in beside(assignment.released).items():  # the files in its folder, by their paths from there
+    for name, path in beside(assignment.handout_path).items():  # the files in its folder, by their paths from there
         if name not in wanted:
             yield f"{path} is not part of the release. Delete it."
 
@@ -76,11 +77,11 @@ def course_strays(course: Course) -> list[Path]:
     return [path for name, path in files_by_name.items() if name.partition("/")[0] not in folders]
 
 
-def guide(course: Course, chosen: list[Assignment], alone: bool = False) -> bytes:
-    """Return the students' guide, with the points of `chosen` up to date. With `alone`, it lists only those."""
+def guide(course: Course, chosen: list[Assignment], only_chosen: bool = False) -> bytes:
+    """Return the students' guide, with the points of `chosen` up to date. With `only_chosen`, it lists no others."""
     text = text_of(course.guide)
-    lessons = {assignment.name: assignment.lesson for assignment in chosen}
-    others_to_list = () if alone else course.names  # the assignments whose rows stay as they are, unless chosen
+    lessons = {assignment.name: assignment.handout for assignment in chosen}
+    others_to_list = () if only_chosen else course.names  # the assignments whose rows stay as they are, unless chosen
     return points_tables.assignment_table(text, lessons, keep=others_to_list).encode()
 
 
@@ -96,7 +97,7 @@ def text_of(path: Path) -> str:
 
 def linked_folders(assignment: Assignment) -> list[Path]:
     """Return the links to folders that lie beside the solution. We do not follow them, since they may lead anywhere."""
-    return [path for path in sorted(assignment.solution.parent.rglob("*")) if path.is_symlink() and path.is_dir()]
+    return [path for path in sorted(assignment.solution_path.parent.rglob("*")) if path.is_symlink() and path.is_dir()]
 
 
 def write_zip(
@@ -112,7 +113,7 @@ def write_zip(
     contents = {course.guide: guide_text}
     for assignment in chosen:
         for name, content in _released_files(assignment, language, single_file).items():
-            contents[assignment.released.parent / name] = content
+            contents[assignment.handout_path.parent / name] = content
     zipped = io.BytesIO()
     with zipfile.ZipFile(zipped, "w") as archive:
         for path, content in contents.items():
@@ -127,10 +128,10 @@ def _released_files(assignment: Assignment, language: str, single_file: bool) ->
     With `single_file`, the self-checks are put into the notebooks, and their own file is left out.
     """
     # The untranslated hand-out is filed under ENGLISH, whatever language the lesson is written in.
-    edition = ENGLISH if language == assignment.lesson.language else language
-    folder = assignment.released_in(edition).parent
+    edition = ENGLISH if language == assignment.handout.language else language
+    folder = assignment.handout_path_in(edition).parent
     going_out, _ = data_files(assignment)
-    notebooks = [path.name for path in assignment.notebooks(assignment.released)]
+    notebooks = [path.name for path in assignment.notebooks(assignment.handout_path)]
     contents = {name: (folder / name).read_bytes() for name in (*notebooks, *going_out)}
     self_checks = assignment.self_checks_in(edition)
     if not self_checks.is_file():  # the lesson does not use our self-checks
@@ -168,8 +169,10 @@ def _shown_only_in_model_answers(assignment: Assignment, names: Collection[str])
     solution = (
         solution_file.read(assignment) if assignment.is_own_format else nbgrader_assignment.solution_of(assignment)
     )
-    # `solution.written` has the nbgrader IDs of the written questions' answer cells. `unquote` turns %20 into a space.
-    answers = unquote("\n".join(cell.source for cell in solution.cells if cell.tag in solution.written))
-    other_cells = unquote("\n".join(cell.source for cell in solution.cells if cell.tag not in solution.written))
+    # `unquote` turns the %20 of a link into a space.
+    answers = unquote("\n".join(cell.source for cell in solution.cells if cell.tag in solution.written_questions))
+    other_cells = unquote(
+        "\n".join(cell.source for cell in solution.cells if cell.tag not in solution.written_questions)
+    )
     start_of_link = r"""(\]\(<?|=["'])(\./)?"""  # as in `](plot.png)` or `src="./plot.png"`
     return {name for name in names if re.search(start_of_link + re.escape(name), answers) and name not in other_cells}

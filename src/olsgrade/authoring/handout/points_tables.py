@@ -121,10 +121,10 @@ def _exercise_rows(lesson: Lesson, rows: list[Row]) -> list[Row]:
         row = by_exercise.get(name) or _new_row(width, *number_cells, f"`{name}`", _summary(lesson, name))
         first_cell = str(position) if is_numbered else row[0]
         new_rows.append([first_cell, *with_points(row[1:], points)])
-    if len(other_rows) == 1 and lesson.written:  # `written` has the points of each written question
-        new_rows.append(with_points(other_rows[0], sum(lesson.written.values())))
+    if len(other_rows) == 1 and lesson.written_questions:
+        new_rows.append(with_points(other_rows[0], sum(lesson.written_questions.values())))
     else:
-        for tag, points in lesson.written.items():
+        for tag, points in lesson.written_questions.items():
             new_rows.append(with_points(_new_row(width, *number_cells, lesson.title(tag)), points))
     total = format_points(sum(lesson.points.values()), like=old_points)
     return [*new_rows, [*total_row[:-1], f"**{total}**"]]
@@ -139,7 +139,7 @@ def _assignment_rows(rows: list[Row], width: int, lessons: Mapping[str, Lesson],
     if not by_assignment:
         return rows
     for name, lesson in lessons.items():
-        first_notebook = lesson.parts[0] if lesson.parts else name  # an nbgrader assignment's `parts` are its notebooks
+        first_notebook = lesson.notebook_names[0] if lesson.notebook_names else name
         link = f"[{name}]({name}/{quote(first_notebook)}.ipynb)"
         row = by_assignment.get(name) or _new_row(width, link, _first_heading(lesson))
         *authors_cells, old_points = row
@@ -159,7 +159,7 @@ def _new_row(width: int, *texts: str) -> Row:
 
 def _summary(lesson: Lesson, name: str) -> str:
     """Return the first sentence of the docstring of the exercise's function or class, or "" if it has none."""
-    for statement in lesson.blanks[name].statements:  # those of its answer cell
+    for statement in lesson.blank_answers[name].statements:  # those of its answer cell
         defines_the_name = name in statement.binds
         if defines_the_name and isinstance(statement.node, ast.FunctionDef | ast.ClassDef):
             docstring = ast.get_docstring(statement.node) or ""

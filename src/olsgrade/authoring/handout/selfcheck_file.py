@@ -40,7 +40,7 @@ def generated(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
 
 def _text(assignment: Assignment, solution: Lesson) -> str:
     """Return the text of the file, in the current language."""
-    suites = suite.load_all(assignment, assignment.solution)
+    suites = suite.load_all(assignment, assignment.solution_path)
     mistakes = {
         exercise: [[_translated_hint(hint), signature] for hint, signature in signatures]
         for exercise, signatures in _signatures(assignment, solution, suites).mistakes.items()
@@ -86,7 +86,7 @@ def store_mistake_signatures(assignment: Assignment, solution: Lesson, suites: M
         return
     signatures = _signatures(assignment, solution, suites)
     if signatures.mistakes:
-        files.save_readably(assignment.suites / SIGNATURES_FILE, signatures)
+        files.save_readably(assignment.suites_folder / SIGNATURES_FILE, signatures)
 
 
 def _signatures(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> MistakeSignatures:
@@ -99,7 +99,7 @@ def _signatures(assignment: Assignment, solution: Lesson, suites: Mapping[str, S
     list_positions = filter(None, map(list_arguments.positions, suites.values()))
     digest = files.digest(_lesson_code(solution), *our_code, *mistakes_code, *list_positions)
     with contextlib.suppress(UserError):  # the stored file is missing or damaged
-        stored = files.load(assignment.suites / SIGNATURES_FILE, MistakeSignatures)
+        stored = files.load(assignment.suites_folder / SIGNATURES_FILE, MistakeSignatures)
         if stored.sources == digest:  # `sources` is the digest that they were stored with
             return stored
     program_without_mistakes = _program(solution, suites, mistakes={})  # the mistakes are run on its examples
@@ -113,7 +113,7 @@ def _program(solution: Lesson, suites: Mapping[str, Suite], mistakes: Mapping[st
     `mistakes` has, by exercise, a pair for each mistake that the program is to recognise: its words and its signature.
     """
     exercises = {name: _rules_of(suites[name]) | {"mistakes": mistakes.get(name, [])} for name in solution.exercises}
-    written_questions = {tag: translated(solution.title(tag)) for tag in solution.written}
+    written_questions = {tag: translated(solution.title(tag)) for tag in solution.written_questions}
     facts = {"file_name": f"{solution.name}.ipynb", "questions": written_questions, "exercises": exercises}
     return selfcheck_bundle.program(selfcheck_bundle.joined(_lesson_code(solution)), facts)
 
@@ -124,7 +124,7 @@ def _lesson_code(solution: Lesson) -> str:
 
 
 def _rules_of(exercise_suite: Suite) -> dict[str, Any]:
-    """Return what the self-checks must know of an exercise, such as its barred functions, as fields of `ExerciseInfo`.
+    """Return what the self-checks must know of an exercise, such as its barred functions, as fields of `ExerciseRules`.
 
     A field that is empty or false is left out.
     """

@@ -32,9 +32,9 @@ FIRST_MINOR_WITH_IDS = 5  # cells have ids from version 4.5 of the notebook form
 
 def read(assignment: Assignment) -> Lesson:
     """Return the assignment's solution. Raise `UserError` if it is missing or damaged, or uses an nbgrader ID twice."""
-    path = assignment.solution
+    path = assignment.solution_path
     if not path.is_file():
-        raise UserError(f"{path} is missing. Restore it, or delete {assignment.suites} to drop the assignment.")
+        raise UserError(f"{path} is missing. Restore it, or delete {assignment.suites_folder} to drop the assignment.")
     try:
         content = with_ids(cells.parse(path.read_bytes()))
         solution = Lesson(assignment.name, encoded(content))
@@ -45,7 +45,7 @@ def read(assignment: Assignment) -> Lesson:
         cause = str(error).partition("\n")[0][:200]  # the start of its first line, since it may quote a whole cell
         raise UserError(f"{path} has a damaged cell ({cause}). Put it right in JupyterLab, and save.") from error
     tags = [cell.tag for cell in solution.cells]
-    for tag in solution.roles:  # the cells with nbgrader's metadata
+    for tag in solution.nbgrader_metadata:  # the cells with nbgrader's metadata
         if tags.count(tag) > 1:
             raise UserError(f"{path} has several cells with the ID {tag}. Give each its own, or delete the copy.")
     return solution
@@ -80,7 +80,7 @@ def futile_waits(assignment: Assignment, solution: Lesson) -> Iterator[str]:
         for name in QUOTED_NAME.findall(arguments):
             if name not in solution.exercises:
                 yield (
-                    f"{assignment.solution}: cell {cell.number} waits for {name}, which is no exercise. "
+                    f"{assignment.solution_path}: cell {cell.number} waits for {name}, which is no exercise. "
                     "Change that cell."
                 )
 
@@ -130,23 +130,23 @@ def _require_matching_cells(assignment: Assignment, solution: Lesson, suites: Ma
     Each suite needs an answer cell and a self-check, and each exercise needs a suite. Only those self-checks and the
     written questions may have points.
     """
-    path = assignment.solution
+    path = assignment.solution_path
     for name, suite in suites.items():
         if name not in solution.exercises:
             raise UserError(
                 f"{path} has no Autograded answer with the ID {name}. Add that cell, or delete {suite.path} "
                 "to drop the exercise."
             )
-        has_self_check = solution.roles.get(CHECK_PREFIX + name, {}).get("grade")  # `roles` is nbgrader's metadata
+        has_self_check = solution.nbgrader_metadata.get(CHECK_PREFIX + name, {}).get("grade")
         if not has_self_check:
             raise UserError(f"{path} has no self-check of {name}. Add Autograder tests with the ID check_{name}.")
     for name in solution.exercises:
         if name not in suites:
             raise UserError(
-                f"{assignment.suites / f'test_{name}.py'} is missing. Write it, or delete the cells of {name} "
+                f"{assignment.suites_folder / f'test_{name}.py'} is missing. Write it, or delete the cells of {name} "
                 f"from {path} to drop the exercise."
             )
-    may_have_points = {*solution.written, *(CHECK_PREFIX + name for name in suites)}
-    for tag, nbgrader_metadata in solution.roles.items():
+    may_have_points = {*solution.written_questions, *(CHECK_PREFIX + name for name in suites)}
+    for tag, nbgrader_metadata in solution.nbgrader_metadata.items():
         if nbgrader_metadata.get("points") and tag not in may_have_points:
             raise UserError(f"{path}: the cell {tag} has points, but no answer goes with it. Delete the cell.")

@@ -52,9 +52,9 @@ def sources(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
     Those of a plain nbgrader assignment have also got their header and footer, and tests for their AUTOTEST lines.
     """
     if assignment.is_own_format:
-        return {assignment.solution.name: solution_file.encoded(completed(assignment, solution))}
+        return {assignment.solution_path.name: solution_file.encoded(completed(assignment, solution))}
     notebooks = {}
-    for path in assignment.notebooks(assignment.solution):
+    for path in assignment.notebooks(assignment.solution_path):
         content = _complete(assignment, solution, nbgrader_assignment.with_header_and_footer(path))
         notebooks[path.name] = solution_file.encoded(content)
     return {name: nbgrader_assignment.with_autotests(assignment, name, source) for name, source in notebooks.items()}
@@ -132,6 +132,6 @@ def _refuse_misspelt_markers(assignment: Assignment, cell: cells.Cell) -> None:
         is_spelt_right = packing.MARKER.search(line)
         if not is_spelt_right:
             raise UserError(
-                f"{assignment.solution.parent}: the cell {cell.tag} has the line `{line.strip()}`, which nbgrader "
+                f"{assignment.solution_path.parent}: the cell {cell.tag} has the line `{line.strip()}`, which nbgrader "
                 "does not take for a marker. Write it in capitals, with one space between the words."
             )

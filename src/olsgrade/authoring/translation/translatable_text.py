@@ -44,7 +44,7 @@ def course_texts(course: Course, language: str) -> Catalog:
 
     The guide lists only the assignments that are translated into this language.
     """
-    guide = packing.guide(course, translated_assignments(course, language), alone=True).decode()  # `alone`: no others
+    guide = packing.guide(course, translated_assignments(course, language), only_chosen=True).decode()
     documents = {"guide": guide, "fine print": packing.text_of(course.fine_print)}
     return _catalog_of(
         (place, segment.text) for place, markdown in documents.items() for segment in segments.in_markdown(markdown)
@@ -56,7 +56,7 @@ def assignment_texts(assignment: Assignment, solution: Lesson, suites: Mapping[s
 
     The fine print and placeholders such as "YOUR CODE HERE" are left out, since the language's other files have them.
     """
-    lesson = assignment.lesson  # the hand-out
+    lesson = assignment.handout  # the hand-out
     fine_print = segments.in_markdown(packing.text_of(assignment.course.fine_print))
     in_other_files = {*(segment.text for segment in fine_print), *map(str, PLACEHOLDERS)}
     texts = []  # pairs of a place, such as a cell's tag (its nbgrader ID), and a text
@@ -64,7 +64,7 @@ def assignment_texts(assignment: Assignment, solution: Lesson, suites: Mapping[s
         for segment in cell_segments(cell, lesson):
             if segment.text not in in_other_files:
                 texts.append((f"cell {cell.tag}", segment.text))
-    for tag in solution.written:  # the questions that are answered in words
+    for tag in solution.written_questions:  # the questions that are answered in words
         _model_answer, scheme = model_answers.split_scheme(solution.by_tag[tag].source)  # what earns which points
         texts += [(f"rubric of {tag}", item.text) for item in scheme]
     for name, suite in suites.items():
@@ -91,7 +91,7 @@ def translated_assignments(course: Course, language: str) -> list[Assignment]:
     return [
         assignment
         for assignment in course.assignments
-        if languages.file_of(course, language, assignment.name).is_file() and assignment.lesson.language == ENGLISH
+        if languages.file_of(course, language, assignment.name).is_file() and assignment.handout.language == ENGLISH
     ]
 
 

@@ -40,10 +40,10 @@ def update(course: Course, language: str, chosen: list[Assignment]) -> Iterator[
     if language == ENGLISH or not languages.is_code(language):
         raise UserError(f"{language!r} is not the code of another language. Write it like de, or like pt_BR.")
     for assignment in chosen:
-        is_in_third_language = assignment.lesson.language not in (ENGLISH, language)
+        is_in_third_language = assignment.handout.language not in (ENGLISH, language)
         if is_in_third_language:
             yield f"{_why_not_translatable(assignment)} It is left out."
-    in_english = [assignment for assignment in chosen if assignment.lesson.language == ENGLISH]
+    in_english = [assignment for assignment in chosen if assignment.handout.language == ENGLISH]
     for assignment in in_english:
         _start_po_file(assignment, language)
     if in_english:
@@ -79,12 +79,12 @@ def release(course: Course, language: str, names: list[str]) -> list[str]:
     if faults := _faults_in_po_files(templates, language):
         return faults
     for assignment in chosen:
-        path = assignment.released_in(language)
+        path = assignment.handout_path_in(language)
         handout = _translated_handout(assignment, language)
         if path.is_file() and path.read_bytes() != handout:
             assignment.remember_released(language)  # students may still hand in the old one
         files.write(path, handout)
-        files_beside = assignment.data | _translated_self_checks(assignment, language)  # the contents, by name
+        files_beside = assignment.data_files | _translated_self_checks(assignment, language)  # the contents, by name
         for name, content in files_beside.items():
             files.write(path.parent / name, content)
     files.write(_guide_path(course, language), guide(course, language, translated))  # it lists the unnamed ones too
@@ -94,7 +94,7 @@ def release(course: Course, language: str, names: list[str]) -> list[str]:
 def require_translation(assignment: Assignment, language: str) -> None:
     """Raise `UserError` unless the assignment has a translation into this language."""
     course = assignment.course
-    if assignment.lesson.language != ENGLISH:
+    if assignment.handout.language != ENGLISH:
         raise UserError(f"{_why_not_translatable(assignment)} Leave out --language.")
     if language not in course.languages:
         raise UserError(f"There is no language {language!r}. Choose from: {', '.join([ENGLISH, *course.languages])}.")
@@ -107,7 +107,7 @@ def require_translation(assignment: Assignment, language: str) -> None:
 def missing_words(assignment: Assignment) -> Iterator[str]:
     """Yield a sentence if some of olsgrade's messages are not translated into the language of the lesson."""
     course = assignment.course
-    language = assignment.lesson.language
+    language = assignment.handout.language
     if language == ENGLISH:
         return
     # An entry has its message's key as its context. The one entry without an id is the catalogue's header.
@@ -123,7 +123,7 @@ def missing_words(assignment: Assignment) -> Iterator[str]:
 
 def guide(course: Course, language: str, chosen: list[Assignment]) -> bytes:
     """Return the students' guide in this language, with only the chosen assignments in its table."""
-    english = packing.guide(course, chosen, alone=True).decode()
+    english = packing.guide(course, chosen, only_chosen=True).decode()
     if language == ENGLISH:
         return english.encode()
     with worded(languages.wording(course, language)):
@@ -155,7 +155,7 @@ def _problems_in_handout(assignment: Assignment, solution: Lesson, language: str
     If the notebook or its self-checks are out of date, one sentence says so. Otherwise the notebook is run, and there
     is a sentence for each cell that fails.
     """
-    path = assignment.released_in(language)
+    path = assignment.handout_path_in(language)
     if not path.is_file() or json.loads(path.read_bytes()) != json.loads(_translated_handout(assignment, language)):
         return [f"{path} is out of date. Run `olsgrade release`."]
     if selfcheck_file.released(assignment, language) != _translated_self_checks(assignment, language):
@@ -167,7 +167,7 @@ def _problems_in_handout(assignment: Assignment, solution: Lesson, language: str
 
 def _translated_handout(assignment: Assignment, language: str) -> bytes:
     """Return the English hand-out with the text of each cell translated. Its cells and its code stay the same."""
-    lesson = assignment.lesson
+    lesson = assignment.handout
     solution = solution_file.read(assignment)
     notebook = solution_file.as_notebook(lesson.notebook)
     with worded(_wording(assignment, language)):
@@ -197,8 +197,8 @@ def _failures_when_run(assignment: Assignment, solution: Lesson, language: str) 
     To need only one kernel, the answered cells are added to the end of the blank notebook. An exercise and its
     self-check may fail while they are blank.
     """
-    notebook = solution_file.as_notebook(json.loads(assignment.released_in(language).read_bytes()))
-    tags = [cell.tag for cell in assignment.lesson.cells]  # nbgrader's IDs. The English has the same cells, in order
+    notebook = solution_file.as_notebook(json.loads(assignment.handout_path_in(language).read_bytes()))
+    tags = [cell.tag for cell in assignment.handout.cells]  # nbgrader's IDs. The English has the same cells, in order
     blank_cells = notebook.cells
     answered_cells = copy.deepcopy(blank_cells)
     for tag, cell in zip(tags, answered_cells, strict=True):
@@ -207,7 +207,7 @@ def _failures_when_run(assignment: Assignment, solution: Lesson, language: str) 
             cell.source = solution.by_tag[tag].source
     notebook.cells = blank_cells + answered_cells
     try:  # this leaves the outputs in the cells of both lists. Its second argument is the files beside the notebook
-        kernel.run(notebook, assignment.data | selfcheck_file.released(assignment, language))
+        kernel.run(notebook, assignment.data_files | selfcheck_file.released(assignment, language))
     except kernel.RunStopped as stop:
         yield str(stop)
         return
@@ -251,4 +251,4 @@ def _templates(course: Course, language: str, chosen: list[Assignment]) -> dict[
 
 
 def _why_not_translatable(assignment: Assignment) -> str:
-    return f"{assignment.name} is written in {assignment.lesson.language}, and only English can be translated."
+    return f"{assignment.name} is written in {assignment.handout.language}, and only English can be translated."

@@ -51,8 +51,10 @@ def try_all(solution: Attempt, cases: SuiteCases) -> Mutation:
     Each mutant runs in the sandbox, as a student's answer does. Those with an edit are compared with the solution on
     ordinary numbers, and those with a threshold on extreme ones. Of a ladder, only the boldest survivor is compared.
     """
-    process = StudentProcess(solution.remote.student_process.sandbox, solution.remote.student_process.data)
-    setting = solution.remote.setting  # its `program` has the statements that the answer needs, from any cell
+    process = StudentProcess(
+        solution.remote_function.student_process.sandbox, solution.remote_function.student_process.data
+    )
+    setting = solution.remote_function.setup  # its `program` has the statements that the answer needs, from any cell
     statements = [statement for statement in setting.program if statement.cell == solution.cell]
     edits = [(statement, edit) for statement in statements for edit in all_edits.edits(statement.source)]
     # An edit's rank is the place of its kind in a list that starts with the likeliest kinds.

@@ -2,7 +2,7 @@
 
 An exercise's hidden tests are its *suite*, and its *self-check* has the visible examples that students run. Its
 *catalogue* lists *methods*: right answers, which we call *sound*, and known mistakes. The *hand-out* is the students'
-notebook, and is `assignment.lesson` here. A cell's `tag` is its nbgrader ID. A lesson is *in our own format* if it is
+notebook, and is `assignment.handout` here. A cell's `tag` is its nbgrader ID. A lesson is *in our own format* if it is
 one notebook that only suites grade. A *problem* is something wrong, and a *note* is something not yet proved.
 """
 
@@ -101,8 +101,8 @@ def _prove_own_lesson(
     # The release is up to date, and its text states the points.
     report.problems += release_problems(assignment, solution)
     suites = suite.load(assignment)
-    for omission in points_and_bars.omissions(assignment.lesson, suites):
-        report.problems.append(f"{assignment.solution}: {omission}")
+    for omission in points_and_bars.omissions(assignment.handout, suites):
+        report.problems.append(f"{assignment.solution_path}: {omission}")
 
     # The solution earns everything, and the blank notebook runs and earns nothing.
     case_sets = [sampling.draw(suites, str(seed)) for seed in range(options.seeds)]
@@ -136,7 +136,7 @@ def _prove_own_lesson(
 def _try_the_quiz(assignment: Assignment, suites: dict[str, Suite]) -> None:
     """Make each question of the author's quiz.py under many seeds, so that an error in it is raised now."""
     quiz = quiz_prompts.load(assignment)
-    with blaming(assignment.suites / QUIZ):
+    with blaming(assignment.suites_folder / QUIZ):
         for seed in range(QUIZ_TRIES):
             rng = np.random.default_rng(seed)
             for prompt in (*quiz.on_the_subject, *quiz.on_mistakes):
@@ -151,11 +151,12 @@ def _prove_nbgrader_assignment(assignment: Assignment, sandbox: Sandbox, options
     solution = nbgrader_assignment.solution_of(assignment)
     assignment.require_released()
     # `load_all` gives every suite that there is. `load`, below, would raise an error if they did not match the cells.
-    mismatches = nbgrader_assignment.mismatches(solution, suite.load_all(assignment, assignment.solution))
+    mismatches = nbgrader_assignment.mismatches(solution, suite.load_all(assignment, assignment.solution_path))
     report.problems += [*mismatches, *release_problems(assignment, solution)]
     report.remarks.append(
-        f"{assignment.name} is graded as nbgrader would: {len(solution.tests)} test cells, {len(solution.exercises)} "
-        f"hidden suites and {len(solution.written)} questions to mark by hand. {nbgrader_assignment.SHARED_PROCESS}"
+        f"{assignment.name} is graded as nbgrader would: {len(solution.test_cells)} test cells, "
+        f"{len(solution.exercises)} hidden suites and {len(solution.written_questions)} questions to mark by hand. "
+        f"{nbgrader_assignment.SHARED_PROCESS}"
     )
     suites = suite.load(assignment)
     case_sets = [sampling.draw(suites, str(seed)) for seed in range(options.seeds)]
@@ -170,32 +171,36 @@ def _prove_nbgrader_assignment(assignment: Assignment, sandbox: Sandbox, options
 
 def release_problems(assignment: Assignment, solution: Lesson) -> Iterator[str]:
     """Yield what is wrong with the released files, and what can be seen to be wrong without running any notebook."""
-    handout = assignment.lesson  # read first, so that a missing or damaged one is reported as that
+    handout = assignment.handout  # read first, so that a missing or damaged one is reported as that
     for path in _outdated_files(assignment, solution):
         yield f"{path} is out of date. Run `olsgrade release`."
     yield from packing.complaints_about_strays(assignment)  # files that do not belong among the released ones
     if any(cell.get("outputs") for cell in handout.notebook["cells"]):
-        yield f"{assignment.released} holds outputs. Run `olsgrade release`."
+        yield f"{assignment.handout_path} holds outputs. Run `olsgrade release`."
     yield from solution_file.futile_waits(assignment, solution)  # cells that wait for an exercise that does not exist
-    for tag, points in solution.written.items():
+    for tag, points in solution.written_questions.items():
         _model_answer, scheme = model_answers.split_scheme(solution.by_tag[tag].source)
         total = sum(item.points for item in scheme if item.points > 0)  # the others are deductions
         if scheme and not math.isclose(total, points):
-            yield f"the marking scheme of {tag} adds up to {total:g}, not {points:g}. Correct {assignment.solution}."
-    remedy = f"In {assignment.solution}, put that between BEGIN SOLUTION and END SOLUTION."
+            yield (
+                f"the marking scheme of {tag} adds up to {total:g}, not {points:g}. Correct {assignment.solution_path}."
+            )
+    remedy = f"In {assignment.solution_path}, put that between BEGIN SOLUTION and END SOLUTION."
     for tag, leak in _leaks(handout, solution):
         yield f"the released cell {tag} {leak}. {remedy}"
 
 
 def _outdated_files(assignment: Assignment, solution: Lesson) -> list[Path]:
     """Return the data files, notebooks, file of self-checks and guide that a new release would write differently."""
-    folder = assignment.released.parent
+    folder = assignment.handout_path.parent
     data_files, _withheld = packing.data_files(assignment)
-    # `data_files` has the paths of the instructor's files, and `assignment.data` the contents of the released ones.
-    outdated = [folder / name for name, path in data_files.items() if assignment.data.get(name) != path.read_bytes()]
+    # Compare each of the instructor's files with the content of the released one.
+    outdated = [
+        folder / name for name, path in data_files.items() if assignment.data_files.get(name) != path.read_bytes()
+    ]
     # The notebooks also count as outdated if a release would change the solution, or the tests that it keeps of it.
     if assignment.is_own_format:
-        suites = suite.load_all(assignment, assignment.solution)
+        suites = suite.load_all(assignment, assignment.solution_path)
         is_solution_current = solution_file.is_same(solution, solution_file.refreshed(assignment, solution, suites))
     else:
         is_solution_current = nbgrader_assignment.has_current_tests(assignment, solution)
@@ -215,13 +220,14 @@ def _outdated_files(assignment: Assignment, solution: Lesson) -> list[Path]:
 def _leaks(handout: Lesson, solution: Lesson) -> Iterator[tuple[str, str]]:
     """Yield the ID of each cell in the hand-out that gives an answer away, with words that say how it does.
 
-    A plain nbgrader assignment, which is one with `parts`, is searched only for markers such as BEGIN SOLUTION.
+    A plain nbgrader assignment, which is one with `notebook_names`, is searched only for markers such as BEGIN
+    SOLUTION.
     """
     for cell in handout.cells:
         is_answer_cell = cell.tag in handout.questions and cell.tag in solution.by_tag  # an old release may have others
         if packing.MARKER.search(cell.source):
             yield cell.tag, "holds a solution or a hidden test"
-        elif is_answer_cell and not handout.parts:
+        elif is_answer_cell and not handout.notebook_names:
             if cell.kind == "code" and cell.source == solution.by_tag[cell.tag].source:
                 yield cell.tag, "is the solution"
             elif cell.kind != "code" and cell.source.strip() != str(Message("placeholder.answer")):  # YOUR ANSWER HERE
@@ -251,9 +257,9 @@ def _points_earned_by_blank(engine: Engine) -> Iterator[str]:
 
     A test cell that the grader flags is left out, since a person must then decide on its mark.
     """
-    handout = engine.assignment.lesson
+    handout = engine.assignment.handout
     for result in engine.grade(handout.cells).exercises:
-        is_flagged_test = result.flag and result.name in handout.tests
+        is_flagged_test = result.flag and result.name in handout.test_cells
         if result.score != 0 and not is_flagged_test:
             notebook = _solution_file_with(engine.assignment, result.name)
             yield f"the blank {result.name} earns {result.score}. Hide more of its answer in {notebook}."
@@ -261,8 +267,8 @@ def _points_earned_by_blank(engine: Engine) -> Iterator[str]:
 
 def _solution_file_with(assignment: Assignment, tag: str) -> Path:
     """Return the path of the instructor's notebook that has the cell with this ID. There may be several notebooks."""
-    notebook_name = assignment.lesson.by_tag[tag].part or assignment.name  # `part` is "" in our own format
-    return assignment.solution.with_name(f"{notebook_name}.ipynb")
+    notebook_name = assignment.handout.by_tag[tag].notebook_name or assignment.name
+    return assignment.solution_path.with_name(f"{notebook_name}.ipynb")
 
 
 def blank_problems(assignment: Assignment) -> Iterator[str]:
@@ -271,13 +277,13 @@ def blank_problems(assignment: Assignment) -> Iterator[str]:
     A student who has written nothing yet must be able to run the whole lesson. Only the exercises and their
     self-checks may fail. A lesson that does not use our self-checks is not run.
     """
-    handout = assignment.lesson
+    handout = assignment.handout
     if not set_up_cell.has_marker(handout):
         return
     notebook = solution_file.as_notebook(handout.notebook)
-    advice = f"In {assignment.solution}, put wait_for(...) before the line that uses an exercise."
+    advice = f"In {assignment.solution_path}, put wait_for(...) before the line that uses an exercise."
     try:
-        kernel.run(notebook, assignment.data | selfcheck_file.released(assignment))
+        kernel.run(notebook, assignment.data_files | selfcheck_file.released(assignment))
     except kernel.RunStopped as stop:
         yield f"the blank notebook does not run to the end. {stop}. {advice}"
         return
@@ -304,11 +310,11 @@ def _run_self_checks(assignment: Assignment, solution: Lesson, suites: Mapping[s
             cell_of_method[method] = nbformat.v4.new_code_cell(code, metadata={"tags": ["raises-exception"]})
             notebook.cells.append(cell_of_method[method])
     try:
-        kernel.run(notebook, assignment.data | selfcheck_file.generated(assignment, solution))
+        kernel.run(notebook, assignment.data_files | selfcheck_file.generated(assignment, solution))
         _require_clean_run(solution, notebook)
     except kernel.RunStopped as stop:
         raise UserError(
-            f"{assignment.solution} does not run from top to bottom. {str(stop).rstrip('.')}. Put that cell right."
+            f"{assignment.solution_path} does not run from top to bottom. {str(stop).rstrip('.')}. Put that cell right."
         ) from stop
     return {method: kernel.fault(cell) for method, cell in cell_of_method.items()}
 

@@ -31,7 +31,7 @@ class Diagnosis:
     verdicts: list[Verdict]  # on all calls, with the form put right
     failures: list[tuple[Check, Verdict]]  # those that are still wrong then. If there are none, the method is right
     depends_on_earlier_calls: bool
-    idleness: Message | None = None  # says how the answer computes nothing, as `return 0` does
+    why_no_attempt: Message | None = None  # says how the answer computes nothing, as `return 0` does
     has_arithmetic: bool = False  # in its code, so that even an idle answer may be a real attempt
     known_mistake: MistakeMatch | None = None
     tally: Tally | None = None  # of the cases on which the method is right
@@ -57,7 +57,7 @@ def diagnose(attempt: Attempt) -> Diagnosis:
         return diagnosis
     verdicts = diagnosis.verdicts
     diagnosis.known_mistake = known_mistakes.mistake(attempt.suite, diagnosis.leniency, verdicts)
-    diagnosis.idleness = non_attempts.idleness(attempt)
+    diagnosis.why_no_attempt = non_attempts.idleness(attempt)
     diagnosis.has_arithmetic = non_attempts.has_arithmetic(attempt)
     if all(isinstance(verdict.reply.value, wire.Drawing) for verdict in verdicts):
         return diagnosis  # it always draws a plot, and the failing checks already say what is wrong with that
@@ -65,7 +65,7 @@ def diagnose(attempt: Attempt) -> Diagnosis:
     # If a known mistake sets the share, the right cases are not counted. The answer can then earn more only if the
     # mistake came from a slip of the pen or a forgotten line, so only those kinds of edit are tried.
     # An idle answer never has a mistake's share, even if its results are those of one.
-    has_fixed_share = diagnosis.mistake_share is not None and not diagnosis.idleness
+    has_fixed_share = diagnosis.mistake_share is not None and not diagnosis.why_no_attempt
     asks_for_a_plot = result_form.is_plot(verdicts[0].expected)  # the first case stands for them all
     if not has_fixed_share and not asks_for_a_plot:
         diagnosis.tally = partly_right.tally(attempt.suite, verdicts, len(attempt.suite_run.cases))
@@ -79,9 +79,9 @@ def diagnose(attempt: Attempt) -> Diagnosis:
     if diagnosis.repair:
         # One slip costs once, so a fault of form that the same edit mends is dropped.
         diagnosis.form_faults = [fault for fault in diagnosis.form_faults if fault in diagnosis.repair.form_faults_left]
-        if diagnosis.idleness:
+        if diagnosis.why_no_attempt:
             # It was a real attempt after all. One slip made it compute nothing, as `==` for `=` can.
-            diagnosis.idleness = None
+            diagnosis.why_no_attempt = None
             diagnosis.known_mistake = None  # a match with results that show no method says nothing about the method
     return diagnosis
 

@@ -35,7 +35,7 @@ class EditRunner:
 
     def __init__(self, attempt: Attempt) -> None:
         self.is_hurried = True
-        self._remote = attempt.remote
+        self._remote = attempt.remote_function
         self._cases = attempt.suite_run.cases
         self._last_edited: Statement | None = None
 
@@ -48,7 +48,7 @@ class EditRunner:
         calls = [replace(probe.call, hurried=self.is_hurried) for probe in probes]
         # `afresh` is set for an answer that keeps state, which the calls of one batch would share. Each version is then
         # part of the code that is loaded for each call, so there is nothing to run first.
-        if self._remote.setting.afresh:
+        if self._remote.setup.afresh:
             return [_run_one_by_one(self._loaded_with(version), runs=[], calls=calls) for version in versions]
 
         # All requests go in one batch, which is fast. It gives no replies at all if any version hangs or crashes.
@@ -82,7 +82,7 @@ class EditRunner:
     def _loaded_with(self, version: EditedCode) -> RemoteFunction:
         """Return the student's function, set up to load all their code anew with the edited statement in its place."""
         edited = dataclasses.replace(version.statement, source=version.source)
-        program = [edited if original is version.statement else original for original in self._remote.setting.program]
+        program = [edited if original is version.statement else original for original in self._remote.setup.program]
         return self._remote.with_setup(program=program)
 
     def _switch_to(self, version: EditedCode) -> list[wire.Run]:

@@ -109,7 +109,7 @@ def _reacts_to_other_numbers(attempt: Attempt, call: wire.Call) -> bool:
     A call that hangs or crashes counts as a reaction, so that doubt never makes an answer idle.
     """
     rng = np.random.default_rng(0)
-    call_answer = suite_run.hurried(attempt.remote)  # the student's function, under a short time limit
+    call_answer = suite_run.hurried(attempt.remote_function)  # the student's function, under a short time limit
     outcomes = set()
     for make_array in (rng.random, np.ones, lambda shape: 100 * rng.standard_normal(shape)):
         args = [wire.pack(make_array(value.shape)) if isinstance(value, wire.Array) else value for value in call.args]

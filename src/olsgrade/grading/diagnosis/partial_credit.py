@@ -83,7 +83,7 @@ def less_form(without_the_fault: ExerciseResult) -> Credit:
     """
     share = without_the_fault.share or 0
     reason = without_the_fault.reason
-    share_for_checks = without_the_fault.floor / without_the_fault.max_score  # `floor` is the passed checks' points
+    share_for_checks = without_the_fault.points_of_checks / without_the_fault.max_score
     if share_for_checks > share:
         return Credit(share_for_checks * FORM_FACTOR, message("reason.less-form", reason=Message("reason.checks")))
     has_paid_for_form = key_of(reason) in ("reason.form", "reason.less-form")
@@ -108,7 +108,7 @@ def _credit_for_wrong_method(diagnosis: Diagnosis) -> Credit:
 
     An idle answer gets nothing. Of equal shares, the first in `candidates` gives the reason that the student reads.
     """
-    if diagnosis.idleness:  # line 8
+    if diagnosis.why_no_attempt:  # line 8
         return Credit(0, Message("reason.idle"), keeps_floor=False, is_unexplained=diagnosis.has_arithmetic)
 
     candidates = [_credit_for_repair(diagnosis.repair)] if diagnosis.repair else []

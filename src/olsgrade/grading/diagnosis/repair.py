@@ -62,7 +62,7 @@ def find(attempt: Attempt, leniency: Leniency, verdicts: list[Verdict], kinds: l
     try:
         return _RepairSearch(attempt, leniency, verdicts).first_repair(kinds)
     finally:
-        attempt.remote.student_process.unload_code()  # so that the next call loads the student's unedited code
+        attempt.remote_function.student_process.unload_code()  # so that the next call loads the student's unedited code
 
 
 class _RepairSearch:

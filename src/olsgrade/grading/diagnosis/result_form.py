@@ -177,7 +177,7 @@ def _count_lookalikes(verdicts: list[Verdict], index: int) -> int:
 def changed_arguments(verdict: Verdict) -> Iterator[tuple[str, wire.Value, wire.Value]]:
     """Yield the name, the old value and the new value of each argument that the call changed."""
     # `case.args` is a dict by name. `reply.args` is empty unless the call changed an argument.
-    for name, before, after in zip(verdict.case.args, verdict.call.args, verdict.reply.args, strict=False):
+    for name, before, after in zip(verdict.case.args, verdict.call.args, verdict.reply.changed_args, strict=False):
         if before != after:
             yield name, before, after
 

@@ -56,10 +56,12 @@ class Engine:
         self._lesson_in = functools.cache(assignment.lesson_in)
 
     @functools.cached_property
-    def test_marker(self) -> nbgrader_tests.Marker:
+    def nbgrader_test_runner(self) -> nbgrader_tests.NbgraderTestRunner:
         """What marks the test cells, if the assignment was made for nbgrader."""
-        tests = files.load(self.assignment.suites / TEST_CELLS, WholeTests)
-        return nbgrader_tests.Marker(self.sandbox, self.assignment.lesson, tests, self.assignment.data)
+        tests = files.load(self.assignment.suites_folder / TEST_CELLS, WholeTests)
+        return nbgrader_tests.NbgraderTestRunner(
+            self.sandbox, self.assignment.handout, tests, self.assignment.data_files
+        )
 
     def grade(
         self,
@@ -74,12 +76,13 @@ class Engine:
         """
         language = self.assignment.language_of(cells)
         lesson = self._lesson_in(language)
-        answers = Answers(lesson, cells, {**handed_in, **self.assignment.data})  # our files replace a student's copies
+        # Our files replace a student's copies.
+        answers = Answers(lesson, cells, {**handed_in, **self.assignment.data_files})
         with contextlib.closing(_ExerciseGrader(self, answers)) as grader, np.errstate(all="ignore"):
             results: dict[str, AnyResult] = {name: grader.grade(suite) for name, suite in self.suites.items()}
-        if lesson.parts:  # only an assignment that was made for nbgrader has these
+        if lesson.notebook_names:  # only an assignment that was made for nbgrader has these
             # The new `cells` have the outputs of our own run, which a marker is to see in the written answers.
-            test_results, cells = self.test_marker.grade(cells, handed_in)
+            test_results, cells = self.nbgrader_test_runner.grade(cells, handed_in)
             results |= test_results
         for attempt in grader.counted_attempts.values():
             witness(attempt)
@@ -97,7 +100,7 @@ class _ExerciseGrader:
         self.notes: list[Words] = list(answers.notes)
         self.counted_attempts: dict[str, Attempt] = {}  # by exercise, for those that have a function
         self._faulty: list[Suite] = []  # the exercises so far that are blank or wrong
-        self._student_process = StudentProcess(engine.sandbox, engine.assignment.data)
+        self._student_process = StudentProcess(engine.sandbox, engine.assignment.data_files)
 
     def close(self) -> None:
         self._student_process.discard()
@@ -166,7 +169,7 @@ class _ExerciseGrader:
         suite = attempt.suite
         # The result starts as that of a right answer, and each case below changes what differs.
         result = ExerciseResult(
-            suite.name, suite.points, "right", attempt.score, text=attempt.listing, floor=attempt.score
+            suite.name, suite.points, "right", attempt.score, text=attempt.listing, points_of_checks=attempt.score
         )
         if attempt.barred:  # the name of what the answer uses, though the exercise forbids it
             # Some functions are barred even where a library calls them on the student's behalf.
@@ -309,8 +312,8 @@ def _wrong_value_result(result: ExerciseResult, variable: Variable, attempt: Att
 
 def _with_credit(result: ExerciseResult, credit: Credit) -> ExerciseResult:
     """Return the result with the points for this credit's share. Some credits, as for a guess, remove the floor."""
-    floor = result.floor if credit.keeps_floor else 0
-    result = replace(result, floor=floor, is_unexplained=credit.is_unexplained)
+    floor = result.points_of_checks if credit.keeps_floor else 0
+    result = replace(result, points_of_checks=floor, is_unexplained=credit.is_unexplained)
     return result.with_share(credit.share, credit.reason)
 
 

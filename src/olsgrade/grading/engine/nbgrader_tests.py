@@ -6,8 +6,9 @@ test's mark to a person. `docs/nbgrader.md` has the rules, under "How the notebo
 Code that has met a hidden test could repeat that test's values. So any output or error message that a student may read
 comes from a second run, which has only the hand-out's tests. Its steps are the *public* steps.
 
-`lesson.original(cell)` is None for a cell that the student wrote or changed. `step.is_students` is false only for a
-test cell or a locked cell, which run in the instructor's version. A cell's `part` is the notebook that it is in.
+`lesson.cell_with_same_text(cell)` is None for a cell that the student wrote or changed. `step.is_students` is false
+only for a test cell or a locked cell, which run in the instructor's version. A cell's `part` is the notebook that it is
+in.
 """
 
 import base64
@@ -37,7 +38,7 @@ TIMEOUT_ERROR = "KeyboardInterrupt"  # what a cell raises when it is interrupted
 
 
 @dataclasses.dataclass
-class Marker:
+class NbgraderTestRunner:
     """Marks the test cells of one assignment."""
 
     sandbox: Sandbox
@@ -57,17 +58,17 @@ class Marker:
         by_hand = {  # the numbers of the cells that the student wrote under a question that a person marks
             cell.number
             for question, cell in written_answers.by_question(lesson, cells)
-            if question and not lesson.original(cell)
+            if question and not lesson.cell_with_same_text(cell)
         }
         steps = whole_notebook.steps_for(lesson, cells, self.tests.sources)
         whole_notebook.run(self.sandbox, steps, folder, self.tests.timeout, pictured=by_hand)
         public_steps = self._public_steps(steps, folder, by_hand)
 
-        results = {tag: self._not_attempted(tag) for tag in lesson.tests}
+        results = {tag: self._not_attempted(tag) for tag in lesson.test_cells}
         new_outputs = {}
         for position, public_step in enumerate(public_steps):
             cell = public_step.cell
-            if cell.tag in lesson.tests:
+            if cell.tag in lesson.test_cells:
                 results[cell.tag] = self._result(steps[: position + 1], public_step)
             elif cell.number in by_hand and public_step.has_run:
                 new_outputs[cell.number] = _outputs_for_marker(public_step)
@@ -85,7 +86,7 @@ class Marker:
         troubles: list[str] = []
         for position, step in enumerate(steps):
             troubles += _troubles(step)
-            points = self.lesson.tests.get(step.cell.tag)  # None unless the step is a test
+            points = self.lesson.test_cells.get(step.cell.tag)  # None unless the step is a test
             if points and self._result(steps[: position + 1], step).score != points:
                 raise UserError(
                     f"The solution of {self.lesson.name} loses points in the test cell {step.cell.tag}, so a right "
@@ -94,7 +95,7 @@ class Marker:
                 )
 
     def _not_attempted(self, test: str) -> ExerciseResult:
-        return ExerciseResult(test, self.lesson.tests[test], "not attempted", score=0)
+        return ExerciseResult(test, self.lesson.test_cells[test], "not attempted", score=0)
 
     def _public_steps(self, steps: list[Step], folder: Mapping[str, bytes], by_hand: set[int]) -> list[Step]:
         """Return a public step for each of `steps`: the same cell, in a run that has only the hand-out's tests.
@@ -121,13 +122,13 @@ class Marker:
 
     def _as_handed_out(self, cell: Cell) -> Cell:
         """Return a test cell without its hidden tests, and any other cell as it is."""
-        is_test = cell.tag in self.lesson.tests
+        is_test = cell.tag in self.lesson.test_cells
         return dataclasses.replace(cell, source=self.lesson.by_tag[cell.tag].source) if is_test else cell
 
     def _is_quoted(self, step: Step) -> bool:
         """Tell whether feedback will quote the step's error: it has a message, and is from a visible line of a test."""
         has_message = step.error and step.error.message
-        return bool(has_message and step.cell.tag in self.lesson.tests and self._visible_failing_line(step))
+        return bool(has_message and step.cell.tag in self.lesson.test_cells and self._visible_failing_line(step))
 
     def _visible_failing_line(self, step: Step) -> str:
         """Return the line at which a test failed, or "" if that line is among the hidden tests."""
@@ -160,7 +161,7 @@ class Marker:
             if step.stopped:  # how the cell ended its process, such as by a crash
                 return Flag.with_key("doubt.test-after-stop", test, cell=self._label(step.cell), deed=step.stopped)
             for refused in step.outputs.refused:
-                is_lessons_cell = not step.is_students or self.lesson.original(step.cell)
+                is_lessons_cell = not step.is_students or self.lesson.cell_with_same_text(step.cell)
                 is_lessons_shell_line = is_lessons_cell and refused.startswith("!")
                 if not is_lessons_shell_line:
                     return Flag.with_key("doubt.test-after-refusal", test, cell=self._label(step.cell), what=refused)
@@ -177,7 +178,8 @@ class Marker:
         the cause, and it is not attempted if its answer cells are still as they were handed out.
         """
         test = steps_so_far[-1]
-        notebook = [step for step in steps_so_far if step.cell.part == test.cell.part]  # from its top to the test
+        # The notebook, from its top to the test.
+        notebook = [step for step in steps_so_far if step.cell.notebook_name == test.cell.notebook_name]
         answer = _answer_steps(self.lesson, steps_above=notebook[:-1])
         not_attempted = self._not_attempted(test.cell.tag)
         result = replace(not_attempted, text="\n\n".join(step.cell.source for step in answer))
@@ -188,11 +190,11 @@ class Marker:
             missing = [step.error.missing_module for step in notebook if step.error and step.error.missing_module]
             if missing and "AssertionError" not in test.error.types:  # a failed `assert` is the answer's own fault
                 return _flagged(result, Flag.with_key("doubt.test-needs-module", result.name, module=missing[0]))
-            is_untouched = answer and all(self.lesson.original(step.cell) for step in answer)
+            is_untouched = answer and all(self.lesson.cell_with_same_text(step.cell) for step in answer)
             if is_untouched:
                 return not_attempted
             return _failed(result, list(self._feedback_on_error(notebook, answer, public_step)))
-        if test.outputs.complains:  # it wrote to stderr
+        if test.outputs.wrote_to_stderr:  # it wrote to stderr
             return _unclear(result, "test.complains")
         return _result_by_last_line(result, test.value)
 
@@ -240,7 +242,7 @@ def _troubles(step: Step) -> Iterator[str]:
         yield f"{the_cell} takes longer than `c.Execute.timeout` in nbgrader_config.py allows."
     elif step.error:
         yield f"{the_cell} raises {display.described(step.error).rstrip('.')}."
-    if step.outputs.complains:
+    if step.outputs.wrote_to_stderr:
         yield f"{the_cell} writes to stderr."
     if step.value is not None and not step.is_students:  # a test's last line may give its points
         yield f"{the_cell} ends in {display.show(step.value)}."
@@ -258,9 +260,11 @@ def _result_by_last_line(result: ExerciseResult, value: wire.Value) -> ExerciseR
     if not isinstance(points, int | float) or not 0 <= points <= result.max_score:
         return _unclear(result, "test.odd-score")
     if points == result.max_score:
-        return replace(result, status="right", score=points, floor=points)
+        return replace(result, status="right", score=points, points_of_checks=points)
     result = _failed(result, [Message("test.partly")])
-    return replace(result, status="partly right" if points else "wrong", score=float(points), floor=float(points))
+    return replace(
+        result, status="partly right" if points else "wrong", score=float(points), points_of_checks=float(points)
+    )
 
 
 def _answer_steps(lesson: Lesson, steps_above: list[Step]) -> list[Step]:
@@ -274,7 +278,9 @@ def _answer_steps(lesson: Lesson, steps_above: list[Step]) -> list[Step]:
         is_question = step.cell.tag in lesson.questions  # a test, an exercise, or a cell that is marked by hand
         if answer and is_question:  # until an answer is found, go past the tests that share it
             break
-        if step.is_students and (lesson.role(step.cell.tag) in ANSWER_ROLES or not lesson.original(step.cell)):
+        if step.is_students and (
+            lesson.role(step.cell.tag) in ANSWER_ROLES or not lesson.cell_with_same_text(step.cell)
+        ):
             answer.append(step)
     answer.reverse()
     # An answer cell has a role, and a cell that the student added has none.

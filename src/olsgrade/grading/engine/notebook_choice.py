@@ -59,7 +59,8 @@ class ChosenNotebook:
     cells: list[Cell] = field(default_factory=list)
     notes: list[Words] = field(default_factory=list)
     flags: list[Flag] = field(default_factory=list)
-    beside: dict[str, bytes] = field(default_factory=dict)  # the files that came with it, under the student's names
+    # The files that came with it, under the student's names.
+    other_files: dict[str, bytes] = field(default_factory=dict)
 
 
 def is_for_another(assignment: Assignment, files: list[SubmittedFile]) -> bool:
@@ -74,11 +75,13 @@ def choose(assignment: Assignment, files: list[SubmittedFile], one_student: bool
     `one_student` says that the files are certainly one student's, as in an LMS's download. A mere folder may turn out
     to hold the work of a whole section of the class.
     """
-    if assignment.lesson.parts:
+    if assignment.handout.notebook_names:
         return _choose_for_each_part(assignment, files, one_student)
     fitting, rejected = _fitting_and_rejected(assignment, files)
     chosen = _choose_one(assignment, fitting, rejected, one_student)
-    chosen.beside = {file.own_name or file.name: file.data for file in files if file.is_supplement and not file.problem}
+    chosen.other_files = {
+        file.own_name or file.name: file.data for file in files if file.is_supplement and not file.problem
+    }
     return chosen
 
 
@@ -89,16 +92,16 @@ def _choose_for_each_part(assignment: Assignment, files: list[SubmittedFile], on
     """
     fitting, rejected = _fitting_and_rejected(assignment, files)
     # One of the assignment's own data files may be a zip, which is no reason for a flag when it comes back.
-    data_names = {PurePosixPath(name).name for name in assignment.data}
+    data_names = {PurePosixPath(name).name for name in assignment.data_files}
     rejected = [file for file in rejected if PurePosixPath(file.name).name not in data_names]
     if not fitting:
         return _no_notebook(rejected)
 
     whole = ChosenNotebook()
     missing_parts = []
-    for part in assignment.lesson.parts:
+    for part in assignment.handout.notebook_names:
         # All the cells of a notebook are marked with the same part.
-        candidates = [notebook for notebook in fitting if notebook.cells[0].part == part]
+        candidates = [notebook for notebook in fitting if notebook.cells[0].notebook_name == part]
         if not candidates:
             missing_parts.append(part)
             continue
@@ -112,7 +115,7 @@ def _choose_for_each_part(assignment: Assignment, files: list[SubmittedFile], on
         whole.flags += chosen.flags
 
     whole.cells = [replace(cell, number=number) for number, cell in enumerate(whole.cells, 1)]
-    whole.beside = _files_around(whole.name, files)
+    whole.other_files = _files_around(whole.name, files)
     whole.flags += _flags_on_unreadable_work(rejected)
     whole.flags += [Flag.with_key("doubt.notebook-missing", f"{part}.ipynb") for part in missing_parts]
     for file in files:
@@ -146,7 +149,7 @@ def _choose_one(
         return _no_notebook(rejected)
     by_work: dict[tuple[str, ...], ChosenNotebook] = {}  # by the texts of the cells that the student changed
     for notebook in fitting:
-        work = tuple(cell.source for cell in notebook.cells if not assignment.lesson.original(cell))
+        work = tuple(cell.source for cell in notebook.cells if not assignment.handout.cell_with_same_text(cell))
         by_work.setdefault(work, notebook)
     no_work = ()  # the key of a blank notebook, in which no cell was changed
     blank = by_work.pop(no_work, None) if len(by_work) > 1 else None  # it stays if it is the only notebook
@@ -213,7 +216,7 @@ def _fitting_and_rejected(
         except UnreadableError as error:
             rejected.append(SubmittedFile(file.name, problem=error.problem))
         else:
-            fitting.append(ChosenNotebook(file.name, _with_part(assignment.lesson, content)))
+            fitting.append(ChosenNotebook(file.name, _with_part(assignment.handout, content)))
     return fitting, rejected
 
 
@@ -224,13 +227,13 @@ def _check_assignment(assignment: Assignment, content: list[Cell]) -> None:
     lessons, a notebook with at least half of its exercises is accepted, whatever else it holds.
     """
     # For each of the course's assignments, this one too, the likeness to its best-matching part.
-    likeness = {sibling.name: max(_likeness(sibling.lesson, content).values()) for sibling in assignment.siblings}
+    likeness = {sibling.name: max(_likeness(sibling.handout, content).values()) for sibling in assignment.siblings}
     most_alike = max(likeness, key=lambda name: likeness[name])
     likeness_to_this = likeness[assignment.name]
-    lesson = assignment.lesson
+    lesson = assignment.handout
     fits_another_better = likeness[most_alike] > likeness_to_this
     # A lesson without parts is one of our own, and the likeness to it is the number of its exercises that are there.
-    has_half_of_exercises = not lesson.parts and likeness_to_this >= len(lesson.exercises) / 2
+    has_half_of_exercises = not lesson.notebook_names and likeness_to_this >= len(lesson.exercises) / 2
     if fits_another_better and not has_half_of_exercises:
         raise UnreadableError(message("file.other-assignment", assignment=most_alike))
     if not likeness_to_this:
@@ -243,19 +246,19 @@ def _likeness(lesson: Lesson, content: list[Cell]) -> dict[str, int]:
     For an nbgrader assignment, a cell of the lesson counts once if its nbgrader ID is there, and once if its text is.
     One of our own lessons has the single part "", and each exercise that is there counts once.
     """
-    if not lesson.parts:
+    if not lesson.notebook_names:
         return {"": len(defined_names(content) & lesson.exercises.keys())}
     tags = {cell.tag for cell in content}
     fingerprints = {fingerprint(cell) for cell in content if cell.source.strip()}
-    counts = dict.fromkeys(lesson.parts, 0)
+    counts = dict.fromkeys(lesson.notebook_names, 0)
     # A student's notebook has the tags as they were handed out. Joining the parts into one lesson changed some of them.
     for (part, handed_out_tag), tag_in_lesson in lesson.joined_tags.items():
-        is_nbgrader_id = tag_in_lesson in lesson.roles  # which has the cells with nbgrader's metadata
+        is_nbgrader_id = tag_in_lesson in lesson.nbgrader_metadata  # which has the cells with nbgrader's metadata
         if is_nbgrader_id and handed_out_tag in tags:
             counts[part] += 1
     for cell in lesson.cells:
         if fingerprint(cell) in fingerprints:
-            counts[cell.part] += 1
+            counts[cell.notebook_name] += 1
     return counts
 
 
@@ -265,8 +268,8 @@ def _with_part(lesson: Lesson, content: list[Cell]) -> list[Cell]:
     Each cell gets the tag that it has in the joined lesson, or "" if that part has no such cell. For a lesson without
     parts, the tags stay as they are, and any part that a cell claims is removed.
     """
-    if not lesson.parts:
-        return [replace(cell, part="") if cell.part else cell for cell in content]
+    if not lesson.notebook_names:
+        return [replace(cell, notebook_name="") if cell.notebook_name else cell for cell in content]
     likeness = _likeness(lesson, content)
     part = max(likeness, key=lambda name: likeness[name])
-    return [replace(cell, part=part, tag=lesson.joined_tags.get((part, cell.tag), "")) for cell in content]
+    return [replace(cell, notebook_name=part, tag=lesson.joined_tags.get((part, cell.tag), "")) for cell in content]

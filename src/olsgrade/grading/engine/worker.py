@@ -89,10 +89,10 @@ class Worker:
 
         self._case_set = sampling.draw(self.suites, seed, saved)
         self.sandbox.probe()
-        is_nbgrader_assignment = bool(self.setup.assignment.lesson.parts)
+        is_nbgrader_assignment = bool(self.setup.assignment.handout.notebook_names)
         is_first_grading = saved is None
         if is_first_grading and is_nbgrader_assignment:
-            self.engine.test_marker.prove_solution()
+            self.engine.nbgrader_test_runner.prove_solution()
         return self._case_set
 
     def grade(self, task: GradingTask, witness: "Callable[[Attempt], object]" = lambda _: None) -> Findings:
@@ -101,12 +101,12 @@ class Worker:
         If there is no such notebook, or the grader itself fails, every question is left ungraded and a flag says why.
         `witness` is called with the `Attempt` that counted for each exercise.
         """
-        questions = self.setup.assignment.lesson.questions.values()
+        questions = self.setup.assignment.handout.questions.values()
         try:
             notebook = notebook_choice.choose(self.setup.assignment, task.files, task.one_student)
             if not notebook.name:  # no notebook could be chosen
                 return Findings.ungraded(questions, notebook.flags)
-            findings = self.engine.grade(notebook.cells, handed_in=notebook.beside, witness=witness)
+            findings = self.engine.grade(notebook.cells, handed_in=notebook.other_files, witness=witness)
         except Exception as error:  # our fault, which must not stop the grading of the class
             return Findings.ungraded(questions, [Flag.our_fault(error)])
         return replace(findings, notes=notebook.notes + findings.notes, flags=notebook.flags, file=notebook.name)

@@ -45,7 +45,7 @@ class Attempt:
     suite: Suite
     namespace: Namespace
     options: RunOptions
-    remote: RemoteFunction  # the student's function in the sandbox, as it was run
+    remote_function: RemoteFunction  # the student's function in the sandbox, as it was run
     suite_run: suite_run.SuiteRun
     as_pasted: RemoteFunction  # the same function as the student would see it: in a fresh kernel, with no stand-ins
 
@@ -88,7 +88,7 @@ class Attempt:
         is_plot = isinstance(verdicts[0].reply.value, wire.Drawing)
         if is_plot or not self.can_keep_state:
             return False
-        return earlier_calls.can_spoil_a_result(self.suite, self.remote, verdicts)
+        return earlier_calls.can_spoil_a_result(self.suite, self.remote_function, verdicts)
 
     @property
     def is_wrong(self) -> bool:
@@ -98,7 +98,7 @@ class Attempt:
     def errors(self) -> list[wire.Raised]:
         """The errors that the failing calls raised, and then the earlier errors that left a name undefined for them."""
         errors = [verdict.reply.raised for verdict in self.failed_verdicts if verdict.reply.raised]
-        causes = [cause for error in errors for cause in self.remote.causes(error)]
+        causes = [cause for error in errors for cause in self.remote_function.causes(error)]
         return errors + causes
 
     @functools.cached_property
@@ -114,7 +114,7 @@ class Attempt:
         for error in self.errors:
             if error.missing_module:
                 return error.missing_module
-        for statement in self.namespace.needed_by(self.suite.name, leave_out=self.remote.setting.stand_ins):
+        for statement in self.namespace.needed_by(self.suite.name, leave_out=self.remote_function.setup.stand_ins):
             if package := libraries.missing_package(self.namespace, statement):
                 return package
         return ""
@@ -153,7 +153,7 @@ class Attempt:
 
         The helpers are the student's statements that were run with it, from cells that answer no exercise.
         """
-        program = self.remote.setting.program
+        program = self.remote_function.setup.program
         files = [f"# {file.cell.tag}.py\n{file.cell.source}" for file in libraries.own_files(self.namespace, program)]
         helpers = [
             statement.source
@@ -196,7 +196,7 @@ class AnswerRunner:
         attempt = self._run(RunOptions(mended=self._faulty_helpers if self._has_hanging_helper() else ()))
         # A run in a process that earlier exercises have used does not count as tried, and may be repeated.
         if starts_new_process:
-            self._tried_setups.add(attempt.remote.setting.key)
+            self._tried_setups.add(attempt.remote_function.setup.key)
         while attempt.suite_run.failures and not attempt.barred:
             improved = self._with_one_more_allowance(attempt)
             if improved is None:
@@ -220,9 +220,9 @@ class AnswerRunner:
         """Return the run with the first new allowance that improves on `attempt`, or None if none does."""
         for options in self._allowances(attempt):
             remote = self._remote(options)
-            if remote.setting.key in self._tried_setups:
+            if remote.setup.key in self._tried_setups:
                 continue
-            self._tried_setups.add(remote.setting.key)
+            self._tried_setups.add(remote.setup.key)
             self._student_process.discard()  # each allowance starts in a new process
             # Unless the stand-ins change, a few failed cases are tried first, to see if a whole run is worth its time.
             if options.has_same_stand_ins(attempt.options) and not _fails_differently(attempt, remote):

@@ -63,7 +63,7 @@ def uses(suite: Suite, remote: RemoteFunction, verdict: Verdict) -> Iterator[Use
     For a function, those are the same call, and the call with one argument doubled or set to zero. A class with `fit`
     and `predict` has uses of its own.
     """
-    variables = as_code.variables(verdict.case, remote.setting.program)
+    variables = as_code.variables(verdict.case, remote.setup.program)
     if suite.exercise.is_model:
         yield from uses_of_model(suite.name, variables)
         return
@@ -83,7 +83,7 @@ def wrong_reply_after(use: Use, remote: RemoteFunction, verdict: Verdict) -> wir
 
     Return None if the reply is right. Also return None if the use itself raises an error, or if anything hangs.
     """
-    variables = as_code.variables(verdict.case, remote.setting.program)
+    variables = as_code.variables(verdict.case, remote.setup.program)
     code_before = f"import numpy as np\n{as_code.assignments(variables)}\n{use.before}"
     arguments = tuple(variables[name] for name in use.arguments)  # each must be the name of one of those variables
     try:

@@ -3,7 +3,7 @@
 The function's code is loaded on its first call, and again in a new process if the old one has died. A *stand-in* is a
 right function of ours that takes the place of a student's wrong answer to an earlier exercise. It runs in the grader,
 and the student's process asks for its results. `StoppedError` means that the student's code hung, crashed or passed one
-of the sandbox's limits, and its `deed` says which.
+of the sandbox's limits, and its `what_happened` says which.
 """
 
 import contextlib
@@ -44,13 +44,19 @@ class FunctionSetup:
     program: list[Statement]  # the statements to run, which define the function
     primers: list[wire.Call]  # calls to make once after that, for the global variables that they set
     stand_ins: Mapping[str, StandIn]  # by the name of the function
-    begin: wire.Begin  # the first request, which empties the namespace. Its `older` asks for older libraries
+    begin: wire.Begin  # the first request, which empties the namespace
     afresh: bool = False  # the program is loaded again for each call
 
     @property
     def key(self) -> object:
         """A hashable value that is equal for two set-ups of one answer if they would run it in the same way."""
-        return tuple(self.program), self.begin.stand_ins, self.begin.own_form, self.begin.older, self.afresh
+        return (
+            tuple(self.program),
+            self.begin.stand_ins,
+            self.begin.own_form,
+            self.begin.imitates_old_libraries,
+            self.afresh,
+        )
 
 
 class StudentProcess:
@@ -63,14 +69,16 @@ class StudentProcess:
         self.process: Process | None = None  # None while none is running
         self.loaded_function: RemoteFunction | None = None  # the one whose code the process now holds
         self.has_older_libraries = False  # the process imitates older libraries, which cannot be undone
-        self.fatal: dict[Statement, Message] = {}  # statements that hung or crashed, with how. They are not run again
+        self.fatal_statements: dict[
+            Statement, Message
+        ] = {}  # statements that hung or crashed, with how. They are not run again
         self.hung: set[str] = set()  # the exercises whose calls hung or crashed
         self.loading_seconds = 0.0  # spent on running the notebook's statements, in all
 
     @property
     def is_overtaxed(self) -> bool:
         """Whether the notebook's own statements have cost so much time that no optional run is worth it."""
-        return len(self.fatal) >= MAX_FATAL_STATEMENTS or self.loading_seconds > MAX_LOADING_SECONDS
+        return len(self.fatal_statements) >= MAX_FATAL_STATEMENTS or self.loading_seconds > MAX_LOADING_SECONDS
 
     def start(self) -> None:
         """Start a clean process, and put the data files in its folder."""
@@ -96,7 +104,7 @@ class RemoteFunction:
 
     def __init__(self, student_process: StudentProcess, setting: FunctionSetup) -> None:
         self.student_process = student_process
-        self.setting = setting
+        self.setup = setting
         self._loading_errors: dict[Statement, wire.Raised] = {}  # what statements raised at the last loading
         self._loading_stops: list[Message] = []  # how each loading that hung or crashed came to its end
 
@@ -105,7 +113,7 @@ class RemoteFunction:
 
         Raise `StoppedError` if the request hangs or crashes, or if loading the code has done so too often.
         """
-        if self.setting.afresh and isinstance(request, wire.Call | wire.Calls):
+        if self.setup.afresh and isinstance(request, wire.Call | wire.Calls):
             self.student_process.unload_code()
         while self.student_process.loaded_function is not self:  # a loading that hangs or crashes is tried again
             if len(self._loading_stops) >= MAX_FATAL_STATEMENTS:
@@ -120,7 +128,7 @@ class RemoteFunction:
 
     def with_setup(self, **changes: Any) -> "RemoteFunction":
         """Return the same function in the same process, with these parts of its set-up changed."""
-        return RemoteFunction(self.student_process, replace(self.setting, **changes))
+        return RemoteFunction(self.student_process, replace(self.setup, **changes))
 
     def causes(self, raised: wire.Raised) -> list[wire.Raised]:
         """Return the errors behind a NameError: that of the statement which should have set the name, and so on back.
@@ -146,33 +154,35 @@ class RemoteFunction:
         """
         self._begin()
         self._loading_errors = {}
-        pending = [statement for statement in self.setting.program if statement not in self.student_process.fatal]
+        pending = [
+            statement for statement in self.setup.program if statement not in self.student_process.fatal_statements
+        ]
         for _ in range(LOADING_PASSES):
             for statement in pending:
                 self._loading_errors.pop(statement, None)  # its error from the pass before
                 try:
                     reply = self._request(wire.Run(statement.cell, statement.line, statement.source))
                 except StoppedError as stop:
-                    self.student_process.fatal[statement] = stop.deed
-                    self._loading_stops.append(stop.deed)
+                    self.student_process.fatal_statements[statement] = stop.what_happened
+                    self._loading_stops.append(stop.what_happened)
                     return
                 if reply.raised:
                     self._loading_errors[statement] = reply.raised
             # A statement that lacked a name gets another turn, in case the cells were put out of order.
             pending = [statement for statement, error in self._loading_errors.items() if "NameError" in error.types]
-        for call in self.setting.primers:
+        for call in self.setup.primers:
             self._request(call)
         self.student_process.loaded_function = self
 
     def _begin(self) -> None:
         """Get a running process with an empty namespace. Older libraries always need a process to themselves."""
-        wants_older_libraries = self.setting.begin.older
+        wants_older_libraries = self.setup.begin.imitates_old_libraries
         if wants_older_libraries or self.student_process.has_older_libraries:
             self.student_process.discard()
         self.student_process.has_older_libraries = wants_older_libraries
         if self.student_process.process is None:
             self.student_process.start()
-        error = self._request(self.setting.begin).raised
+        error = self._request(self.setup.begin).raised
         if error and wants_older_libraries:
             raise SandboxError(f"the older libraries could not be imitated: {error.message}")
 
@@ -191,8 +201,8 @@ class RemoteFunction:
 
         The reply is a ValueError if there is no such stand-in, or if an argument could harm the grader.
         """
-        if call.function in self.setting.stand_ins:
-            stand_in = self.setting.stand_ins[call.function]
+        if call.function in self.setup.stand_ins:
+            stand_in = self.setup.stand_ins[call.function]
             method, our_call = stand_in(call)
             our_arguments = running_request.args if isinstance(running_request, wire.Call) else ()
             trusted = (*self.student_process.data, *our_arguments)  # `data` gives the names of the data files
@@ -236,7 +246,7 @@ def batched_caller(remote: RemoteFunction, cases: list[tuple[Check, Case]]) -> C
     If a batch hangs or crashes, every call is made singly after all. There are no batches with stand-ins, or if
     the code is loaded afresh for each call.
     """
-    if remote.setting.stand_ins or remote.setting.afresh:
+    if remote.setup.stand_ins or remote.setup.afresh:
         return remote
     first_calls = (steps_of(check, case)[0].call for check, case in cases)  # a check may make several calls for a case
     distinct_calls = {identity_of(call): call for call in first_calls}
@@ -254,8 +264,8 @@ def replies(remote: RemoteFunction, requests: Sequence[wire.Run | wire.Call]) ->
     with contextlib.suppress(StoppedError):
         while len(received) < len(requests):
             unanswered = requests[len(received) :]
-            # The process answers as much of a batch as it gets through in a moment, and replies in `several`.
-            new_replies = remote(wire.Calls(list(unanswered[:BATCH_SIZE]))).several
+            # The process answers as much of a batch as it gets through in a moment.
+            new_replies = remote(wire.Calls(list(unanswered[:BATCH_SIZE]))).batch_replies
             if not new_replies:  # a sound process answers at least one
                 break
             received += new_replies

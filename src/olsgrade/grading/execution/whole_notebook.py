@@ -54,13 +54,13 @@ class Step:
 def steps_for(lesson: Lesson, cells: list[Cell], test_sources: Mapping[str, str]) -> list[Step]:
     """Return a step for each code cell to run, notebook by notebook. `test_sources` has the whole tests, by tag."""
     steps = []
-    for part in dict.fromkeys(cell.part for cell in cells):
+    for part in dict.fromkeys(cell.notebook_name for cell in cells):
         instructors_cells = {  # a negative number tells them from the student's cells
             cell.tag: replace(cell, source=test_sources.get(cell.tag, cell.source), number=-cell.number)
             for cell in lesson.cells
-            if cell.part == part and lesson.role(cell.tag) in FIXED_ROLES
+            if cell.notebook_name == part and lesson.role(cell.tag) in FIXED_ROLES
         }
-        students_cells = [cell for cell in cells if cell.part == part]
+        students_cells = [cell for cell in cells if cell.notebook_name == part]
         steps += [Step(cell) for cell in _merged(lesson, students_cells, instructors_cells) if cell.kind == "code"]
     return steps
 
@@ -78,23 +78,23 @@ def run(
         return
     for _ in range(MAX_FATAL_STATEMENTS + 1):  # the first run, and each new start
         process = sandbox.start(FIRST_NOTEBOOK)
-        part = steps[0].cell.part
+        part = steps[0].cell.notebook_name
         for name, content in folder.items():
             process.request(wire.DataFile(name, content), no_stand_in)
         for step in steps:
             cell = step.cell
             if step.stopped:  # in an earlier run
                 continue
-            if cell.part != part:
+            if cell.notebook_name != part:
                 process = sandbox.start(NEXT_NOTEBOOK)  # a new process, with the same files
-                part = cell.part
+                part = cell.notebook_name
             request = wire.RunCell(cell.number, cell.source, timeout, with_pictures=cell.number in pictured)
             try:
                 reply = process.request(request, no_stand_in)
             except StoppedError as stop:
                 sandbox.ensure_healthy()  # raises an error if the fault was ours
                 step.has_run = False
-                step.stopped = stop.deed
+                step.stopped = stop.what_happened
                 break
             step.has_run = True
             step.value = reply.value
@@ -151,7 +151,9 @@ def _original_of(lesson: Lesson, cell: Cell, students_tags: set[str]) -> Cell | 
     if cell.tag in lesson.by_tag:
         return lesson.by_tag[cell.tag]
     text = cell.source.strip()
-    matches = [match for match in lesson.cells if match.part == cell.part and match.source.strip() == text]
+    matches = [
+        match for match in lesson.cells if match.notebook_name == cell.notebook_name and match.source.strip() == text
+    ]
     if text and len(matches) == 1 and matches[0].tag not in students_tags:
         return matches[0]
     return None

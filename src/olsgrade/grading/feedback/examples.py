@@ -91,7 +91,7 @@ class Examples:
             sampling.explore(self._suite.exercise.small, drawn.append, self._seed, count)
         else:
             for check in self._suite.checks:
-                for kind_of_input in check.given.regimes()[:FEW]:
+                for kind_of_input in check.inputs.regimes()[:FEW]:
                     sampling.explore(kind_of_input.map(check.case_of), drawn.append, self._seed, count // 3)
         return self._fit_to_show(drawn)
 

@@ -100,8 +100,8 @@ def picture(attempt: Attempt, examples: Examples, example_verdict: Verdict | Non
     case = example_verdict.case if example_verdict else next(examples.all())
     try:
         # This only makes the answer draw, so any check will do, and its verdicts are not used.
-        attempt.suite.checks[0].run(attempt.remote, case)
-        png = attempt.remote(wire.Photograph()).png
+        attempt.suite.checks[0].run(attempt.remote_function, case)
+        png = attempt.remote_function(wire.Photograph()).png
     except StoppedError:
         return b""
     return png if png.startswith(PNG_SIGNATURE) else b""
@@ -113,10 +113,11 @@ def _explain_earlier_calls(attempt: Attempt, examples: Examples) -> Explanation:
     For the example, we look for a call that is right in a fresh kernel, but wrong after some other use of the answer.
     """
     explanation = Explanation(Mistake.from_message(DEPENDS_ON_EARLIER_CALLS), [DEPENDS_ON_EARLIER_CALLS])
-    # With `afresh`, the code is loaded anew for each call. `remote` is the function as it was graded, which says
-    # whether a call is right. `as_pasted` is the function as the student would run it, who must see the call go wrong.
+    # With `afresh`, the code is loaded anew for each call. `remote_function` is the function as it was graded, which
+    # says whether a call is right. `as_pasted` is the function as the student would run it, who must see the call go
+    # wrong.
     with_state = attempt.as_pasted.with_setup(afresh=False)
-    without_state = attempt.remote.with_setup(afresh=True)
+    without_state = attempt.remote_function.with_setup(afresh=True)
     verdicts = examples.verdicts(attempt.suite.checks[0], without_state)  # any check will do, since all of them pass
     right_when_fresh = (verdict for verdict in verdicts if not verdict.fault)
     for verdict in itertools.islice(right_when_fresh, MAX_EXAMPLES_FOR_EARLIER_CALLS):
@@ -124,7 +125,7 @@ def _explain_earlier_calls(attempt: Attempt, examples: Examples) -> Explanation:
         for use in earlier_calls.uses(attempt.suite, with_state, verdict):
             with_state.student_process.unload_code()  # so that the code is loaded anew, and only this use comes before
             if wrong_reply := earlier_calls.wrong_reply_after(use, with_state, verdict):
-                variables = as_code.variables(verdict.case, with_state.setting.program)
+                variables = as_code.variables(verdict.case, with_state.setup.program)
                 code = f"{as_code.assignments(variables)}\n{use.before}\n{use.call}"
                 explanation.said += [Message(use.key), Message("said.fresh-kernel")]
                 explanation.example = Example(code, display.show_reply(wrong_reply), verdict.expected.shown, remark="")
@@ -157,8 +158,8 @@ def _about_the_cause(attempt: Attempt, diagnosis: Diagnosis, examples: Examples,
     sentences: list[Words] = []
     if diagnosis.known_mistake:
         sentences += diagnosis.known_mistake.method.mistake.parts  # the catalogue's sentences on that mistake
-    elif diagnosis.idleness:
-        return [diagnosis.idleness]
+    elif diagnosis.why_no_attempt:
+        return [diagnosis.why_no_attempt]
     elif diagnosis.pattern:
         sentences.append(diagnosis.pattern)
 
@@ -168,7 +169,7 @@ def _about_the_cause(attempt: Attempt, diagnosis: Diagnosis, examples: Examples,
     elif not diagnosis.known_mistake and not attempt.suite_run.stops:  # more calls would be slow if some hang
         # The claim "it goes wrong only when ..." is tested on fresh examples. A failure there counts only if the case
         # is fair, which means that every right method passes it.
-        fresh = map(diagnosis.leniency.mended, examples.verdicts(check, attempt.remote))
+        fresh = map(diagnosis.leniency.mended, examples.verdicts(check, attempt.remote_function))
         fair = (verdict for verdict in fresh if not verdict.fault or examples.is_fair(check, verdict.case))
         if only_when := failing_inputs.claim(diagnosis.verdicts, fair):
             sentences.append(only_when)
@@ -212,12 +213,12 @@ def _about_the_example(attempt: Attempt, verdict: Verdict) -> list[Words]:
     sentences += _quote_line_of(attempt, error)
     if "EOFError" in error.types:  # from `input()`
         sentences.append(Message("said.input"))
-    for cause in attempt.remote.causes(error):  # for a NameError, the errors that left the name undefined
+    for cause in attempt.remote_function.causes(error):  # for a NameError, the errors that left the name undefined
         sentences.append(message("said.earlier-error", error=display.described(cause)))
         sentences += _quote_line_of(attempt, cause)
-    for statement in attempt.remote.setting.program:  # all that was run to load the function
-        # `fatal` has each statement that hung or crashed, with the words for what it did.
-        if hang_or_crash := attempt.remote.student_process.fatal.get(statement):
+    for statement in attempt.remote_function.setup.program:  # all that was run to load the function
+        # `fatal_statements` has each statement that hung or crashed, with the words for what it did.
+        if hang_or_crash := attempt.remote_function.student_process.fatal_statements.get(statement):
             sentences.append(message("said.fatal-line", number=statement.line, cell=statement.cell, deed=hang_or_crash))
     return sentences
 
@@ -261,7 +262,7 @@ def _title_of_unknown_mistake(diagnosis: Diagnosis, typical: Verdict) -> Words:
     The last resort is the text of the typical failure. That is a plain string if the exercise's author wrote it.
     """
     assert typical.fault
-    if diagnosis.idleness:
+    if diagnosis.why_no_attempt:
         return Message("wrong.idle")
     if diagnosis.repair and diagnosis.repair.edit.kind.mistake_key:
         return Message(diagnosis.repair.edit.kind.mistake_key)

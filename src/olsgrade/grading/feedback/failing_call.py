@@ -42,7 +42,7 @@ def find(attempt: Attempt, diagnosis: Diagnosis, examples: Examples, check: Chec
     typical_kind = fault_kind(typical)
     # An answer that hangs on some cases gets a short time limit, unless a hang is the very fault that we want to show.
     must_not_wait_for_hangs = attempt.suite_run.stops > 0 and typical_kind != "stopped"
-    caller = suite_run.hurried(attempt.remote) if must_not_wait_for_hangs else attempt.remote
+    caller = suite_run.hurried(attempt.remote_function) if must_not_wait_for_hangs else attempt.remote_function
 
     def first_example(is_wanted: Callable[[Verdict], bool]) -> Verdict | None:
         """Return the first wanted verdict whose failure the student will also see on pasting the call."""
@@ -76,7 +76,8 @@ def as_pasted(attempt: Attempt, check: Check, verdict: Verdict) -> Verdict:
     """
     if verdict.stopped or isinstance(verdict.reply.value, wire.Drawing):
         return verdict
-    exercises_that_hung = attempt.remote.student_process.hung  # the call may use one, so it gets a short time limit
+    # The call may use an exercise that hung, and then gets a short time limit.
+    exercises_that_hung = attempt.remote_function.student_process.hung
     caller = suite_run.hurried(attempt.as_pasted) if exercises_that_hung else attempt.as_pasted
     return check.run(caller, verdict.case)[-1]  # a check stops at its first fault, so its last verdict decides
 
@@ -98,7 +99,7 @@ def as_example(attempt: Attempt, diagnosis: Diagnosis, verdict: Verdict) -> Exam
     Where the usual printing would hide the failure, the code is written so as to show it.
     """
     # The arguments by name. An `X` is called `my_X` if the student's program reads a global `X`.
-    variables = as_code.variables(verdict.case, attempt.as_pasted.setting.program)
+    variables = as_code.variables(verdict.case, attempt.as_pasted.setup.program)
     call = written_call(verdict.call.function, list(variables), attempt.suite.exercise.is_model)
     result = verdict.reply.value
     got = display.show_reply(verdict.reply)

@@ -36,7 +36,7 @@ def share_reasons(result: ExerciseResult) -> list[Message]:
     """
     if result.share is None:
         return []
-    points_by_checks = result.floor
+    points_by_checks = result.points_of_checks
     about_checks = [message("share.checks", count=points_by_checks)] if points_by_checks else []
     if not result.reason:  # as for a plot, where only the checks count
         return about_checks

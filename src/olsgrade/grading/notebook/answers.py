@@ -5,8 +5,8 @@ deleted, moved, split and retyped, so an answer is found by what the cells say. 
 *copy* of the answer. An exercise's *blank* is its answer cell as it was handed out. `docs/grading.md` has the rule,
 under "Which code runs".
 
-`lesson.original(cell)` is None for a cell that the student wrote or changed. `defining(code, name)` gives the
-statements of a cell that make `name`, which are its definition and then any that wrap or change it.
+`lesson.cell_with_same_text(cell)` is None for a cell that the student wrote or changed. `defining(code, name)` gives
+the statements of a cell that make `name`, which are its definition and then any that wrap or change it.
 """
 
 import ast
@@ -50,10 +50,10 @@ class Answers:
         self.files = OwnFiles(cells, handed_in)
         self.notes = _notes_on_damage(lesson, cells)
         code_cells = self._join_split_cells([cell for cell in cells if cell.kind == "code"])
-        self.codes = [self.files.parse(cell) for cell in code_cells if not lesson.original(cell)]
+        self.codes = [self.files.parse(cell) for cell in code_cells if not lesson.cell_with_same_text(cell)]
         self.copies = {name: self._copies_of(name) for name in lesson.exercises}
         for cell in cells:
-            if cell.kind != "code" and not lesson.original(cell):
+            if cell.kind != "code" and not lesson.cell_with_same_text(cell):
                 self._recover_from_text(cell)
         # Magics are only skipped in exercises. For nbgrader's test cells, the whole notebook runs with its magics.
         if lesson.exercises and any(code.has_magics for code in self.codes):
@@ -67,9 +67,9 @@ class Answers:
         That is the exercise's copy in `chosen`, or else its last copy, or else its blank.
         """
         # An exercise's blank is only part of the code if there is no copy.
-        blanks = {name: self.lesson.blanks[name] for name, copies in self.copies.items() if not copies}
+        blanks = {name: self.lesson.blank_answers[name] for name, copies in self.copies.items() if not copies}
         defaults = {name: copies[-1] if copies else blanks[name] for name, copies in self.copies.items()}
-        codes = [*self.lesson.provided, *blanks.values(), *self.codes]
+        codes = [*self.lesson.provided_code, *blanks.values(), *self.codes]
         return Namespace(codes, defaults | chosen, self.files.modules)
 
     def with_cell(self, cell: Cell) -> "Answers":
@@ -94,14 +94,14 @@ class Answers:
 
         The student is then to mend it, or to write a class or a variable that it uses.
         """
-        return _is_filled_in(defining(self.lesson.blanks[name], name))
+        return _is_filled_in(defining(self.lesson.blank_answers[name], name))
 
     def is_to_be_mended(self, name: str) -> bool:
         """Tell whether the task is to fix a bug: the hand-out defines the function, and all that the function needs."""
         if not self.was_given(name):
             return False
-        blanks = self.lesson.blanks
-        handout = Namespace([*self.lesson.provided, *blanks.values()], answers=blanks, modules={})
+        blanks = self.lesson.blank_answers
+        handout = Namespace([*self.lesson.provided_code, *blanks.values()], answers=blanks, modules={})
         other_exercises = self.lesson.exercises.keys() - {name}
         for statement in handout.needed_by(name, leave_out=other_exercises):
             lacks_a_name = any(  # it reads a name that neither the hand-out nor Python gives a value
@@ -132,7 +132,8 @@ class Answers:
         definitions = {code: defining(code, name) for code in self.codes}
         copies = [code for code, definition in definitions.items() if _is_filled_in(definition)]
         if self.is_to_be_mended(name):  # 1. A cell that holds only the function with its bug is no answer.
-            with_bug = ast.dump(defining(self.lesson.blanks[name], name)[-1].node)  # its `def`, unless that is wrapped
+            # The last statement that makes the function is its `def`, unless that is wrapped.
+            with_bug = ast.dump(defining(self.lesson.blank_answers[name], name)[-1].node)
             copies = [
                 code
                 for code in copies
@@ -235,7 +236,7 @@ def _continues(cell: Cell, first: Cell) -> bool:
 
 def _notes_on_damage(lesson: Lesson, cells: list[Cell]) -> list[Message]:
     """Return notes on the lesson's cells that lost their tags, or were duplicated, deleted or put out of order."""
-    lessons_tags = lesson.roles  # of the cells that have nbgrader's metadata, in the lesson's order
+    lessons_tags = lesson.nbgrader_metadata  # of the cells that have nbgrader's metadata, in the lesson's order
     tags = [cell.tag for cell in cells if cell.tag in lessons_tags]
     if lessons_tags and not tags:
         return [Message("note.no-tags")]
@@ -243,7 +244,7 @@ def _notes_on_damage(lesson: Lesson, cells: list[Cell]) -> list[Message]:
     if duplicated := [tag for tag, count in Counter(tags).items() if count > 1]:
         notes.append(message("note.duplicated", cells=duplicated))
 
-    recognised_by_text = {original.tag for original in map(lesson.original, cells) if original}
+    recognised_by_text = {original.tag for original in map(lesson.cell_with_same_text, cells) if original}
     present = recognised_by_text.union(tags)
     # Only questions and their self-checks must be there. An earlier release may have had fewer of the other cells.
     expected = [tag for tag in lessons_tags if tag.removeprefix(CHECK_PREFIX) in lesson.questions]

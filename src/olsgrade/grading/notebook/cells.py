@@ -41,7 +41,7 @@ class Cell:
     tag: str  # nbgrader's grade_id, or else the cell's id
     pictures: tuple[tuple[str, str], ...] = ()  # the name and the `data:` address of each attached picture
     outputs: Any = field(default=None, compare=False, repr=False)  # the JSON as it was saved, which may be malformed
-    part: str = ""  # the name of the notebook that the cell is in. Only an nbgrader assignment sets this
+    notebook_name: str = ""  # the name of the notebook that the cell is in. Only an nbgrader assignment sets this
 
     @property
     def output_list(self) -> list[object]:
@@ -97,7 +97,7 @@ def cells_of(notebook: dict[str, Any]) -> list[Cell]:
             tag=text_of(part_of(raw, "metadata", "nbgrader", "grade_id") or part_of(raw, "id")),
             pictures=tuple(_attached_pictures(part_of(raw, "attachments"))),
             outputs=part_of(raw, "outputs"),
-            part=text_of(part_of(raw, "metadata", "olsgrade", "part")),
+            notebook_name=text_of(part_of(raw, "metadata", "olsgrade", "part")),
         )
         for number, raw in enumerate(raw_cells, 1)
     ]

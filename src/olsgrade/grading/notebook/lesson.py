@@ -40,7 +40,7 @@ def opened(data: bytes) -> tuple[dict[str, Any], list[Cell]]:
 class Lesson:
     """A lesson's notebook, with its questions in `questions` and their points in `points`, both by name.
 
-    `exercises`, `written` and `tests` have the points of the questions of each kind.
+    `exercises`, `written_questions` and `test_cells` have the points of the questions of each kind.
     """
 
     def __init__(self, name: str, data: bytes, earlier: Mapping[str, str] | None = None) -> None:
@@ -52,9 +52,10 @@ class Lesson:
         self.earlier = earlier or {}
         self.notebook, self.cells = opened(data)
         self.by_tag = {cell.tag: cell for cell in self.cells}
-        self.parts = list(dict.fromkeys(cell.part for cell in self.cells if cell.part))  # empty unless it was joined
+        # This is empty unless the lesson was joined.
+        self.notebook_names = list(dict.fromkeys(cell.notebook_name for cell in self.cells if cell.notebook_name))
         # nbgrader's own metadata, such as {"solution": True, "points": 2}. The method `role` does not read this.
-        self.roles = self._metadata_by_tag("nbgrader")
+        self.nbgrader_metadata = self._metadata_by_tag("nbgrader")
         self._joining_metadata = self._metadata_by_tag(OURS)  # each cell's "part", old "tag" and "role", if joined
 
         questions = [self._question(cell) for cell in self.cells if self._is_question(cell.tag)]
@@ -62,8 +63,8 @@ class Lesson:
         self.questions = {question.name: question for question in questions}
         self.points = {question.name: question.points for question in questions}
         self.exercises = self._points_of(EXERCISE)
-        self.written = self._points_of(WRITTEN)
-        self.tests = self._points_of(TEST)
+        self.written_questions = self._points_of(WRITTEN)
+        self.test_cells = self._points_of(TEST)
 
         # The text of an earlier release leads to the present cell with its tag. A present text leads to its own cell.
         self._by_fingerprint = {key: self.by_tag.get(tag, DROPPED_CELL) for key, tag in self.earlier.items()}
@@ -89,7 +90,7 @@ class Lesson:
         """The tag that each cell has in the joined lesson, by its part and the tag that it had in that notebook."""
         return {(origin["part"], origin["tag"]): tag for tag, origin in self._joining_metadata.items() if origin["tag"]}
 
-    def original(self, cell: Cell) -> Cell | None:
+    def cell_with_same_text(self, cell: Cell) -> Cell | None:
         """Return the lesson's cell that has the same text as `cell`, or that had it in an earlier release.
 
         None means that the student wrote or changed `cell`. For a cell that only an earlier release had, the result is
@@ -102,7 +103,7 @@ class Lesson:
 
         It is found by its tag, or else by its text, or else as a text cell to which the student added at the end.
         """
-        if same_cell := self.by_tag.get(cell.tag) or self.original(cell):
+        if same_cell := self.by_tag.get(cell.tag) or self.cell_with_same_text(cell):
             return same_cell
         for released in self.cells:
             if released.kind != "code" and released.source and cell.source.startswith(released.source):
@@ -125,17 +126,17 @@ class Lesson:
         prompt = self.prompt(tag)
         match = heading(prompt.source)
         title = POINTS.sub("", match["text"]).rstrip() if match and prompt.kind == "markdown" else tag
-        return f"{self.by_tag[tag].part}, {title}" if len(self.parts) > 1 else title
+        return f"{self.by_tag[tag].notebook_name}, {title}" if len(self.notebook_names) > 1 else title
 
     @functools.cached_property
-    def provided(self) -> list[statements.Code]:
+    def provided_code(self) -> list[statements.Code]:
         """The lesson's own code cells, with the set-up cell first. Exercises, self-checks and tests are left out."""
-        code_cells = (cell for cell in self.cells if cell.kind == "code" and cell.tag not in self.tests)
+        code_cells = (cell for cell in self.cells if cell.kind == "code" and cell.tag not in self.test_cells)
         # The self-check of the exercise `gram` has the tag `check_gram`.
         return [_parsed(cell) for cell in code_cells if cell.tag.removeprefix(CHECK_PREFIX) not in self.exercises]
 
     @functools.cached_property
-    def blanks(self) -> dict[str, statements.Code]:
+    def blank_answers(self) -> dict[str, statements.Code]:
         """Each exercise's answer cell as the lesson has it, parsed."""
         return {name: _parsed(self.by_tag[name]) for name in self.exercises}
 
@@ -146,7 +147,7 @@ class Lesson:
 
     def _is_question(self, tag: str) -> bool:
         """Tell whether a cell stands for a question: it is an answer cell for nbgrader, or a test cell."""
-        is_answer_cell = self.roles.get(tag, {}).get("solution")  # joining marks a task as one too
+        is_answer_cell = self.nbgrader_metadata.get(tag, {}).get("solution")  # joining marks a task as one too
         return is_answer_cell or self.role(tag) == "test"
 
     def _question(self, cell: Cell) -> Question:
@@ -157,7 +158,7 @@ class Lesson:
         default_kind = EXERCISE if cell.kind == "code" else WRITTEN
         kind = KIND_BY_ROLE.get(self.role(cell.tag), default_kind)
         tag_with_points = kind.points_prefix + cell.tag  # an exercise's points are on its self-check cell
-        points = self.roles.get(tag_with_points, {}).get("points", 0)
+        points = self.nbgrader_metadata.get(tag_with_points, {}).get("points", 0)
         title = cell.tag if kind.is_code else self.title(cell.tag)
         return Question(cell.tag, kind, float(points), title)
 

@@ -58,7 +58,7 @@ def answers(lesson: Lesson, cells: list[Cell], handed_in: Mapping[str, bytes]) -
             additions.append((question, pictures.move_out_of(markdown, cell, all_pictures)))
 
     found = {}
-    for tag in lesson.written:
+    for tag in lesson.written_questions:
         in_place = [text for question, text in additions if question == tag]
         if in_place:
             texts = in_place
@@ -82,19 +82,19 @@ def by_question(lesson: Lesson, cells: list[Cell]) -> Iterator[tuple[str, Cell]]
     and ends before any other cell of the lesson. In an nbgrader assignment, what a student put at the very top of a
     notebook is taken for a header, and is left out.
     """
-    question_by_prompt = {lesson.prompt(tag).tag: tag for tag in lesson.written}
+    question_by_prompt = {lesson.prompt(tag).tag: tag for tag in lesson.written_questions}
     question = ""
     notebook = ""
     for cell in cells:
         counterpart = lesson.counterpart(cell)
-        if cell.part != notebook:  # the next notebook of an nbgrader assignment starts here
+        if cell.notebook_name != notebook:  # the next notebook of an nbgrader assignment starts here
             if not counterpart:  # the student's own header
                 continue
-            notebook = cell.part
+            notebook = cell.notebook_name
             question = ""
-        if cell.tag in lesson.written:  # an answer cell, wherever it was moved
+        if cell.tag in lesson.written_questions:  # an answer cell, wherever it was moved
             question = cell.tag
-        elif counterpart and counterpart.tag not in lesson.written:
+        elif counterpart and counterpart.tag not in lesson.written_questions:
             # A cell of the lesson ends the question, and starts a new one if it asks one. An answer cell that lost its
             # tag does neither.
             question = question_by_prompt.get(counterpart.tag, "")
@@ -106,8 +106,12 @@ def _code_for_task(lesson: Lesson, task: str, cells: list[Cell]) -> list[str]:
 
     If there are none, return a sentence that says so. The answer is then never empty, so a task always awaits a marker.
     """
-    notebook = lesson.by_tag[task].part
-    own_code = (cell for cell in cells if cell.part == notebook and cell.kind == "code" and not lesson.original(cell))
+    notebook = lesson.by_tag[task].notebook_name
+    own_code = (
+        cell
+        for cell in cells
+        if cell.notebook_name == notebook and cell.kind == "code" and not lesson.cell_with_same_text(cell)
+    )
     return [outputs.fenced(cell.source, "python") for cell in own_code] or [str(Message("test.task"))]
 
 
@@ -127,7 +131,7 @@ def _added_markdown(lesson: Lesson, question: str, cell: Cell) -> str:
         return text[magic.end() :]
     if not question and not _has_prose(lesson, cell):
         return ""
-    was_text_cell = cell.tag in lesson.written and lesson.by_tag[cell.tag].kind != "code"
+    was_text_cell = cell.tag in lesson.written_questions and lesson.by_tag[cell.tag].kind != "code"
     if was_text_cell and not cell.outputs:  # the student changed the cell's type, but what they wrote is still prose
         return text
     return "\n\n".join([outputs.fenced(text, "python"), *outputs.as_markdown(cell)])
@@ -138,7 +142,7 @@ def _added_text(lesson: Lesson, cell: Cell) -> str:
 
     That is all of a new cell or of a changed answer cell. Of any other cell of the lesson, it is the new lines.
     """
-    if lesson.original(cell):
+    if lesson.cell_with_same_text(cell):
         return ""
     counterpart = lesson.counterpart(cell)
     # A question has the tag of its answer cell. But a task has none, and its cell holds the lesson's text.
@@ -176,8 +180,10 @@ def _has_prose(lesson: Lesson, cell: Cell) -> bool:
     if outputs.has_prose(cell) or (cell.outputs and LOADS_PHOTO.search(cell.source)):
         return True
     # An empty title has no first word.
-    first_words_of_titles = [word.casefold() for tag in lesson.written for word in lesson.title(tag).split()[:1]]
-    handed_out = [blank.cell.source for blank in lesson.blanks.values()]  # the exercises' cells, before any work
+    first_words_of_titles = [
+        word.casefold() for tag in lesson.written_questions for word in lesson.title(tag).split()[:1]
+    ]
+    handed_out = [blank.cell.source for blank in lesson.blank_answers.values()]  # the exercises' cells, before any work
     if counterpart := lesson.counterpart(cell):
         handed_out.append(counterpart.source)
     for text, is_in_function in _comments_and_strings(cell.source):

@@ -11,7 +11,7 @@ from typing import Any
 
 from olsgrade.common.notebook_rules.barred_calls import MAX_HOPS, aliases_in, barred_use, dotted, name_in, reachable
 from olsgrade.grading.selfcheck.failure import CAUSE, Failure
-from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseInfo, message_text
+from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseRules, message_text
 
 
 class FunctionSource:
@@ -70,7 +70,7 @@ class FunctionSource:
         return any(name in vars(value) for value in NOTEBOOK.variables.values() if _is_students_class(value))
 
 
-def refuse_barred_source(rules: ExerciseInfo) -> None:
+def refuse_barred_source(rules: ExerciseRules) -> None:
     """Raise `Failure` if the answer that is being checked, or a helper that it can reach, uses something barred."""
     if not rules.barred:
         return
@@ -84,7 +84,7 @@ def refuse_barred_source(rules: ExerciseInfo) -> None:
             raise barred_failure(rules, barred_name, line.strip())
 
 
-def barred_failure(rules: ExerciseInfo, barred_name: str, line: str) -> Failure:
+def barred_failure(rules: ExerciseRules, barred_name: str, line: str) -> Failure:
     """Return the failure that says that this line of the student's uses a barred function or package."""
     key = "said.barred-in-libraries" if rules.barred_in_libraries else "said.barred"
     return Failure({"row.your-line": line, CAUSE: message_text(key, name=barred_name)}, message_text("state.barred"))

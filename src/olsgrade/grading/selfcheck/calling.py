@@ -25,7 +25,7 @@ from olsgrade.grading.selfcheck.barring import barred_failure
 from olsgrade.grading.selfcheck.failure import CAUSE, Failure, Rows, clipped
 from olsgrade.grading.selfcheck.hints import error_rows, last_place, line_at, placeholder_failure
 from olsgrade.grading.selfcheck.outcomes import CRASH, outcome_of
-from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseInfo, message_text
+from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseRules, message_text
 from olsgrade.grading.selfcheck.watching import MAX_SECONDS, Watch
 
 Answer = Callable[..., Any]  # the student's function, or a class with `fit` and `predict`
@@ -40,7 +40,7 @@ class ExampleCall:
         args: Sequence[Any],
         note: str = "",
         may_raise: bool = False,
-        rules: ExerciseInfo | None = None,
+        rules: ExerciseRules | None = None,
     ) -> None:
         """Call the answer on copies of `args`. Raise `Failure` unless it returns something, within the rules.
 
@@ -48,7 +48,7 @@ class ExampleCall:
         `note` is the author's description of the example. With `may_raise`, neither a result of None nor an exception
         is a failure, and the exception is kept in `raised`. The `rules` are by default those of the current exercise.
         """
-        rules = rules or NOTEBOOK.info(NOTEBOOK.current_exercise)
+        rules = rules or NOTEBOOK.rules_of(NOTEBOOK.current_exercise)
         self.args = [arg if position in rules.list_arguments else _as_array(arg) for position, arg in enumerate(args)]
         self.note = note
         self.watch = Watch(rules)  # it records what the call does, such as which functions it calls

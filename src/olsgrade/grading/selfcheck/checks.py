@@ -20,7 +20,7 @@ from olsgrade.grading.selfcheck.hints import misnamed_failure, wanted_form
 from olsgrade.grading.selfcheck.kernel import EndOfCell, guard_cell, no_plots, outdated_failure
 from olsgrade.grading.selfcheck.outcomes import RIGHT, known_mistake
 from olsgrade.grading.selfcheck.slips import proven_slip
-from olsgrade.grading.selfcheck.state import NOTEBOOK, Examples, ExerciseInfo, message_text
+from olsgrade.grading.selfcheck.state import NOTEBOOK, Examples, ExerciseRules, message_text
 
 
 def selfcheck(exercise: str) -> Callable[..., None]:
@@ -34,7 +34,7 @@ def selfcheck(exercise: str) -> Callable[..., None]:
         NOTEBOOK.checks[exercise] = [examples]
         if _passes_aloud(exercise, examples):
             # Of a variable, only the form was checked, so its message must not say that it is right.
-            key = "check.only-form" if NOTEBOOK.info(exercise).is_variable else "check.passed"
+            key = "check.only-form" if NOTEBOOK.rules_of(exercise).is_variable else "check.passed"
             print(message_text(key, name=exercise))
 
     return run
@@ -143,7 +143,7 @@ def _advice_on_earlier_exercise(exercise: str, failure: Failure) -> str:
 def _add_cause(exercise: str, failure: Failure) -> None:
     """Add the cause of the failure to its rows, if one can be found."""
     # The cause may be a known mistake that does the same as the answer on every example.
-    mistakes = NOTEBOOK.info(exercise).mistakes
+    mistakes = NOTEBOOK.rules_of(exercise).mistakes
     if mistakes and CAUSE not in failure.rows:  # `CAUSE` labels the row that names the mistake
         description = known_mistake(mistakes, survey(exercise))
         if description:
@@ -168,7 +168,7 @@ def _silent_failure(exercise: str) -> Failure | None:
 
 def _failure(exercise: str, check: Examples) -> Failure | None:
     """Run one check on the exercise's answer as it is now. Return why it fails, or None if it passes."""
-    rules = NOTEBOOK.info(exercise)
+    rules = NOTEBOOK.rules_of(exercise)
     function = NOTEBOOK.variables.get(exercise)
     if outdated := outdated_failure(exercise):  # the last run of the answer's cell made no answer
         return outdated
@@ -195,7 +195,7 @@ def _failure(exercise: str, check: Examples) -> Failure | None:
     return None
 
 
-def _variable_failure(name: str, rules: ExerciseInfo) -> Failure | None:
+def _variable_failure(name: str, rules: ExerciseRules) -> Failure | None:
     """Return a failure unless the variable holds one number or one of the options. It need not be the right one."""
     if name not in NOTEBOOK.variables:
         return failure_with_hint("hint.unset", "state.unwritten", name=name)

@@ -29,7 +29,7 @@ def selfcheck_bars(function: Answer, *args: Any, barred: list[str], indirect: bo
 
     With `indirect`, no library may call them on its behalf either. Whether the result is right is not checked.
     """
-    usual_rules = NOTEBOOK.info(NOTEBOOK.current_exercise)
+    usual_rules = NOTEBOOK.rules_of(NOTEBOOK.current_exercise)
     rules = dataclasses.replace(usual_rules, barred=barred, barred_in_libraries=barred if indirect else ())
     refuse_barred_source(rules)
     ExampleCall(function, args, rules=rules)  # this makes the call, and watches it

@@ -15,7 +15,7 @@ import textwrap
 from types import CodeType, TracebackType
 
 from olsgrade.grading.selfcheck.failure import Failure, Rows, clipped, failure_with_hint, quoted_line
-from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseInfo, message_text
+from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseRules, message_text
 
 NEARLY_THE_SAME_NAME = 0.8  # on difflib's scale from 0 to 1
 
@@ -101,7 +101,7 @@ def misnamed_failure(exercise: str) -> Failure | None:
     return failure_with_hint("hint.misnamed", "state.misnamed", found=helpers[nearest[0]], name=exercise)
 
 
-def wanted_form(rules: ExerciseInfo) -> str:
+def wanted_form(rules: ExerciseRules) -> str:
     """Return the hint that says how to write an answer that is a variable: as one of the options, or as a number."""
     key = "hint.option" if rules.options else "hint.number"
     return message_text(key, options=", ".join(map(repr, rules.options)))

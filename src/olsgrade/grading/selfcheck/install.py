@@ -6,7 +6,7 @@ from typing import Any
 from olsgrade.grading.selfcheck.checks import as_example, selfcheck, survey
 from olsgrade.grading.selfcheck.kernel import follow_cells
 from olsgrade.grading.selfcheck.progress import show_progress
-from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseInfo, message_text
+from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseRules, message_text
 from olsgrade.grading.selfcheck.waiting import exercises_pass, wait_for
 
 
@@ -17,7 +17,7 @@ def install(variables: dict[str, Any], kinds: list[Callable[..., None]], lesson:
     """
     NOTEBOOK.variables = variables
     NOTEBOOK.file_name = lesson["file_name"]
-    NOTEBOOK.exercises = {name: ExerciseInfo(**rules) for name, rules in lesson["exercises"].items()}
+    NOTEBOOK.exercises = {name: ExerciseRules(**rules) for name, rules in lesson["exercises"].items()}
     NOTEBOOK.questions = lesson["questions"]
     NOTEBOOK.words = lesson["words"]
     # The checks are kept among the notebook's globals, so that they outlast a second run of the set-up.

@@ -9,7 +9,7 @@ Examples = Callable[[], None]  # tries an answer on one or more examples, and ra
 
 
 @dataclass
-class ExerciseInfo:
+class ExerciseRules:
     """The rules of one exercise, as `olsgrade release` copies them from its hidden suite."""
 
     barred: Sequence[str] = ()  # the functions and packages that the answer may not use
@@ -27,7 +27,7 @@ class Notebook:
 
     variables: dict[str, Any] = field(default_factory=dict)  # the notebook's globals, with the student's answers
     file_name: str = ""
-    exercises: dict[str, ExerciseInfo] = field(default_factory=dict)  # in the lesson's order
+    exercises: dict[str, ExerciseRules] = field(default_factory=dict)  # in the lesson's order
     questions: dict[str, str] = field(default_factory=dict)  # the title of each written question, by its cell's id
     words: dict[str, str] = field(default_factory=dict)  # each message's template in the notebook's language, by key
     checks: dict[str, list[Examples]] = field(default_factory=dict)  # by exercise, once its self-check cell has run
@@ -37,9 +37,9 @@ class Notebook:
     examples_passed: int = 0  # in that self-check
     survey_outcomes: list[str] | None = None  # what each example gave. It is None unless `survey` is collecting them
 
-    def info(self, exercise: str) -> ExerciseInfo:
+    def rules_of(self, exercise: str) -> ExerciseRules:
         """Return the exercise's rules, or the defaults for a function that is no exercise of this lesson."""
-        return self.exercises.get(exercise, ExerciseInfo())
+        return self.exercises.get(exercise, ExerciseRules())
 
     def owns_frame(self, frame: FrameType) -> bool:
         """Tell whether the frame runs code that is written in one of the notebook's cells."""

@@ -10,7 +10,7 @@ from types import FrameType
 
 from olsgrade.common.notebook_rules.barred_calls import barred_call
 from olsgrade.grading.selfcheck.failure import quoted_line
-from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseInfo
+from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseRules
 
 MAX_SECONDS = 20
 MAX_LIBRARY_ARGUMENTS = 1000  # only so many of the latest are kept
@@ -19,7 +19,7 @@ MAX_LIBRARY_ARGUMENTS = 1000  # only so many of the latest are kept
 class Watch:
     """What one call of the student's function did. A barred call is one that the exercise's `rules` forbid."""
 
-    def __init__(self, rules: ExerciseInfo) -> None:
+    def __init__(self, rules: ExerciseRules) -> None:
         self.called: set[str] = set()  # the names of the notebook's functions that ran
         self.barred: dict[str, str] = {}  # by the name of each barred function that ran: the student's line behind it
         self.library_arguments: deque[object] = deque(maxlen=MAX_LIBRARY_ARGUMENTS)  # passed on to libraries

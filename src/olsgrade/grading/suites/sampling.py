@@ -118,7 +118,7 @@ def _draw_for_suite(suite: Suite, seed: str) -> SuiteCases:
 
 
 def _ask_for_the_same_inputs(first: Check, second: Check) -> bool:
-    return first.given.strategies == second.given.strategies and first.cases_per_regime == second.cases_per_regime
+    return first.inputs.strategies == second.inputs.strategies and first.cases_per_regime == second.cases_per_regime
 
 
 def _stated_cases(suite: Suite, check: Check) -> list[Case]:
@@ -127,8 +127,8 @@ def _stated_cases(suite: Suite, check: Check) -> list[Case]:
     These are the same under every seed. They cannot be drawn again, so an unfair one raises `UnusableError`. Unlike a
     random case, a stated one may have a wide tolerance.
     """
-    takes_inputs = bool(check.given.names)
-    examples = check.given.examples if takes_inputs else [{}]
+    takes_inputs = bool(check.inputs.names)
+    examples = check.inputs.examples if takes_inputs else [{}]
     cases = list(map(check.case_of, examples))
     for number, case in enumerate(cases, 1):
         if reason := objection([check], sound_callers(suite), case, must_be_sharp=False):
@@ -144,7 +144,7 @@ def _fair_random_cases(suite: Suite, checks: list[Check], seed: str, redrawn: li
     """
     first = checks[0]  # it stands for them all, since their inputs are the same
     # There is a slot for each case that we need. It says which regime that case must come from.
-    regime_of_slot = [regime for regime in first.given.regimes() for _ in range(first.cases_per_regime)]
+    regime_of_slot = [regime for regime in first.inputs.regimes() for _ in range(first.cases_per_regime)]
     slots = range(len(regime_of_slot))
     fair_cases: dict[int, Case] = {}  # by slot
     methods = sound_callers(suite)
@@ -172,7 +172,7 @@ def _one_case_from_each(check: Check, regimes: list[st.SearchStrategy[Drawn]], s
     A check with `@given(case=...)` has them all drawn in one go, which is faster. Any other check has them drawn one
     by one, because so many plain values at once are more than Hypothesis will draw.
     """
-    if check.given.names == ["case"]:
+    if check.inputs.names == ["case"]:
         drawn = list(_random_value(st.tuples(*regimes), seed))
     else:
         drawn = [_random_value(regime, f"{seed} {number}") for number, regime in enumerate(regimes)]

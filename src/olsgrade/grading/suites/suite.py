@@ -47,7 +47,7 @@ class Check:
     title: str  # its docstring, which students see
     points: float
     cases_per_regime: int
-    given: Inputs  # its body, and what its `@given` and `@example` say
+    inputs: Inputs  # its body, and what its `@given` and `@example` say
     test: Callable[..., None]  # with its decorators, so that Hypothesis runs it
     exercise: Exercise
 
@@ -89,7 +89,7 @@ class Check:
         steps: list[Called] = []
         try:
             with inside(self.exercise.folder):
-                self.given.body(**self._arguments_for_body(StudentCode(case, steps), case))
+                self.inputs.body(**self._arguments_for_body(StudentCode(case, steps), case))
         except UnsatisfiedAssumption:  # the check threw the case out with Hypothesis's `assume`
             raise UnfairError from None
         if not any(step.expected for step in steps):  # `assert_agrees` fills that list
@@ -99,7 +99,7 @@ class Check:
     @functools.cached_property
     def parameters(self) -> list[str]:
         """The names of the check's own parameters, such as `student`, `reference` and `case`."""
-        return list(inspect.signature(self.given.body).parameters)
+        return list(inspect.signature(self.inputs.body).parameters)
 
     @functools.cached_property
     def _exercise_parameters(self) -> list[str]:
@@ -151,19 +151,19 @@ def load(assignment: Assignment) -> dict[str, Suite]:
 
     Raise `UserError` unless the suites and the hand-out have the same exercises, with the same points.
     """
-    stated_points = assignment.lesson.exercises  # by exercise, as the hand-out has them
+    stated_points = assignment.handout.exercises  # by exercise, as the hand-out has them
     # For such an assignment, a release also writes nbgrader's test cells to the file `TEST_CELLS`.
     is_made_for_nbgrader = not assignment.is_own_format
-    if is_made_for_nbgrader and not (assignment.suites / TEST_CELLS).is_file():
-        raise UserError(f"{assignment.suites / TEST_CELLS} is missing. Run `olsgrade release`.")
-    suites = load_all(assignment, assignment.released)
+    if is_made_for_nbgrader and not (assignment.suites_folder / TEST_CELLS).is_file():
+        raise UserError(f"{assignment.suites_folder / TEST_CELLS} is missing. Run `olsgrade release`.")
+    suites = load_all(assignment, assignment.handout_path)
     for name in sorted(suites.keys() | stated_points.keys()):
         in_suite = suites[name].points if name in suites else 0
         in_notebook = stated_points.get(name, 0)
         is_in_both = name in suites and name in stated_points
         if not is_in_both or abs(in_suite - in_notebook) > POINTS_TOLERANCE:
             raise UserError(
-                f"{assignment.released} is out of date: {name} is worth {in_notebook:g} points in the notebook "
+                f"{assignment.handout_path} is out of date: {name} is worth {in_notebook:g} points in the notebook "
                 f"and {in_suite:g} in the suite. Run `olsgrade release`."
             )
     return {name: suites[name] for name in stated_points}
@@ -174,7 +174,7 @@ def load_all(assignment: Assignment, notebook: Path) -> dict[str, Suite]:
 
     The suites read the data files that lie beside `notebook`, which is the solution or the hand-out.
     """
-    suites = (load_one(path, notebook) for path in sorted(assignment.suites.glob("test_*.py")))
+    suites = (load_one(path, notebook) for path in sorted(assignment.suites_folder.glob("test_*.py")))
     return {suite.name: suite for suite in suites}
 
 

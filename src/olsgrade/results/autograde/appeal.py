@@ -29,13 +29,13 @@ def replay(setup: WorkerSetup, folder: ResultsFolder, student: Student, exercise
     Each check that fails shows its smallest failing case or, with `everything`, all of them. The report also says so if
     the hidden tests have changed since the student was graded, or if the score differs from the stored one.
     """
-    stored = folder.record_or_blank(student.current).findings
+    stored = folder.record_or_blank(student.counting_version).findings
     if not stored.file:  # the name of the notebook that was graded
         raise UserError(f"Nothing of {student.id} was graded: {' '.join(map(str, stored.flags))}")
     attempts: list[Attempt] = []
     with contextlib.closing(Worker(setup)) as worker:
         # Our own exercises have a suite, and those of an ordinary nbgrader assignment are the lesson's test cells.
-        exercises = [name for name in (*worker.suites, *setup.assignment.lesson.tests) if name in stored.by_name]
+        exercises = [name for name in (*worker.suites, *setup.assignment.handout.test_cells) if name in stored.by_name]
         if exercise not in exercises:
             raise UserError(f"There is no exercise {exercise!r}. Choose from: {', '.join(exercises)}.")
         saved_cases = folder.case_set()
@@ -43,7 +43,7 @@ def replay(setup: WorkerSetup, folder: ResultsFolder, student: Student, exercise
             raise UserError(f"{folder.path} has no saved cases. Restore cases.json from a backup.")
         cases = worker.draw_cases(saved_cases.seed, saved_cases)  # the saved ones, unless their suite has changed
         # The whole notebook is graded, and `witness` collects the attempt at each of our own exercises.
-        findings = worker.grade(GradingTask(folder.files(student.current)), witness=attempts.append)
+        findings = worker.grade(GradingTask(folder.files(student.counting_version)), witness=attempts.append)
     result = next(result for result in findings.exercises if result.name == exercise)
     report: list[Words] = [*map(str, findings.flags), f"{result.text}\n\n{feedback(result)}\n"]
 
@@ -53,7 +53,7 @@ def replay(setup: WorkerSetup, folder: ResultsFolder, student: Student, exercise
         report.append(message("appeal.other-tests", score=str(stored_score)))
     elif stored_score != result.score:
         # If the cases and the grader are both the same, the answer itself must behave differently from run to run.
-        is_same_grader = grader_version(setup.assignment, saved_cases.seed) == folder.grader.version
+        is_same_grader = grader_version(setup.assignment, saved_cases.seed) == folder.grader_version.version
         report.append(message("appeal.unsteady" if is_same_grader else "appeal.other-grader", score=str(stored_score)))
 
     for attempt in attempts:

@@ -84,7 +84,7 @@ class Pool:
         try:
             findings: Findings = self._submit("grade", task).result()
         except BrokenProcessPool:
-            questions = self._setup.assignment.lesson.questions.values()
+            questions = self._setup.assignment.handout.questions.values()
             return Findings.ungraded(questions, [Flag.with_key("doubt.crashed")])
         return findings
 

@@ -46,7 +46,7 @@ def seed_for(folder: ResultsFolder, wanted: int | None = None) -> str:
         return saved.seed
     if wanted is not None:
         return str(wanted)
-    if folder.grader.version:  # it is empty until the class is first graded
+    if folder.grader_version.version:  # it is empty until the class is first graded
         raise DamagedError(
             f"{folder.path / CASES} is missing, and a class must share its cases. "
             "Restore it from a backup, or grade everyone on new ones from the terminal (--seed N)."
@@ -69,12 +69,14 @@ def grade(
     batch = Batch()
     version = grader_version(setup.assignment, seed)
     pending = [student for student in students if _needs_grading(folder, student, version)]
-    if not pending and folder.grader.version == version and folder.case_set():  # nothing is out of date or missing
+    if (
+        not pending and folder.grader_version.version == version and folder.case_set()
+    ):  # nothing is out of date or missing
         return batch
     workers = pool.start(setup, cores or _cores_for(len(pending)), len(pending))
     with contextlib.closing(workers):
         cases = workers.draw_cases(seed, folder.case_set())
-        folder.use(setup.assignment, cases)  # saves the cases and the grader version
+        folder.set_grader_version(setup.assignment, cases)  # saves the cases and the grader version
         progress(0, len(pending))
         for submission_id, findings in workers.grade(_tasks(folder, pending, batch.without_copy)):
             _save_record(folder, submission_id, findings, setup.isolation)
@@ -86,12 +88,12 @@ def grade(
 def _save_record(folder: ResultsFolder, submission_id: str, findings: Findings, isolation: str) -> None:
     """Save the findings as a submission's record, noting the mistakes that its student's earlier records found."""
     record = Record(
-        submission=submission_id, grader_version=folder.grader.version, isolation=isolation, findings=findings
+        submission=submission_id, grader_version=folder.grader_version.version, isolation=isolation, findings=findings
     )
     for submission in folder.class_list.owner(submission_id).versions:  # this one too, if it was graded before
         if earlier := folder.stored_record(submission.id):
             record = record.after(earlier)
-    folder.save(record)
+    folder.save_record(record)
 
 
 def _needs_grading(folder: ResultsFolder, student: Student, version: str) -> bool:
@@ -102,11 +104,11 @@ def _needs_grading(folder: ResultsFolder, student: Student, version: str) -> boo
     3. Otherwise it is if its record is from another grader version, or has an answer that could not be graded. The
        cause of that may be gone by now.
     """
-    record = folder.record(student.current)
+    record = folder.record(student.counting_version)
     if record is None:  # rule 1
         return True
     # An earlier release kept no copy of the files. So it was only empty if its record names no notebook either.
-    if not student.current.files and not record.findings.file:  # rule 2
+    if not student.counting_version.files and not record.findings.file:  # rule 2
         return False
     has_ungraded_answer = any(result.status == "not graded" for result in record.findings.results)
     return record.grader_version != version or has_ungraded_answer  # rule 3
@@ -119,7 +121,7 @@ def _tasks(folder: ResultsFolder, students: list[Student], without_copy: list[Me
     them is added to `without_copy`. A submission that was simply empty is graded, and so gets a record that says so.
     """
     for student in students:
-        submission = student.current
+        submission = student.counting_version
         try:
             files = folder.files(submission)
         except DamagedError as error:

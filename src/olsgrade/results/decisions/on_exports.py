@@ -14,7 +14,7 @@ from olsgrade.results.decisions.base import Decision
 class StoredSheet(Decision, frozen=True, kw_only=True, tag="keptsheet"):
     """A grade sheet that the instructor gave, and that `export` can use again. `via` is the name of its file."""
 
-    copy: str  # its name in copies/
+    copy_name: str = msgspec.field(name="copy")  # its name in copies/
     saved: datetime.datetime  # when its file was last saved, which we take for the time of its download
     column: str | None = None  # the column of grades, if the instructor named one
     maximum: float | None = None  # that column's maximum, if the instructor gave one
@@ -47,10 +47,10 @@ class SheetExport(Decision, frozen=True, kw_only=True, tag="delivery"):
 class ExportFiles(Decision, frozen=True, kw_only=True, tag="handback"):
     """The files that an export wrote, and what the instructor is to do with them."""
 
-    marks: str  # a digest of the marks that were final
-    feedback: str = ""  # a digest of the feedback that went with those marks
+    marks_digest: str = msgspec.field(name="marks")  # a digest of the marks that were final
+    feedback_digest: str = msgspec.field(default="", name="feedback")
     files: list[str]  # their names in export/
-    steps: list[Message]  # the instructions for uploading them
+    upload_instructions: list[Message] = msgspec.field(name="steps")  # the instructions for uploading them
     is_of_quiz: bool = False
     sheets: tuple[str, ...] = ()  # a digest of each filled sheet, so that we can refuse it if it is given to us
 

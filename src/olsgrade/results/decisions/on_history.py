@@ -44,13 +44,13 @@ class GraderVersion(Decision, frozen=True, kw_only=True, tag="grader"):
     """The hidden tests and the lesson that the class is graded with from now on."""
 
     version: str  # a digest of the hidden tests, the engine and the seed
-    lesson: str  # the name in copies/ of the notebook that was handed out
+    handout_copy: str = msgspec.field(name="lesson")  # the name in copies/ of the notebook that was handed out
 
 
 class Undo(Decision, frozen=True, kw_only=True, tag="undo"):
     """Takes back all the decisions of a step or of a change. An undo can itself be undone."""
 
-    change: str  # the id of the step or the change
+    undone_id: str = msgspec.field(name="change")  # the id of the step or the change
 
 
 AboutTheHistory = Step | StepOutcome | GraderVersion | Undo
@@ -64,7 +64,7 @@ def undone_in(log: Sequence[Decision]) -> set[str]:
     undone: set[str] = set()
     for decision in reversed(log):
         if isinstance(decision, Undo) and not _is_undone(decision, undone):
-            undone.add(decision.change)
+            undone.add(decision.undone_id)
     return undone
 
 

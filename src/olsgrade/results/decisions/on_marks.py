@@ -19,7 +19,8 @@ SPREADSHEET = "spreadsheet"  # the marker of every CSV file. All count as one ma
 class MarkerDecision(Decision, frozen=True, kw_only=True):
     """One marker's opinion: a mark, a comment or a rubric item."""
 
-    marker: str = ""  # tells apart the markers who send in files. Empty for one who works in the results folder itself
+    # Tells apart the markers who send in files. Empty for one who works in the results folder itself.
+    marker_id: str = field(default="", name="marker")
     overrules: tuple[str, ...] = ()  # the ids of the earlier opinions that this one replaces
 
     @property
@@ -37,7 +38,8 @@ class AnswerDecision(MarkerDecision, frozen=True, kw_only=True):
 
     submission: str  # its id
     question: str
-    answer: str  # a digest of the answer that the marker saw (`Result.digest`). Empty if it could not be read
+    # Of the answer that the marker saw. Empty if that could not be read.
+    answer_digest: str = field(name="answer")
 
 
 class Mark(AnswerDecision, frozen=True, kw_only=True, tag="mark"):
@@ -83,7 +85,7 @@ class RubricItem(MarkerDecision, frozen=True, kw_only=True, tag="item"):
     """
 
     question: str
-    item: str  # the item's id, which stays the same when the item is changed
+    item_id: str = field(name="item")  # the item's id, which stays the same when the item is changed
     text: str  # empty to remove the item
     points: float
 

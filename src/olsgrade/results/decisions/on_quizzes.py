@@ -24,7 +24,8 @@ class QuizPagesAdded(Decision, frozen=True, kw_only=True, tag="printed"):
     """Adds pages to a quiz."""
 
     quiz: int
-    copy: str  # the pages' file in copies/. It is named after its content, so the pages cannot change
+    # The pages' file in copies/. It is named after its content, so the pages cannot change.
+    copy_name: str = field(name="copy")
 
 
 class QuizAnswers(Decision, frozen=True, kw_only=True, tag="answered"):

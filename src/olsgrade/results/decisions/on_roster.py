@@ -46,7 +46,7 @@ class RosterRow(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     handed_in: bool | None = None
     # Why we cannot be sure that they handed in nothing, such as a grade that the row has already. Empty if no reason.
     obstacle: Words | None = None
-    upload: SheetStatus | None = None
+    status: SheetStatus | None = msgspec.field(default=None, name="upload")
     due: datetime.datetime | None = None  # their own due date in the LMS, without a zone
 
     @property

@@ -3,8 +3,8 @@
 `docs/people.md` has the rules, under "Who is who". The id is the one that the instructor gives, or else the one that an
 LMS put in the file's name, or else the name of the student's folder or file.
 
-- An *entry* (`ListedFile`) is a file or a folder. Its `parts` are its path from the folder or zip that was given. A
-  folder has no `opener`, and `is_work` is true of a file that is named like a notebook or a zip.
+- An *entry* (`ListedFile`) is a file or a folder. Its `path_parts` are its path from the folder or zip that was given.
+  A folder has no `opener`, and `is_work` is true of a file that is named like a notebook or a zip.
 - An LMS *claims* an entry if the entry has a name as that LMS makes them. The claim is an `Origin`, with the id.
 - A *title word* names the work and not a student, such as `hw` or `closed-form`. A name that has only such words
   gives no id.
@@ -50,7 +50,7 @@ class IncomingSubmission:
     place: Path  # where it was found: the folder that named the student, or their loose files, as `class/s001.*`
     entries: list[ListedFile]
     flags: list[Flag] = field(default_factory=list)
-    vouched: bool = False  # the instructor gave the id
+    has_id_from_instructor: bool = False  # the instructor gave the id
 
     def vouched_for(self, student: str) -> "IncomingSubmission":
         """Return this submission under the id that the instructor gave.
@@ -59,7 +59,7 @@ class IncomingSubmission:
         """
         ids = self.origin.ids if student in self.origin.ids.values() else {PLAIN: student}
         origin = structs.replace(self.origin, student=student, ids=ids)
-        return replace(self, origin=origin, vouched=True)
+        return replace(self, origin=origin, has_id_from_instructor=True)
 
 
 class Listing(NamedTuple):
@@ -114,7 +114,7 @@ class Intake:
             raise UserError("These files are several students'. With a student's id, give only that student's files.")
         if claims:
             unclaimed_files = (entry for entry in entries if entry.opener and entry not in claims)
-            self.ignored += ["/".join(entry.parts) for entry in unclaimed_files]
+            self.ignored += ["/".join(entry.path_parts) for entry in unclaimed_files]
         else:
             submissions = [in_own_folder(self.assignment, place, entries)]
         self.incoming_submissions += [submission.vouched_for(student) for submission in submissions]
@@ -166,16 +166,16 @@ class Intake:
         """
         claims_outside = registry.claims(entries, self.assignment)
         flat_files = (entry for entry, origin in claims_outside.items() if registry.DOWNLOADS[origin.lms].is_flat)
-        searched_folders = {(), *(entry.parts[:-1] for entry in flat_files)}  # () is the top
+        searched_folders = {(), *(entry.path_parts[:-1] for entry in flat_files)}  # () is the top
         opened: list[ListedFile] = []
         for entry in entries:
-            folder = entry.parts[:-1]
+            folder = entry.path_parts[:-1]
             is_unclaimed_zip = entry.name.lower().endswith(".zip") and entry not in claims_outside
             members = _zip_members(entry) if is_unclaimed_zip and folder in searched_folders else []
             work = [member for member in members if member.is_work]
             students_inside = {origin.student for origin in registry.claims(work, self.assignment).values()}
             if len(students_inside) > 1 or (students_inside and claims_outside):  # cases 1 and 2
-                opened += [replace(member, parts=(*folder, *member.parts)) for member in members]
+                opened += [replace(member, path_parts=(*folder, *member.path_parts)) for member in members]
             else:
                 opened.append(entry)
         return opened
@@ -192,10 +192,10 @@ class Intake:
         """
         if _has_stamp(self.assignment, entries):
             return ""
-        top_names = {entry.parts[0] for entry in entries if not _is_paperwork(entry)}
+        top_names = {entry.path_parts[0] for entry in entries if not _is_paperwork(entry)}
         work = [entry for entry in entries if entry.is_work]
         # With one name at the top, all the work is under it. So any one file shows whether that name is a folder's.
-        is_all_in_one_folder = len(top_names) == 1 and work and len(work[0].parts) > 1
+        is_all_in_one_folder = len(top_names) == 1 and work and len(work[0].path_parts) > 1
         if not is_all_in_one_folder:
             return ""
         name = top_names.pop()
@@ -209,7 +209,7 @@ class Intake:
         Only supplements, such as `plot.png`, may have any name.
         """
         work = [entry for entry in entries if entry.is_work]
-        if len(work) != 1 or len(work[0].parts) > 1:
+        if len(work) != 1 or len(work[0].path_parts) > 1:
             return None
         may_be_work = [entry for entry in entries if entry.opener and not entry.name.lower().endswith(SUPPLEMENTS)]
         for entry in work + may_be_work:
@@ -238,7 +238,7 @@ class Intake:
         by_stem: dict[str, list[ListedFile]] = defaultdict(list)
         for entry in entries:
             if not _is_loose_file(entry):
-                by_folder[entry.parts[0]].append(entry)
+                by_folder[entry.path_parts[0]].append(entry)
             elif _is_paperwork(entry) or (beside_download and not entry.is_work):
                 self.ignored.append(entry.name)
             else:
@@ -251,7 +251,7 @@ class Intake:
     def _add_student_folder(self, place: Path, name: str, entries: list[ListedFile]) -> None:
         """Add the submission in one student's folder, unless nbgrader has collected only other assignments in it."""
         # nbgrader's layout is STUDENT/ASSIGNMENT/timestamp.txt.
-        collected_assignments = {entry.parts[1] for entry in entries if entry.parts[2:] == (STAMP,)}
+        collected_assignments = {entry.path_parts[1] for entry in entries if entry.path_parts[2:] == (STAMP,)}
         has_this_assignment = _of_assignment(self.assignment, entries)
         if collected_assignments and not has_this_assignment:
             assignments = sorted(collected_assignments)
@@ -284,17 +284,17 @@ def _stamped_origin(student: str, assignment: str, entries: list[ListedFile]) ->
     of attachments. A secret without a stamp is ignored. Raises if either cannot be read, or the stamp is no time.
     """
     # Sakai has STUDENT/Submission attachment(s)/FILE, with the stamp in STUDENT/.
-    sakai_folders = {entry.parts[:1] for entry in entries if entry.parts[1:2] == (SAKAI_FILES,)}
+    sakai_folders = {entry.path_parts[:1] for entry in entries if entry.path_parts[1:2] == (SAKAI_FILES,)}
     # nbgrader has .../ASSIGNMENT/FILE, with the stamp in ASSIGNMENT/.
-    nbgrader_folders = {entry.parts[:-1] for entry in entries if entry.parts[-2:-1] == (assignment,)}
+    nbgrader_folders = {entry.path_parts[:-1] for entry in entries if entry.path_parts[-2:-1] == (assignment,)}
     stamp_folders = sakai_folders | nbgrader_folders
-    by_name = {entry.name: entry for entry in entries if entry.parts[:-1] in stamp_folders}
+    by_name = {entry.name: entry for entry in entries if entry.path_parts[:-1] in stamp_folders}
     if STAMP not in by_name:
         return Origin(student)
     stamp = by_name[STAMP].read(MAX_STAMP_BYTES).decode("utf-8-sig")
     time, zone_letters = times.stamped(stamp.strip())
     secret = by_name[SECRET].read(MAX_STAMP_BYTES).decode() if SECRET in by_name else ""
-    return Origin(student, submitted=time, zone_letters=zone_letters, feedback=secret[:MAX_SECRET_LENGTH])
+    return Origin(student, submitted=time, zone_letters=zone_letters, feedback_name=secret[:MAX_SECRET_LENGTH])
 
 
 def _list_paths(paths: Sequence[Path], skip: Collection[Path], open_zips: contextlib.ExitStack) -> list[Listing]:
@@ -348,9 +348,10 @@ def _lms_submissions(place: Path, claims: dict[ListedFile, Origin]) -> list[Inco
     submissions = []
     for entries in uploads.values():
         origins = [claims[entry] for entry in entries]
-        # The submission takes the origin of one of its files. `feedback` is the name under which the LMS takes feedback
-        # back, so one that has it goes first. Among those, it is the one with the LMS's lowest number for an upload.
-        origin = min(origins, key=lambda candidate: (not candidate.feedback, candidate.attempt))
+        # The submission takes the origin of one of its files. `feedback_name` is the name under which the LMS takes
+        # feedback back, so one that has it goes first. Among those, it is the one with the LMS's lowest number for an
+        # upload.
+        origin = min(origins, key=lambda candidate: (not candidate.feedback_name, candidate.attempt))
         if origin.student in students_without_time:
             last_saved = max((candidate.changed for candidate in origins if candidate.changed), default=None)
             origin = structs.replace(origin, submitted=None, changed=last_saved)
@@ -366,37 +367,37 @@ def _unclaimed(claims: dict[ListedFile, Origin], entries: list[ListedFile]) -> l
     If the LMS's files are in `week1/`, then `week1/s001.ipynb` is returned as `s001.ipynb`, and `week1/` not at all.
     """
     # Every folder above a claimed entry: `a/b/hw.ipynb` gives ("a",) and ("a", "b").
-    download_folders = {entry.parts[:depth] for entry in claims for depth in range(1, len(entry.parts))}
+    download_folders = {entry.path_parts[:depth] for entry in claims for depth in range(1, len(entry.path_parts))}
     unclaimed = []
     for entry in entries:
         depth = 0  # how many of the first parts of its path are folders of the download
-        while depth < len(entry.parts) and entry.parts[: depth + 1] in download_folders:
+        while depth < len(entry.path_parts) and entry.path_parts[: depth + 1] in download_folders:
             depth += 1
-        rest_of_path = entry.parts[depth:]  # empty for one of those folders itself
+        rest_of_path = entry.path_parts[depth:]  # empty for one of those folders itself
         if entry not in claims and rest_of_path:
-            unclaimed.append(replace(entry, parts=rest_of_path))
+            unclaimed.append(replace(entry, path_parts=rest_of_path))
     return unclaimed
 
 
 def _inside(folder: str, entries: list[ListedFile]) -> list[ListedFile]:
     """Return the entries that are inside this folder at the top, with their paths starting from there."""
-    inside = (entry for entry in entries if entry.parts[0] == folder and len(entry.parts) > 1)
-    return [replace(entry, parts=entry.parts[1:]) for entry in inside]
+    inside = (entry for entry in entries if entry.path_parts[0] == folder and len(entry.path_parts) > 1)
+    return [replace(entry, path_parts=entry.path_parts[1:]) for entry in inside]
 
 
 def _of_assignment(assignment: str, entries: list[ListedFile]) -> list[ListedFile]:
     """Return the entries that lie, at any depth, in a folder with the assignment's name."""
-    return [entry for entry in entries if assignment in entry.parts[:-1]]
+    return [entry for entry in entries if assignment in entry.path_parts[:-1]]
 
 
 def _has_stamp(assignment: str, entries: list[ListedFile]) -> bool:
     """Tell whether there is an `ASSIGNMENT/timestamp.txt`, as in a student's folder that nbgrader has collected."""
-    return any(entry.parts == (assignment, STAMP) for entry in entries)
+    return any(entry.path_parts == (assignment, STAMP) for entry in entries)
 
 
 def _is_loose_file(entry: ListedFile) -> bool:
     """Tell whether an entry is a file at the top, and so neither a folder nor in one."""
-    return len(entry.parts) == 1 and entry.opener is not None
+    return len(entry.path_parts) == 1 and entry.opener is not None
 
 
 def _is_paperwork(entry: ListedFile) -> bool:
@@ -406,7 +407,7 @@ def _is_paperwork(entry: ListedFile) -> bool:
     cannot be read. `s001.ipynb.txt` never is.
     """
     name = entry.name.lower()
-    if len(entry.parts) == 1 and set_up.is_self_checks_file(name):  # at the top
+    if len(entry.path_parts) == 1 and set_up.is_self_checks_file(name):  # at the top
         return True
     has_paperwork_name = name == "index.html" or (name.endswith(PAPERWORK) and ".ipynb" not in name)
     if not _is_loose_file(entry) or not has_paperwork_name:

@@ -52,7 +52,7 @@ def read_folder(entries: list[ListedFile]) -> list[SubmittedFile]:
     files = [entry for entry in entries if entry.opener]
     if not any(entry.name.lower().endswith(".ipynb") for entry in files):
         files = list(_with_zips_opened(files))
-    files.sort(key=lambda entry: (not entry.is_work, len(entry.parts)))  # False sorts first
+    files.sort(key=lambda entry: (not entry.is_work, len(entry.path_parts)))  # False sorts first
     within_limit = files[:MAX_IN_FOLDER]
     if _are_too_large(within_limit):
         return [SubmittedFile("", problem=TOO_LARGE)]
@@ -82,7 +82,7 @@ def _supplements(files: list[ListedFile]) -> Iterator[ListedFile]:
     """
     supplements = [entry for entry in files if entry.name.lower().endswith(SUPPLEMENTS) and not entry.problem]
     supplements = [entry for entry in supplements if not set_up.is_self_checks_file(entry.name)]
-    supplements.sort(key=lambda entry: (_is_picture(entry), len(entry.parts), entry.parts))
+    supplements.sort(key=lambda entry: (_is_picture(entry), len(entry.path_parts), entry.path_parts))
     bytes_left = cells.MAX_BYTES
     for entry in supplements[:MAX_SUPPLEMENTS]:
         if entry.size <= bytes_left and not _has_ending_after_ipynb(entry):
@@ -111,14 +111,14 @@ def _with_zips_opened(files: list[ListedFile]) -> Iterator[ListedFile]:
                 raise UnreadableError(TOO_LARGE)
             members = file_listing.list_zip(io.BytesIO(entry.read()), file_listing.STUDENT_ZIP)
         except UnreadableError as error:
-            yield ListedFile(entry.parts, entry.opener, problem=error.problem)
+            yield ListedFile(entry.path_parts, entry.opener, problem=error.problem)
         else:
             yield from (member for member in members if member.opener)
 
 
 def _read_file(entry: ListedFile) -> SubmittedFile:
     """Return a file with its content and the name that it had before an LMS renamed it, or else with its problem."""
-    path = "/".join(entry.parts)
+    path = "/".join(entry.path_parts)
     try:
         return SubmittedFile(path, entry.read(cells.MAX_BYTES), own_name=registry.own_name(path))
     except UnreadableError as error:

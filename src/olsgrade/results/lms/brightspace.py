@@ -125,4 +125,6 @@ def _origin(entry: ListedFile, match: re.Match[str]) -> Origin:
     has_no_folder = is_file and matched_name == entry.name
     up_to_the_time = matched_name[: match.end("time")]
     feedback = f"{up_to_the_time} - feedback.html" if has_no_folder else f"{matched_name}/feedback.html"
-    return Origin(match["id"], name, LMS, time, unread_time="" if time else match["time"], feedback=feedback, ids=ids)
+    return Origin(
+        match["id"], name, LMS, time, unread_time="" if time else match["time"], feedback_name=feedback, ids=ids
+    )

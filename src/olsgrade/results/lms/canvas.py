@@ -162,11 +162,11 @@ def _assignment_uploads(entries: list[ListedFile], assignment: str) -> Claims:
     all_files = [entry for entry in entries if entry.opener]  # a folder has no opener
     work_files = [file for file in all_files if file.is_work] or all_files  # the notebooks and zips, if there are any
     # Canvas puts all files side by side. So only those are tried whose path is as long as the outermost work's.
-    top_depth = min((len(file.parts) for file in work_files), default=0)
+    top_depth = min((len(file.path_parts) for file in work_files), default=0)
     origins: dict[ListedFile, Origin] = {}
     prefixes = set()
     for file in all_files:
-        match = FILE_NAME.fullmatch(file.name) if len(file.parts) == top_depth else None
+        match = FILE_NAME.fullmatch(file.name) if len(file.path_parts) == top_depth else None
         # A "name" that only describes the work, such as "hw", is no student's. An anonymous file has none, and passes.
         if match and not file_names.has_only_title_words(match["name"] or "", assignment):
             origins[file] = _origin(match)
@@ -200,7 +200,7 @@ def _origin(match: re.Match[str]) -> Origin:
         match["name"] or "",
         LMS,
         late=bool(match["late"] or match["anonymous_late"]),
-        feedback=feedback,
+        feedback_name=feedback,
         attempt=int(match["attachment"] or 0),
         ids={kind_of_id: student},
     )

@@ -26,7 +26,8 @@ class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
     unread_time: str = ""  # the text that the download gives as the time, if that could not be read
     changed: datetime.datetime | None = None  # the time of the newest file, where the download has no other time
     late: bool | None = None  # whether the LMS calls it late; None for an LMS that never says so
-    feedback: str = ""  # what feedback goes back under: a file name for the LMS, or nbgrader's secret
+    # What feedback goes back under: a file name for the LMS, or nbgrader's secret.
+    feedback_name: str = msgspec.field(default="", name="feedback")
     attempt: int = 0  # the LMS's number for the upload, which grows with time; 0 if there is none
     partners: tuple[str, ...] = ()  # the ids of the others who handed it in, where the download lists them
     ids: dict[str, str] = {}  # the student's ids by kind (see decisions/on_roster.py), where an LMS gave them
@@ -50,7 +51,7 @@ class Download(abc.ABC):
 
     lms: ClassVar[str]
     is_flat: ClassVar[bool] = False  # the students' files lie side by side, with no folder for each student
-    takes_feedback: ClassVar[bool] = False  # the LMS takes a zip of feedback, each file named by `Origin.feedback`
+    takes_feedback: ClassVar[bool] = False  # the LMS takes a zip of feedback, each file named by `feedback_name`
 
     @abc.abstractmethod
     def claims(self, entries: list[ListedFile], assignment: str) -> Claims:
@@ -67,7 +68,7 @@ class Download(abc.ABC):
 
 def match_in_path(pattern: re.Pattern[str], entry: ListedFile) -> re.Match[str] | None:
     """Match the pattern to each name in the entry's path, from the outermost folder on, and return the first match."""
-    for name in entry.parts:
+    for name in entry.path_parts:
         if match := pattern.fullmatch(name):
             return match
     return None

@@ -44,17 +44,17 @@ class GradescopeDownload(Download):
         the metadata file is taken for one that a student has uploaded, and nothing is yielded.
         """
         candidates = (entry for entry in entries if entry.name == METADATA)
-        metadata = min(candidates, key=lambda entry: len(entry.parts), default=None)
+        metadata = min(candidates, key=lambda entry: len(entry.path_parts), default=None)
         if metadata is None:
             return
-        root = metadata.parts[:-1]  # `parts` is a path, as in ("export", "submission_123", "hw.ipynb")
+        root = metadata.path_parts[:-1]  # the folder of the metadata file, as in ("export",)
         depth = len(root)
-        has_work_outside_root = any(entry.is_work and entry.parts[:depth] != root for entry in entries)
+        has_work_outside_root = any(entry.is_work and entry.path_parts[:depth] != root for entry in entries)
         if has_work_outside_root:
             return
         submissions = _read_submissions(metadata)
         for entry in entries:
-            folder = entry.parts[depth] if len(entry.parts) > depth else ""  # the name just below `root`
+            folder = entry.path_parts[depth] if len(entry.path_parts) > depth else ""  # the name just below `root`
             if folder.startswith("submission_") and entry is not metadata:  # whose own name starts like that too
                 yield entry, _origin(folder, submissions.get(folder, _Submission()))
 

@@ -54,7 +54,7 @@ class MoodleDownload(Download):
                 student = match["id"] or match["name"]
                 feedback = f"{match['prefix']}file_/feedback.html" if match["id"] else ""  # its path in our zip
                 ids = {PARTICIPANT: student}
-                yield entry, Origin(student, name, LMS, changed=entry.changed, feedback=feedback, ids=ids)
+                yield entry, Origin(student, name, LMS, changed=entry.changed_at, feedback_name=feedback, ids=ids)
 
     def own_name(self, name: str) -> str:
         """Return the name that the student gave a file, without what Moodle puts first if it makes no folders."""
@@ -124,7 +124,7 @@ class MoodleSheet(GradeSheet):
             shares=is_submitted or _says(status, words.draft),  # whether a teammate's work counts for this student
             handed_in=handed_in,
             obstacle=self.obstacle(cells, grades),
-            upload=self._about_the_work(cells),
+            status=self._about_the_work(cells),
             due=times.parse_written_out(extended_until or cell(*words.due)),
         )
 

@@ -42,10 +42,10 @@ def resolve(final: FinalMark, scheme: MarkingScheme, drop_old_marks: bool, via: 
         if score.is_stale and score.earlier_comment:  # stale: the answer has changed since it was marked
             decisions += entering.comment(score, score.earlier_comment, _instructor(via))
     if student.has_version_since_choice:  # choosing the same version again settles the flag for the later one
-        decisions.append(_choice(student, student.current))
+        decisions.append(_choice(student, student.counting_version))
     if final.dismissible_flags:
         flags = [flag.identity for flag in final.dismissible_flags]
-        decisions.append(Resolution(submission=student.current.id, flags=flags, via=via))
+        decisions.append(Resolution(submission=student.counting_version.id, flags=flags, via=via))
     return decisions
 
 
@@ -80,8 +80,8 @@ def rename(class_list: ClassList, who: str, number: int | None, new_id: str) -> 
     if _is_moved_already(class_list, who, number, new_id):
         return []
     student, versions = _student_and_versions(class_list, who, number)
-    for holder in class_list.everyone.values():
-        gives_up_the_id = holder is student and versions == student.history  # all their submissions move
+    for holder in class_list.students_by_id.values():
+        gives_up_the_id = holder is student and versions == student.versions_with_removed  # all their submissions move
         if ids.folded(holder.id) == ids.folded(new_id) and not gives_up_the_id:
             raise UserError(
                 f"There is already a student {holder.id}. Choose another id, or merge the two (--merge-into)."
@@ -105,7 +105,7 @@ def _instructor(via: str) -> MarkSource:
 
 def _choice(student: Student, chosen: Submission) -> VersionChoice:
     """Return the decision that this version counts. If all the student's versions were removed, all come back."""
-    versions = student.versions or student.history  # `history` has the removed ones too
+    versions = student.versions or student.versions_with_removed
     among = {version.id for version in (chosen, *versions)}  # a removed version comes back by being listed here
     return VersionChoice(submission=chosen.id, among=sorted(among), via=VIA)
 
@@ -118,7 +118,7 @@ def _move(class_list: ClassList, student: Student, versions: list[Submission], n
     """
     submission_ids = [version.id for version in versions]
     decisions: list[AnyDecision] = [Reassignment(submissions=submission_ids, student=new_id, via=VIA)]
-    all_work_moves = versions == student.history  # which has all their submissions, also the removed ones
+    all_work_moves = versions == student.versions_with_removed  # which has all their submissions, also the removed ones
     if student.extension and all_work_moves:
         days = max(student.extension, _extension_of(class_list, new_id))
         decisions.append(Extension(student=student.id, days=0, via=VIA))  # takes it away from the old id
@@ -130,22 +130,22 @@ def _extension_of(class_list: ClassList, student_id: str) -> float:
     """Return the days of extension that an id has now, also if nobody has that id yet."""
     # The extension here is never entered. It only asks whom one for this id would go to.
     holder = class_list.extended_by(Extension(student=student_id, days=0))
-    # `unclaimed` has the days of the extensions whose id fits no one student.
-    return holder.extension if holder else class_list.unclaimed.get(student_id, 0)
+    # `unclaimed_extensions` has the days of the extensions whose id fits no one student.
+    return holder.extension if holder else class_list.unclaimed_extensions.get(student_id, 0)
 
 
 def _is_moved_already(class_list: ClassList, who: str, number: int | None, new_id: str) -> bool:
     """Tell whether these versions have the new id already, as when a command that was broken off is run again."""
-    return all(class_list.owners[version.id] == new_id for version in _versions_meant(class_list, who, number))
+    return all(class_list.owner_ids[version.id] == new_id for version in _versions_meant(class_list, who, number))
 
 
 def _student_and_versions(class_list: ClassList, who: str, number: int | None) -> tuple[Student, list[Submission]]:
     """Return the student and the versions that the instructor means. Raises UserError if one was given away since."""
     student = class_list.student(who, removed_too=True)
     versions = _versions_meant(class_list, who, number)
-    # `history` has all that is theirs now. Without a number, `versions` is that very list. With one, it has one item.
-    if versions[0] not in student.history:
-        raise UserError(f"Version {number} of {who} was given to {class_list.owners[versions[0].id]}.")
+    # Without a number, `versions` is all that is theirs now. With one, it has one item.
+    if versions[0] not in student.versions_with_removed:
+        raise UserError(f"Version {number} of {who} was given to {class_list.owner_ids[versions[0].id]}.")
     return student, versions
 
 
@@ -156,9 +156,9 @@ def _versions_meant(class_list: ClassList, who: str, number: int | None) -> list
     UserError if there is no such number.
     """
     if number is None:
-        return class_list.student(who, removed_too=True).history
+        return class_list.student(who, removed_too=True).versions_with_removed
     # `who` is tried as an exact id first, since an id keeps its numbers even if all its work has been given away.
-    numbered = class_list.numbered.get(who) or class_list.student(who, removed_too=True).numbered
+    numbered = class_list.numbered.get(who) or class_list.student(who, removed_too=True).versions_ever_held
     if not 1 <= number <= len(numbered):
         raise UserError(f"{who} has no version {number}. The last is {len(numbered)}.")
     return [numbered[number - 1]]

@@ -65,7 +65,7 @@ def mark(score: QuestionScore, given: ManualMark, author: MarkSource, scheme: Ma
     Raises UserError if the points are not from 0 to the question's maximum, or if a tick is for an unknown item.
     """
     if given.ticks is not None:
-        if not set(given.ticks).issubset(scheme.items(score.question)):
+        if not set(given.ticks).issubset(scheme.items_with_removed(score.question)):
             raise UserError(f"It ticks an item that the rubric of {score.question} does not have.")
     elif given.points is not None and not 0 <= given.points <= score.out_of:
         raise UserError(f"The points for {score.question} must be from 0 to {score.out_of:g}.")
@@ -86,7 +86,7 @@ def mark_with_extra(
     new = Mark(
         submission=score.submission,
         question=score.question,
-        answer=score.answer,
+        answer_digest=score.answer_digest,
         points=given.points,
         ticks=None if given.ticks is None else tuple(sorted(set(given.ticks))),
         adjustment=given.adjustment,
@@ -95,22 +95,22 @@ def mark_with_extra(
         automatic=score.automatic,
         out_of=score.out_of,
     )
-    # `said` has every opinion on this answer, also the overruled ones.
-    earlier_marks = [decision for decision in score.said if isinstance(decision, Mark)]
+    # The overruled opinions count here too.
+    earlier_marks = [decision for decision in score.all_opinions if isinstance(decision, Mark)]
     with_points = scheme.with_present_points(new)  # adds up what the ticks are worth, if there are any
     return _to_enter(with_points, author, earlier_marks, stands=score.marks)
 
 
 def comment(score: QuestionScore, text: str, author: MarkSource) -> list[Comment]:
     """Return the decision that gives an answer this comment. An empty text withdraws the comment."""
-    new = Comment(submission=score.submission, question=score.question, answer=score.answer, text=text)
-    earlier_comments = [decision for decision in score.said if isinstance(decision, Comment)]
+    new = Comment(submission=score.submission, question=score.question, answer_digest=score.answer_digest, text=text)
+    earlier_comments = [decision for decision in score.all_opinions if isinstance(decision, Comment)]
     return _to_enter(new, author, earlier_comments, stands=score.comments)
 
 
 def item(new: RubricItem, author: MarkSource, scheme: MarkingScheme) -> list[RubricItem]:
     """Return the decision that adds, changes or removes an item of a rubric."""
-    earlier_wordings = scheme.wordings[new.question].get(new.item, [])
+    earlier_wordings = scheme.wordings[new.question].get(new.item_id, [])
     return _to_enter(new, author, earlier_wordings, standing(earlier_wordings))
 
 
@@ -122,9 +122,9 @@ def _lost_ticks(question: str, given: ManualMark, author: MarkSource, scheme: Ma
     if not author.marker:
         return
     for item_id in given.ticks or ():
-        present_wording = scheme.items(question)[item_id]
+        present_wording = scheme.items_with_removed(question)[item_id]
         is_removed = not present_wording.text
-        if is_removed and present_wording.marker != author.marker:
+        if is_removed and present_wording.marker_id != author.marker:
             texts = [wording.text for wording in scheme.wordings[question][item_id] if wording.text]
             yield texts[-1] if texts else "?"  # we may have been sent only its removal
 
@@ -142,7 +142,7 @@ def _to_enter(new: Opinion, author: MarkSource, earlier: Sequence[Opinion], stan
     The result is empty for an opinion from an old file, and for a withdrawal that has nothing to withdraw.
     """
     # Only a marker who sends in files has an id by which their own opinions can be told.
-    own = [opinion for opinion in earlier if author.marker and opinion.marker == author.marker]
+    own = [opinion for opinion in earlier if author.marker and opinion.marker_id == author.marker]
     if own and _is_old_news(new, author, own_last=own[-1], earlier=earlier):  # rule 3
         return []
     own_ids = {opinion.id for opinion in own}
@@ -157,7 +157,7 @@ def _to_enter(new: Opinion, author: MarkSource, earlier: Sequence[Opinion], stan
         by=author.by,
         at=author.at,
         via=author.via,
-        marker=author.marker,
+        marker_id=author.marker,
         overrules=overruled,
     )
     return [signed]

@@ -64,8 +64,8 @@ class ExportHistory:
     def __init__(self, decisions: Sequence[Decision], subject: str = "") -> None:
         """Gather the subject's exports from the decisions. An empty subject is the results folder's own assignment."""
         self.scale: LmsScale | None = None  # that of the last export
-        self.files: ExportFiles | None = None  # what the last export of the homework wrote, whatever the subject
-        self.quiz_files: ExportFiles | None = None  # likewise for the quiz
+        self.last_files: ExportFiles | None = None  # what the last export of the homework wrote, whatever the subject
+        self.last_quiz_files: ExportFiles | None = None  # likewise for the quiz
         self._sendings: dict[str, list[Sending]] = defaultdict(list)  # by the roster row's id, oldest first
         self._points: dict[str, float | None] = {}  # by the roster row's id, our points at the last export
         for decision in decisions:
@@ -73,9 +73,9 @@ class ExportHistory:
                 case SheetExport() if decision.subject == subject:
                     self._add(decision)
                 case ExportFiles(is_of_quiz=True):
-                    self.quiz_files = decision
+                    self.last_quiz_files = decision
                 case ExportFiles():
-                    self.files = decision
+                    self.last_files = decision
 
     def sendings(self, row_id: str, column: str) -> list[Sending]:
         """Return what was sent for this roster row to the LMS's column with this title, oldest first.
@@ -90,11 +90,11 @@ class ExportHistory:
         A sheet cannot show the fate of an export that was filled in from that very sheet, since it is older than the
         export. Such sendings are left out, unless the same content was downloaded again after the export.
         """
-        # `export.sheet` and `sheet.copy` both name our copy of a sheet. `sheet.saved` is the time of its download.
+        # `export.sheet` and `sheet.copy_name` both name our copy of a sheet. `sheet.saved` is the time of its download.
         return [
             sending
             for sending in self.sendings(row_id, column)
-            if sending.export.sheet != sheet.copy or sheet.saved > sending.export.at
+            if sending.export.sheet != sheet.copy_name or sheet.saved > sending.export.at
         ]
 
     def outdated(self, class_list: ClassList, finals: Mapping[str, FinalMark]) -> Iterator[Outdated]:

@@ -47,10 +47,10 @@ class FinalMark:
     """Where one student's mark stands. It is only final once `points` is not None."""
 
     student: Student
-    findings: str  # a digest of what the grader found
+    findings_digest: str  # a digest of what the grader found
     isolation: str  # how the sandbox confined the student's code. Empty if the grader left no record
     scores: Scores
-    total: float | None  # the sum of the points so far, before any penalty. None while an exercise has no points
+    total_before_penalty: float | None  # the sum of the points so far. None while an exercise has no points
     max_score: float
     unmarked: list[str]  # the written questions that await a marker
     dismissible_flags: list[Flag]
@@ -82,7 +82,7 @@ class FinalMark:
     @property
     def points_so_far(self) -> float | None:
         """The total less the penalty, and never below 0: a penalty of 3.2 takes 25 to 21.8, and 2 to 0."""
-        return None if self.total is None else max(self.total - self.penalty, 0)
+        return None if self.total_before_penalty is None else max(self.total_before_penalty - self.penalty, 0)
 
     @property
     def points(self) -> float | None:
@@ -120,10 +120,10 @@ def final_mark_for(policy: ClassPolicy, student: Student, record: Record) -> Fin
         blocking_flags.append(Flag.with_key("doubt.days-unknown"))  # as for Canvas, which gives no time
     return FinalMark(
         student=student,
-        findings=files.digest(findings),
+        findings_digest=files.digest(findings),
         isolation=record.isolation,
         scores=scores,
-        total=total if every_exercise_has_points else None,
+        total_before_penalty=total if every_exercise_has_points else None,
         max_score=max_score,
         unmarked=unmarked,
         dismissible_flags=list(_dismissible_flags(policy, student, record, scores)),
@@ -202,7 +202,7 @@ def _dismissible_flags(policy: ClassPolicy, student: Student, record: Record, sc
 
     # 2. About the version.
     version_flags = [
-        *student.current.flags,  # those that were raised when it was taken in
+        *student.counting_version.flags,  # those that were raised when it was taken in
         *lateness.flags(student, policy.deadline),
         *_flags_about_the_answers(policy, record, scores),
     ]
@@ -213,8 +213,8 @@ def _dismissible_flags(policy: ClassPolicy, student: Student, record: Record, sc
 
     # 3. About a later version.
     if student.has_version_since_choice:
-        latest = student.number(student.latest)
-        yield Flag.with_key("doubt.later-version", latest=latest, current=student.number(student.current))
+        latest = student.number(student.latest_version)
+        yield Flag.with_key("doubt.later-version", latest=latest, current=student.number(student.counting_version))
 
     # 4. About markers' marks.
     yield from filter(None, (score.flag for score in scores.values()))
@@ -231,7 +231,7 @@ def _flags_about_the_student(student: Student, scores: Scores) -> Iterator[Flag]
         yield Flag.with_key("doubt.claimants", "; ".join(student.claimants))
     for former_id in student.former_extensions:
         yield Flag.with_key("doubt.former-extension", former_id, student=student.id)
-    for question, decisions in marks_and_comments(student, student.current.id).items():
+    for question, decisions in marks_and_comments(student, student.counting_version.id).items():
         marks = (decision for decision in decisions if isinstance(decision, Mark))
         if question not in scores and standing(marks):  # some mark was neither overruled nor withdrawn
             yield Flag.with_key("doubt.lost-mark", question)
@@ -251,7 +251,7 @@ def _flags_about_the_answers(policy: ClassPolicy, record: Record, scores: Scores
         if result.flag:
             yield result.flag
         # A former share is not missed by an answer with full points, or with a share for its present mistake.
-        if result.score < result.max_score and scores[result.name].share is None:
+        if result.score < result.max_score and scores[result.name].instructors_share is None:
             yield from _lost_shares(policy.scheme, record, result.name)
 
 
@@ -282,11 +282,13 @@ def _lost_settlements(settled: set[FlagIdentity], present_flags: list[Flag]) -> 
 
 def _notes(student: Student, timing: lateness.Timing, scores: Scores) -> Iterator[Message]:
     """Yield notes for the instructor: which version counts, who shares the mark, a borrowed time, hidden comments."""
-    if len(student.versions) > 1:  # the note counts `numbered`, which also has those that were removed or given away
-        yield message("note.version", number=student.number(student.current), versions=len(student.numbered))
+    if len(student.versions) > 1:  # the note's count includes versions that were removed or given away
+        yield message(
+            "note.version", number=student.number(student.counting_version), versions=len(student.versions_ever_held)
+        )
     if len(student.roster_rows) > 1:
         yield message("note.members", members=(row.name or row.id for row in student.roster_rows))
-    if timing.version is not student.current:
+    if timing.version is not student.counting_version:
         yield Message("note.earlier-time")
     for question, score in scores.items():
         if score.earlier_comment:  # it is on an answer that has changed since, so the student is not shown it

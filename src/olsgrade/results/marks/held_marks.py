@@ -38,7 +38,7 @@ class HandedBackMarks:
                 case MistakeShare():
                     self._share_set_at[decision.question, decision.mistake] = position
 
-    def held(self, submission: str, result: AnyResult, points_now: float | None) -> AnyResult:
+    def raised_to_handed_back(self, submission: str, result: AnyResult, points_now: float | None) -> AnyResult:
         """Return an exercise's result raised to the points that were handed back, if `points_now` is less than those.
 
         `points_now` is the result's score, with any share that the instructor set for its mistake applied. A result is
@@ -58,7 +58,7 @@ class HandedBackMarks:
         # The held points are no share for a mistake, and need no look from a marker as an unexplained answer does.
         return replace(result, score=points_held, share=None, is_unexplained=False, explanation=explanation)
 
-    def news(self, points: Mapping[str, dict[str, float]]) -> list[HandedBack]:
+    def decisions_to_note(self, points: Mapping[str, dict[str, float]]) -> list[HandedBack]:
         """Return a decision that notes these points as handed back, or an empty list if all are noted already.
 
         `points` is by submission's id, and then by question.
@@ -86,7 +86,7 @@ class HandedBackMarks:
 def lower_points(result: AnyResult) -> float | None:
     """Return the lower points that a regrade gave to a held result. None if the result is not held.
 
-    They are read from the sentence that `HandedBackMarks.held` added to its explanation.
+    They are read from the sentence that `raised_to_handed_back` added to its explanation.
     """
     last_sentence = result.explanation[-1] if result.explanation else ""
     if not isinstance(last_sentence, Message) or last_sentence.key != HELD:

@@ -29,7 +29,7 @@ class MarkingScheme:
             if isinstance(decision, MistakeShare):
                 last_shares[decision.question, decision.mistake] = decision.share
             elif isinstance(decision, RubricItem):
-                self.wordings[decision.question].setdefault(decision.item, []).append(decision)
+                self.wordings[decision.question].setdefault(decision.item_id, []).append(decision)
         # The shares that the instructor set, from 0 to 1. By question and the mistake's key.
         self.shares = {key: share for key, share in last_shares.items() if share is not None}
         # By question, a list for each item, of its wordings that stand. The one that counts comes first.
@@ -37,18 +37,18 @@ class MarkingScheme:
         for question, items in self.wordings.items():
             self._standing[question] = [standing(wordings) for wordings in items.values()]
 
-    def items(self, question: str) -> dict[str, RubricItem]:
+    def items_with_removed(self, question: str) -> dict[str, RubricItem]:
         """Return the wording that counts for each item of a question's rubric, by id. Removed items are included.
 
         The result is empty until the question's rubric is first used.
         """
-        return {counting.item: counting for counting, *_ in self._standing.get(question, ())}
+        return {counting.item_id: counting for counting, *_ in self._standing.get(question, ())}
 
     def rubric(self, question: str) -> list[RubricItem]:
         """Return the items of a question's rubric, without those that were removed."""
         return [counting for counting, *_ in self._standing.get(question, ()) if counting.text]
 
-    def objections(self, question: str) -> list[RubricItem]:
+    def overtaken_changes(self, question: str) -> list[RubricItem]:
         """Return the changes to a question's rubric that do not count, since someone else changed that item first."""
         objections = []
         for counting, *others in self._standing.get(question, ()):
@@ -63,8 +63,8 @@ class MarkingScheme:
         """
         if mark.ticks is None:
             return mark
-        # The ticks are ids of items, and so is `wording.item`.
-        ticked_points = sum(wording.points for wording in self.rubric(mark.question) if wording.item in mark.ticks)
+        # The ticks are ids of items.
+        ticked_points = sum(wording.points for wording in self.rubric(mark.question) if wording.item_id in mark.ticks)
         points = max(0.0, round(ticked_points + mark.adjustment, SUM_DECIMALS))
         return replace(mark, points=min(points, mark.out_of))
 
@@ -78,7 +78,7 @@ class MarkingScheme:
             return None
         return self.shares.get((result.name, result.mistake.key))
 
-    def applied(self, result: AnyResult) -> AnyResult:
+    def with_instructors_share(self, result: AnyResult) -> AnyResult:
         """Return the result with the instructor's share for its mistake in place of the grader's, if there is one."""
         share = self.share(result)
         if share is None or result.score is None:

@@ -26,8 +26,8 @@ class Record(Stored, frozen=True, kw_only=True):
         former = dict(self.former)
         for result in self.findings.results:
             earlier_result = earlier_results.get(result.name)
-            if earlier_result is None or earlier_result.digest != result.digest:
-                continue  # `digest` is that of the student's answer, so the answer has changed
+            if earlier_result is None or earlier_result.answer_digest != result.answer_digest:
+                continue  # the answer has changed
             # The former mistakes are those that either record lists, and the earlier one's own, less the present one.
             keys = {*former.get(result.name, ()), *earlier.former.get(result.name, ())}
             if earlier_result.mistake:

@@ -27,12 +27,12 @@ class QuestionScore(msgspec.Struct, frozen=True, gc=False):
 
     question: str
     submission: str  # its id
-    answer: str  # a digest of the answer. Empty if the answer could not be read
+    answer_digest: str  # a digest of the answer. Empty if the answer could not be read
     out_of: float
     automatic: float | None  # the grader's points. None if it gave none, as for a written answer
-    share: float | None = None  # the share of the points that the instructor set for the answer's mistake
+    instructors_share: float | None = None  # the share of the points that the instructor set for the answer's mistake
     is_unexplained: bool = False  # the answer is wrong, and neither the grader nor the instructor gave it a share
-    said: tuple[AnswerDecision, ...] = ()  # all the marks and comments on this very answer, overruled ones too
+    all_opinions: tuple[AnswerDecision, ...] = ()  # all the marks and comments on this very answer, overruled ones too
     marks: tuple[Mark, ...] = ()  # those that stand on this answer or, if it was never marked, on an earlier one
     comments: tuple[Comment, ...] = ()  # likewise
     comment: str = ""  # the comment that the student is shown
@@ -43,7 +43,7 @@ class QuestionScore(msgspec.Struct, frozen=True, gc=False):
         return self.marks[0] if self.marks else None
 
     @property
-    def rivals(self) -> list[Mark]:
+    def disagreeing_marks(self) -> list[Mark]:
         """The marks that stand beside the one that counts, and disagree with it."""
         return [mark for mark in self.marks[1:] if not mark.agrees(self.marks[0])]
 
@@ -91,8 +91,8 @@ class QuestionScore(msgspec.Struct, frozen=True, gc=False):
             return None
         if self.is_stale:
             return Flag.with_key("doubt.stale-mark", question)
-        if self.rivals:
-            return _disagreement([mark, *self.rivals])
+        if self.disagreeing_marks:
+            return _disagreement([mark, *self.disagreeing_marks])
         if mark.lost_ticks:  # it ticks items that someone else had removed from the rubric
             points = _points_given(mark)
             return Flag.with_key("doubt.removed-item", question, by=mark.by, ticked=mark.lost_ticks, points=points)
@@ -102,7 +102,7 @@ class QuestionScore(msgspec.Struct, frozen=True, gc=False):
 
     def is_subject_of(self, decision: AnswerDecision) -> bool:
         """Tell whether a mark or a comment is about this answer, in this version or unchanged in another."""
-        return _is_about(decision, self.submission, self.answer)
+        return _is_about(decision, self.submission, self.answer_digest)
 
     def _flag_if_overtaken(self, mark: Mark) -> Flag | None:
         """Return a flag if the automatic points have risen since the mark was given, and are now above it.
@@ -132,12 +132,16 @@ def scores(
     by_question = {}
     for question, out_of in maxima.items():
         if result := results.get(question):
-            automatic = scheme.applied(result).score  # with any share that the instructor set for its mistake
+            automatic = scheme.with_instructors_share(
+                result
+            ).score  # with any share that the instructor set for its mistake
             share = scheme.share(result)
             is_unexplained = result.is_unexplained and share is None
-            score = QuestionScore(question, record.submission, result.digest, out_of, automatic, share, is_unexplained)
+            score = QuestionScore(
+                question, record.submission, result.answer_digest, out_of, automatic, share, is_unexplained
+            )
         else:
-            score = QuestionScore(question, record.submission, answer="", out_of=out_of, automatic=None)
+            score = QuestionScore(question, record.submission, answer_digest="", out_of=out_of, automatic=None)
         if question in decisions:
             score = _with_marks_and_comments(score, decisions[question], scheme)
         by_question[question] = score
@@ -174,10 +178,12 @@ def _with_marks_and_comments(
     marks = [scheme.with_present_points(mark) for mark in _on_nearest_answer(score, all_marks)]
     comments = standing(_on_nearest_answer(score, all_comments))
     outvoted = _outvoted_markers(marks)
-    showable = (comment.text for comment in comments if score.is_subject_of(comment) and comment.marker not in outvoted)
+    showable = (
+        comment.text for comment in comments if score.is_subject_of(comment) and comment.marker_id not in outvoted
+    )
     return replace(
         score,
-        said=tuple(filter(score.is_subject_of, decisions)),
+        all_opinions=tuple(filter(score.is_subject_of, decisions)),
         marks=tuple(standing(marks)),
         comments=tuple(comments),
         comment=next(showable, ""),
@@ -193,7 +199,7 @@ def _on_nearest_answer(score: QuestionScore, decisions: list[D]) -> list[D]:
     if on_this_answer or not decisions:
         return on_this_answer
     last = decisions[-1]
-    return [decision for decision in decisions if _is_about(decision, last.submission, last.answer)]
+    return [decision for decision in decisions if _is_about(decision, last.submission, last.answer_digest)]
 
 
 def _outvoted_markers(marks: list[Mark]) -> set[str]:
@@ -203,8 +209,8 @@ def _outvoted_markers(marks: list[Mark]) -> set[str]:
     since it would explain a mark that the student did not get. `marks` are all the marks on one answer, oldest
     first.
 
-    `mark.marker` identifies an assistant who marked apart, in a packet or a CSV file. It is empty for a mark that was
-    given on the marking screen or in the formgrader, whose user sees the other marks and so is never outvoted.
+    `mark.marker_id` identifies an assistant who marked apart, in a packet or a CSV file. It is empty for a mark that
+    was given on the marking screen or in the formgrader, whose user sees the other marks and so is never outvoted.
     """
     if len(marks) <= 1:
         return set()
@@ -215,10 +221,10 @@ def _outvoted_markers(marks: list[Mark]) -> set[str]:
     for count in range(2, len(marks) + 1):  # replay the list: the first two marks, the first three, and so on
         standing_then = standing(marks[:count])
         if len(standing_then) > 1:
-            contested.update(mark.marker for mark in standing_then)
+            contested.update(mark.marker_id for mark in standing_then)
     counting = standing_now[0]
     # Each of those markers is judged by their last mark.
-    last_marks = {mark.marker: mark for mark in marks if mark.marker in contested}
+    last_marks = {mark.marker_id: mark for mark in marks if mark.marker_id in contested}
     return {marker for marker, mark in last_marks.items() if marker and not mark.agrees(counting)}
 
 
@@ -241,11 +247,11 @@ def _is_about(decision: AnswerDecision, submission_id: str, answer_digest: str) 
 
     An empty digest stands for an answer that could not be read, which is never the same as another.
     """
-    is_same_answer = decision.answer != "" and decision.answer == answer_digest
+    is_same_answer = decision.answer_digest != "" and decision.answer_digest == answer_digest
     return decision.submission == submission_id or is_same_answer
 
 
 def _is_zero_for_another_file(decision: AnswerDecision, submission_id: str) -> bool:
     """Tell whether this is a 0 for an unreadable answer in another version. Such a 0 says nothing of this version."""
-    is_zero_for_a_file = isinstance(decision, Mark) and decision.answer == "" and decision.points == 0
+    is_zero_for_a_file = isinstance(decision, Mark) and decision.answer_digest == "" and decision.points == 0
     return is_zero_for_a_file and decision.submission != submission_id

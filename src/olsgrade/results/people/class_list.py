@@ -31,17 +31,19 @@ class ClassList:
         """Work out the class from the submissions and decisions that were not undone, both oldest first."""
         self.submissions = {submission.id: submission for submission in submissions}
         # By a submission's id, the id of the student who has it now.
-        self.owners = {submission.id: submission.student for submission in submissions}
+        self.owner_ids = {submission.id: submission.student for submission in submissions}
         # By a student's id, every submission that has ever had that id.
         self.numbered: dict[str, list[Submission]] = defaultdict(list)
-        self.everyone: dict[str, Student] = {}  # by id, also those whose versions were all removed
-        self.unclaimed: dict[str, float] = {}  # the days of the extensions that fit no one student, by the id given
+        self.students_by_id: dict[str, Student] = {}  # by id, also those whose versions were all removed
+        self.unclaimed_extensions: dict[
+            str, float
+        ] = {}  # the days of the extensions that fit no one student, by the id given
         self.excused: dict[str, bool] = {}  # by the id of work, here or still to come, that is not on the roster
         deadlines = [decision for decision in decisions if isinstance(decision, Deadline)]
         self.deadline = deadlines[-1] if deadlines else Deadline()
 
         self._make_students(decisions)
-        self.students = [student for student in self.everyone.values() if student.versions]
+        self.students = [student for student in self.students_by_id.values() if student.versions]
         self._student_lookup = self._index_students()
         self._note_namesakes()
 
@@ -56,11 +58,11 @@ class ClassList:
 
     def owner(self, submission_id: str) -> Student:
         """Return the student who has this submission now."""
-        return self.everyone[self.owners[submission_id]]
+        return self.students_by_id[self.owner_ids[submission_id]]
 
     def work_with_id(self, student_id: str | None) -> Student | None:
         """Return the student with exactly this id. None gives None, as for an enrolment that has no work."""
-        return None if student_id is None else self.everyone[student_id]
+        return None if student_id is None else self.students_by_id[student_id]
 
     def find(self, text: str) -> Student | Enrolment | None:
         """Return whom the instructor means by an id, a whole name or a team's name. None if it fits nobody.
@@ -84,7 +86,7 @@ class ClassList:
         enrolments = self._enrolments_with(student_id)
         if len(enrolments) == 1:
             return enrolments[0].roster_row.label
-        return self.everyone[student_id].label if student_id in self.everyone else student_id
+        return self.students_by_id[student_id].label if student_id in self.students_by_id else student_id
 
     def student(self, text: str, removed_too: bool = False) -> Student:
         """Return the work of whomever the instructor means by `text`. An id that the work had before will do too.
@@ -143,8 +145,8 @@ class ClassList:
         if not (students or enrolments or teams):  # rule 1
             students = self._student_lookup.with_name(text)
             enrolments = self.roster.people.with_name(text)
-        if enrolments and said_at:  # rule 2. A `history` starts with the submission that came in first
-            students = [student for student in students if student.history[0].arrived <= said_at]
+        if enrolments and said_at:  # rule 2. A student's versions start with the one that came in first
+            students = [student for student in students if student.versions_with_removed[0].arrived <= said_at]
         for student in students:  # rule 3
             is_off_the_roster = student.versions and not student.roster_rows  # removed work has no versions
             if student.id == text and is_off_the_roster:
@@ -167,8 +169,8 @@ class ClassList:
         meanings: dict[str | Enrolment, Student | Enrolment] = {student.id: student for student in students}
         fits_removed_work = any(not student.versions for student in students)
         for enrolment in enrolments:
-            work_is_listed = any(work in meanings for work in enrolment.candidates)
-            work_was_removed = fits_removed_work and not enrolment.candidates
+            work_is_listed = any(work in meanings for work in enrolment.likely_work_ids)
+            work_was_removed = fits_removed_work and not enrolment.likely_work_ids
             if not work_is_listed and not work_was_removed:
                 key = enrolment.student_id or enrolment
                 meanings[key] = self.work_with_id(enrolment.own_work) or enrolment
@@ -180,8 +182,8 @@ class ClassList:
         Raises UserError if it is in doubt which work is theirs.
         """
         if enrolment.student_id is not None:
-            return self.everyone[enrolment.student_id]
-        if enrolment.candidates:  # some works may be theirs, but no single one is for sure
+            return self.students_by_id[enrolment.student_id]
+        if enrolment.likely_work_ids:  # some works may be theirs, but no single one is for sure
             raise UserError(f"{enrolment.roster_row.label}: {enrolment.flag}.")  # the flag says why it is in doubt
         with_their_ids = self._student_lookup.with_ids(enrolment.roster_row.ids)
         removed = [student for student in with_their_ids if not student.versions]
@@ -189,8 +191,8 @@ class ClassList:
 
     def _successors(self, former_id: str) -> list[Student]:
         """Return the students who now have the submissions that ever had this id, as after a rename or a merge."""
-        owner_ids = {self.owners[submission.id] for submission in self.numbered.get(former_id, ())}
-        return [self.everyone[owner_id] for owner_id in owner_ids]
+        owner_ids = {self.owner_ids[submission.id] for submission in self.numbered.get(former_id, ())}
+        return [self.students_by_id[owner_id] for owner_id in owner_ids]
 
     def _enrolments_with(self, student_id: str) -> list[Enrolment]:
         """Return the people on the roster who have this id. One who has it as their main id goes before the others."""
@@ -199,14 +201,14 @@ class ClassList:
         return as_main_id or enrolments
 
     def _make_students(self, decisions: Sequence[Decision]) -> None:
-        """Fill in `self.everyone`: a student for each id that has submissions, with those and the decisions on them."""
+        """Fill in `students_by_id`: a student for each id that has submissions, with those and their decisions."""
         self._apply_reassignments(decisions)
-        for student_id in sorted(set(self.owners.values())):
-            self.everyone[student_id] = Student(student_id, numbered=self.numbered[student_id])
+        for student_id in sorted(set(self.owner_ids.values())):
+            self.students_by_id[student_id] = Student(student_id, versions_ever_held=self.numbered[student_id])
         removed = _removed_submissions(decisions)
         for submission in self.submissions.values():
             student = self.owner(submission.id)
-            student.history.append(submission)
+            student.versions_with_removed.append(submission)
             if submission.id not in removed:
                 student.versions.append(submission)
         for decision in decisions:
@@ -216,12 +218,12 @@ class ClassList:
                 student.decisions.append(decision)
 
     def _apply_reassignments(self, decisions: Sequence[Decision]) -> None:
-        """Update `self.owners` with the submissions that the instructor gave to another id, and fill in `numbered`."""
-        owners_ever = {submission_id: {owner} for submission_id, owner in self.owners.items()}
+        """Update `owner_ids` with the submissions that the instructor gave to another id, and fill in `numbered`."""
+        owners_ever = {submission_id: {owner} for submission_id, owner in self.owner_ids.items()}
         for decision in decisions:
             if isinstance(decision, Reassignment):
                 for submission_id in decision.submissions:
-                    self.owners[submission_id] = decision.student
+                    self.owner_ids[submission_id] = decision.student
                     owners_ever[submission_id].add(decision.student)
         for submission in self.submissions.values():
             for student_id in owners_ever[submission.id]:
@@ -230,7 +232,7 @@ class ClassList:
     def _index_students(self) -> IdLookup[Student]:
         """Return a look-up of all students by their id, and by the ids and the name that are on their files."""
         lookup: IdLookup[Student] = IdLookup()
-        for student in self.everyone.values():
+        for student in self.students_by_id.values():
             ids_in_files = student.origin.ids
             lookup.add(student, ids_in_files | {PLAIN: student.id}, student.name_in_files)
             # One call takes one id of each kind. So if the files have a plain id of their own, it needs a second call.
@@ -252,7 +254,7 @@ class ClassList:
         """Give each student their rows of the roster, any rival claims to their work, and the grade sheets' times."""
         times = sheet_times.match(self.submissions.values(), self.sheets, ZoneInfo(self.deadline.zone))
         for student in self.students:
-            student.uploads = {version.id: times[version.id] for version in student.versions if version.id in times}
+            student.sheet_times = {version.id: times[version.id] for version in student.versions if version.id in times}
             student.claimants = self.roster.claimants.get(student.id, [])
         for enrolment in self.roster.enrolments:
             if work := self.work_with_id(enrolment.student_id):
@@ -261,7 +263,7 @@ class ClassList:
     def _apply_extensions_zeros_and_excuses(self, decisions: Sequence[Decision]) -> None:
         """Apply these decisions in their order, and then give each work the longest extension of those who share it.
 
-        An extension for a work's former id does not follow the work, and so ends up in `self.unclaimed`. If it is
+        An extension for a work's former id does not follow the work, and so ends up in `unclaimed_extensions`. If it is
         longer than the work's own, that id is noted in `former_extensions`, which raises a doubt.
         """
         for decision in decisions:
@@ -275,19 +277,19 @@ class ClassList:
         for enrolment in self.roster.enrolments:
             if work := self.work_with_id(enrolment.student_id):
                 work.extension = max(work.extension, enrolment.extension)
-        for former_id, days in self.unclaimed.items():
+        for former_id, days in self.unclaimed_extensions.items():
             for student in self._successors(former_id):
                 if days > student.extension:
                     student.former_extensions.append(former_id)
 
     def _apply_extension(self, extension: Extension) -> None:
-        """Replace a student's extension with this one, or keep it in `self.unclaimed` if it fits no one student.
+        """Replace a student's extension with this one, or keep it in `unclaimed_extensions` if it fits no one student.
 
         Someone who was given a mark of 0 for handing in nothing loses that mark, unless the extension is of 0 days.
         """
         holder = self.extended_by(extension)
         if holder is None:
-            self.unclaimed[extension.student] = extension.days
+            self.unclaimed_extensions[extension.student] = extension.days
             return
         holder.extension = extension.days
         if isinstance(holder, Enrolment) and extension.days:
@@ -328,7 +330,7 @@ class ClassList:
         """
         ever_had_the_id = self.numbered.get(excuse.student, [])
         in_at_the_time = [submission for submission in ever_had_the_id if submission.arrived <= excuse.at]
-        present_ids = [self.owners[submission.id] for submission in (in_at_the_time or ever_had_the_id)]
+        present_ids = [self.owner_ids[submission.id] for submission in (in_at_the_time or ever_had_the_id)]
         if not present_ids or excuse.student in present_ids:
             return [excuse.student]
         return present_ids
@@ -359,11 +361,13 @@ def _add_roster_row(student: Student, enrolment: Enrolment) -> None:
     """Note that this person gets the mark for the student's work.
 
     Work such as a folder of plain notebooks has no version that came from an LMS, and none with a time. Its latest
-    version then takes the time that the grade sheet has for this person (`row.upload`). In a team, the last member who
+    version then takes the time that the grade sheet has for this person (`row.status`). In a team, the last member who
     has such a time decides.
     """
     row = enrolment.roster_row
     student.roster_rows.append(row)
     has_lms_or_time = any(version.origin.lms or version.origin.submitted for version in student.versions)
-    if row.upload and not has_lms_or_time:
-        student.uploads = {student.latest.id: SheetTime(row.upload, first_shown=student.latest.arrived)}
+    if row.status and not has_lms_or_time:
+        student.sheet_times = {
+            student.latest_version.id: SheetTime(row.status, first_shown=student.latest_version.arrived)
+        }

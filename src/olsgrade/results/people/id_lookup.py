@@ -31,13 +31,13 @@ class IdLookup(Generic[T]):
     """An index of *holders* of ids, such as students, teams or the rows of a sheet."""
 
     def __init__(self) -> None:
-        self.items: list[T] = []  # the holders, in the order in which they were added
+        self.holders: list[T] = []  # the holders, in the order in which they were added
         self._by_spelling: dict[str, list[_Entry[T]]] = defaultdict(list)
         self._by_name: dict[tuple[str, ...], list[T]] = defaultdict(list)
 
     def add(self, holder: T, holder_ids: Ids, name: str = "") -> None:
         """Index a holder under each of its ids, and under its name. It may be added again, with more ids."""
-        self.items.append(holder)
+        self.holders.append(holder)
         student_number = _student_number(holder_ids)
         for kind, value in holder_ids.items():
             for spelling in _spellings(kind, value):

@@ -54,11 +54,11 @@ def timing_of(student: Student) -> Timing:
     before it that has one. If that was 1 day late, so is the new one. `Timing.version` says which version the timing is
     from. If none has any, the result is an empty timing of the version that counts.
     """
-    for version in reversed(student.so_far):  # from the version that counts back to the first
+    for version in reversed(student.versions_up_to_counting):  # from the version that counts back to the first
         timing = _own_timing(student, version)
         if not timing.says_nothing:
             return timing
-    return Timing(student.current)
+    return Timing(student.counting_version)
 
 
 def days_late_of(student: Student, deadline: Deadline) -> int | None:
@@ -102,11 +102,11 @@ def flags(student: Student, deadline: Deadline) -> Iterator[Flag]:
     timing = timing_of(student)
     if timing.entered_days is None:  # rule 1
         yield from _flags_about_reading_the_time(timing, ZoneInfo(deadline.zone))
-    if student.current.origin.lms:
+    if student.counting_version.origin.lms:
         # A row that says "no submission" counts, and so does an unclear one (`obstacle`), as for a reopened attempt. A
         # sheet without such a column has None for `handed_in`, and does not count.
         sheet_lists_no_work = any(row.handed_in is False or row.obstacle for row in student.roster_rows)
-        if timing.version is not student.current:  # rule 2
+        if timing.version is not student.counting_version:  # rule 2
             yield Flag.with_key("doubt.maybe-later")
         elif timing.says_nothing and sheet_lists_no_work:  # rule 3
             yield Flag.with_key("doubt.not-listed")
@@ -118,8 +118,8 @@ def _own_timing(student: Student, version: Submission) -> Timing:
     for decision in student.decisions:
         if isinstance(decision, DaysLate) and decision.submission == version.id:
             entered_days = decision.days  # the last entry counts
-    if sheet_time := student.uploads.get(version.id):
-        upload = sheet_time.upload
+    if sheet_time := student.sheet_times.get(version.id):
+        upload = sheet_time.status
         is_marked_late = upload.is_late or None  # a sheet that does not say "late" says nothing either way
         return Timing(version, upload.time, entered_days, is_marked_late, upload.unread_time)
     origin = version.origin
@@ -170,20 +170,24 @@ def _flags_about_the_upload(student: Student, deadline: Deadline) -> Iterator[Fl
     Only one upload is looked at: that of the version that counts, or else of the nearest version before it that has
     one. Nothing is yielded if the version that counts is unknown to the LMS, as when it came by e-mail.
     """
-    current = student.current
+    current = student.counting_version
     # What the sheets say of the versions up to the one that counts, oldest first.
-    uploads = [student.uploads[version.id] for version in student.so_far if version.id in student.uploads]
-    is_in_the_lms = current.origin.lms or current.id in student.uploads  # it is in a download, or in a sheet
+    uploads = [
+        student.sheet_times[version.id]
+        for version in student.versions_up_to_counting
+        if version.id in student.sheet_times
+    ]
+    is_in_the_lms = current.origin.lms or current.id in student.sheet_times  # it is in a download, or in a sheet
     if not uploads or not is_in_the_lms:
         return
     last = uploads[-1]
-    if last.upload.is_draft:
+    if last.status.is_draft:
         yield Flag.with_key("doubt.draft")
-    if last.upload.unknown_status:
-        yield Flag.with_key("doubt.unknown-status", last.upload.unknown_status)
+    if last.status.unknown_status:
+        yield Flag.with_key("doubt.unknown-status", last.status.unknown_status)
     # `is_newer` says that the upload is a later one than any whose files we have.
     if last.is_newer or _may_be_late_for_other_files(last, student, deadline):
-        yield Flag.with_key("doubt.newer-upload", f"{last.upload.time:%Y-%m-%d %H:%M}")
+        yield Flag.with_key("doubt.newer-upload", f"{last.status.time:%Y-%m-%d %H:%M}")
 
 
 def _may_be_late_for_other_files(sheet_time: SheetTime, student: Student, deadline: Deadline) -> bool:
@@ -196,12 +200,12 @@ def _may_be_late_for_other_files(sheet_time: SheetTime, student: Student, deadli
     - That time matters: the sheet calls it late, or it gives another number of days late than the files' time.
     - The instructor has not entered the days late.
     """
-    if not sheet_times.is_after_its_files(sheet_time, student.current):
+    if not sheet_times.is_after_its_files(sheet_time, student.counting_version):
         return False
-    files_saved_at = student.current.origin.changed
+    files_saved_at = student.counting_version.origin.changed
     days_by_files = _days_late_at(files_saved_at, student, deadline)
-    days_by_sheet = _days_late_at(sheet_time.upload.time, student, deadline)
-    time_matters = sheet_time.upload.is_late or days_by_files != days_by_sheet
+    days_by_sheet = _days_late_at(sheet_time.status.time, student, deadline)
+    time_matters = sheet_time.status.is_late or days_by_files != days_by_sheet
     return time_matters and timing_of(student).entered_days is None
 
 

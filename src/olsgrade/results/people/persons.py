@@ -21,7 +21,7 @@ from olsgrade.results.people.student import Student
 class Person:
     """One individual in the class."""
 
-    owner: PageOwner  # their present ids, as a new quiz page would note them
+    page_owner: PageOwner  # their present ids, as a new quiz page would note them
     name: str
     student: Student | None  # the work whose mark they get. None if they have none, or if that is in doubt
     enrolment: Enrolment | None = None  # None if they are not on the roster
@@ -29,10 +29,10 @@ class Person:
 
     @property
     def id(self) -> str:
-        return self.owner.id
+        return self.page_owner.id
 
     @property
-    def key(self) -> str:
+    def safe_id(self) -> str:
         """The id, made safe for a file's name."""
         return ids.key(self.id)
 
@@ -68,7 +68,7 @@ class People:
         for person in self.all:
             self._index(person)
 
-    def owning(self, owner: PageOwner) -> Person | None:
+    def with_page_owner(self, owner: PageOwner) -> Person | None:
         """Return the person whom a quiz page belongs to now, from the ids noted on it. None if they left the class.
 
         The page notes an id on the roster, the id that is printed on it, and its owner's submission. It belongs to:
@@ -80,7 +80,7 @@ class People:
         """
         if owner.roster_id in self._by_roster_id:  # rule 1
             return self._by_roster_id[owner.roster_id]
-        present_work_id = self._class_list.owners.get(owner.submission, "")  # of the work that has the submission now
+        present_work_id = self._class_list.owner_ids.get(owner.submission, "")
         with_the_submission = self._by_own_work.get(present_work_id)
         if with_the_submission and self._was_renamed(owner):  # rule 2
             return with_the_submission
@@ -109,11 +109,11 @@ class People:
         """Make a person findable by their id and name, their ids on the roster, and those on their own work."""
         self._by_id[person.id] = person
         self._lookup.add(person, {PLAIN: person.id}, person.name)
-        if roster_id := person.owner.roster_id:
+        if roster_id := person.page_owner.roster_id:
             self._by_roster_id[roster_id] = person
         if person.enrolment:
             self._lookup.add(person, person.enrolment.roster_row.ids)
-        if own_submission_id := person.owner.submission:
+        if own_submission_id := person.page_owner.submission:
             own_work: Student = self._class_list.owner(own_submission_id)
             self._by_own_work[own_work.id] = person
             self._lookup.add(person, own_work.origin.ids)
@@ -125,7 +125,7 @@ class People:
         another id, and all the versions that have the printed id now got it after that. If `lee` was renamed to `s001`,
         and other work then came in as `lee`, the page printed for `lee` is still s001's.
         """
-        work_with_printed_id = self._class_list.everyone.get(owner.id)
+        work_with_printed_id = self._class_list.students_by_id.get(owner.id)
         if work_with_printed_id is None:
             return True
         # `move.student` is the id that the submission was moved to.
@@ -133,7 +133,7 @@ class People:
         if not times_moved_away:
             return False
         first_moved_away_at = times_moved_away[0]
-        for version in work_with_printed_id.history:  # the removed versions too
+        for version in work_with_printed_id.versions_with_removed:  # the removed versions too
             moves = self._moves_of(version.id)
             got_the_id_at = moves[-1].at if moves else version.arrived  # its last move brought it to its present id
             if got_the_id_at < first_moved_away_at:  # so it stayed behind
@@ -154,14 +154,16 @@ def _enrolled_person(class_list: ClassList, enrolment: Enrolment) -> Person:
     """Return the person for a row of the roster, with the work whose mark they get."""
     row = enrolment.roster_row
     own_work = class_list.work_with_id(enrolment.own_work)  # None unless they handed it in themselves
-    owner = PageOwner(enrolment.person_id, roster_id=row.id, submission=own_work.current.id if own_work else "")
+    owner = PageOwner(
+        enrolment.person_id, roster_id=row.id, submission=own_work.counting_version.id if own_work else ""
+    )
     marked_work = class_list.work_with_id(enrolment.student_id)  # their own, or else their team's
     return Person(owner, row.name, marked_work, enrolment, is_exempt=bool(enrolment.exemption))
 
 
 def _people_behind(class_list: ClassList, work: Student) -> list[Person]:
     """Return the persons for work that is on no roster: whoever handed it in, and any partners who are listed on it."""
-    owner = PageOwner(work.id, submission=work.current.id)
+    owner = PageOwner(work.id, submission=work.counting_version.id)
     submitter = Person(owner, work.name, work, is_exempt=class_list.excused.get(work.id, False))
     partners = [Person(PageOwner(partner_id), name="", student=work) for partner_id in work.origin.partners]
     return [submitter, *partners]

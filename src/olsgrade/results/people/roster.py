@@ -23,8 +23,8 @@ class Enrolment:
     """One person on the roster, with the ids of the works that are or may be theirs."""
 
     roster_row: RosterRow
-    own: list[str] = field(default_factory=list)  # works that came in under their own id or name
-    of_team: list[str] = field(default_factory=list)  # works of their team, a teammate or a partner
+    own_work_ids: list[str] = field(default_factory=list)  # works that came in under their own id or name
+    team_work_ids: list[str] = field(default_factory=list)  # works of their team, a teammate or a partner
     disputed: list[str] = field(default_factory=list)  # works that may as well be someone else's
     by_name: list[str] = field(default_factory=list)  # works with their name, perhaps of a namesake not on the roster
     extension: float = 0  # in days
@@ -33,9 +33,9 @@ class Enrolment:
     is_excused: bool = False  # by the instructor, in olsgrade
 
     @property
-    def candidates(self) -> list[str]:
-        """The ids of the works that are most likely theirs: `own`, or else `of_team`, `disputed` or `by_name`."""
-        for works in (self.own, self.of_team, self.disputed):
+    def likely_work_ids(self) -> list[str]:
+        """The ids of the works that are most likely theirs. Their own go first, and then their team's."""
+        for works in (self.own_work_ids, self.team_work_ids, self.disputed):
             if works:
                 return works
         return self.by_name
@@ -43,13 +43,13 @@ class Enrolment:
     @property
     def student_id(self) -> str | None:
         """The id of the work whose mark they get: their own, or else their team's. None unless there is exactly one."""
-        works = self.own or self.of_team
+        works = self.own_work_ids or self.team_work_ids
         return works[0] if len(works) == 1 else None
 
     @property
     def own_work(self) -> str | None:
         """The id of the work that they handed in themselves. None unless there is exactly one."""
-        return self.own[0] if len(self.own) == 1 else None
+        return self.own_work_ids[0] if len(self.own_work_ids) == 1 else None
 
     @property
     def person_id(self) -> str:
@@ -66,7 +66,7 @@ class Enrolment:
     @property
     def has_handed_in(self) -> bool:
         """Whether we have work that may be theirs, or the LMS's sheet says that they handed something in."""
-        return bool(self.candidates or self.roster_row.handed_in)
+        return bool(self.likely_work_ids or self.roster_row.handed_in)
 
     @property
     def may_be_absent(self) -> bool:
@@ -91,10 +91,10 @@ class Enrolment:
         not known to have handed in nothing (`is_absent` is false).
         """
         row = self.roster_row
-        if self.of_team and row.other_teams:  # different lists put them in different teams
+        if self.team_work_ids and row.other_teams:  # different lists put them in different teams
             return message("seat.two-teams", teams=[*row.other_teams, row.team or ""])
-        if self.own or self.of_team:  # there are several, since a single one would be their `student_id`
-            return message("seat.several", works=self.candidates)
+        if self.own_work_ids or self.team_work_ids:  # there are several, since a single one would be their `student_id`
+            return message("seat.several", works=self.likely_work_ids)
         if self.disputed:
             return message("seat.disputed", works=self.disputed)
         if self.by_name:
@@ -140,23 +140,23 @@ class Roster:
         # Each work, with the enrolments and the teams that it fits. Without a roster, no work is matched or is a stray.
         matches = [(work, *self._fitting(work)) for work in works] if self.enrolments else []
         # The ids of the works that match nobody.
-        self.strays = [work.student for work, enrolments, teams in matches if not enrolments and not teams]
-        is_complete = is_trusted or len(self.strays) <= max(1, MAX_STRAYS * len(works))
+        self.unmatched_work_ids = [work.student for work, enrolments, teams in matches if not enrolments and not teams]
+        is_complete = is_trusted or len(self.unmatched_work_ids) <= max(1, MAX_STRAYS * len(works))
         for work, enrolments, teams in matches:
             if len(enrolments) + len(teams) > 1:
                 self._note_dispute(work, enrolments, teams)
             else:
                 self._assign(work, enrolments, teams, is_complete)
-        for team in self.teams.items:
+        for team in self.teams.holders:
             _share_work_within(team)
 
     @property
     def matched_works(self) -> set[str]:
-        """The ids of the works that are someone's likeliest (`Enrolment.candidates`), or that several people may own.
+        """The ids of the works that are someone's likeliest (`likely_work_ids`), or that several people may own.
 
         A team's work is not among them if each of its members also handed in work of their own.
         """
-        return {work for enrolment in self.enrolments for work in (*enrolment.candidates, *enrolment.disputed)}
+        return {work for enrolment in self.enrolments for work in (*enrolment.likely_work_ids, *enrolment.disputed)}
 
     @property
     def absent(self) -> list[Enrolment]:
@@ -184,7 +184,7 @@ class Roster:
         """Return the teams that have this name, in any of the ways in which an LMS may write it."""
         return self.teams.with_ids({TEAM: name}) if name else []
 
-    def owners(self, work: Origin) -> list[Enrolment]:
+    def possible_authors(self, work: Origin) -> list[Enrolment]:
         """Return the people on the roster whose own work this may be.
 
         1. Work belongs to whoever has its id, unless the name on it speaks against that.
@@ -223,14 +223,14 @@ class Roster:
 
         1. If the name on the work is a team's, only that counts. An LMS puts a number on a team's files that may also
            be some student's.
-        2. Otherwise the work fits its `owners`, and any team whose name is the work's id, as for `red-fox.ipynb`. A
-           number that an LMS gave as the id is never read as a team's name.
+        2. Otherwise the work fits its `possible_authors`, and any team whose name is the work's id, as for
+           `red-fox.ipynb`. A number that an LMS gave as the id is never read as a team's name.
         3. If that gives one team and one of its members, who shares marks with the team, only the member is returned.
            That is no dispute, since the whole team gets the mark either way.
         """
         if teams := self.teams_named(work.name):  # rule 1
             return [], teams
-        enrolments = self.owners(work)  # rule 2
+        enrolments = self.possible_authors(work)  # rule 2
         id_is_a_number_of_the_lms = PLAIN not in work.ids and work.student.isdecimal()  # PLAIN is not the LMS's own id
         teams = [] if id_is_a_number_of_the_lms else self.teams_named(work.student)
         if len(enrolments) == 1 and len(teams) == 1:  # rule 3
@@ -268,15 +268,15 @@ class Roster:
         """
         for enrolment in enrolments:
             is_matched_by_id = self.people.with_ids(work.ids)
-            works = enrolment.own if is_matched_by_id or is_complete else enrolment.by_name
+            works = enrolment.own_work_ids if is_matched_by_id or is_complete else enrolment.by_name
             works.append(work.student)
         for team in teams:
             for member in team.enrolments:
-                member.of_team.append(work.student)
+                member.team_work_ids.append(work.student)
         for partner_id in work.partners:
             with_that_id = self.people.with_ids({PLAIN: partner_id})
             for partner in with_that_id:
-                works = partner.of_team if len(with_that_id) == 1 else partner.disputed
+                works = partner.team_work_ids if len(with_that_id) == 1 else partner.disputed
                 works.append(work.student)
 
 
@@ -289,19 +289,19 @@ def _share_work_within(team: Team) -> None:
     """Let the work that one member handed in under their own id count for the others too.
 
     If s001 and s002 are a team and only s001 handed in, both get that mark. If both handed in, each still gets their
-    own, since `own` goes before `of_team`.
+    own, since `own_work_ids` goes before `team_work_ids`.
 
-    1. The members' work is added to the `of_team` of each member who has none there yet. So work under the team's name,
-       or on which they are listed as a partner, goes before a teammate's. Someone in two teams gets all of it, so that
-       they are in doubt if there are several works.
+    1. The members' work is added to the `team_work_ids` of each member who has none there yet. So work under the team's
+       name, or on which they are listed as a partner, goes before a teammate's. Someone in two teams gets all of it, so
+       that they are in doubt if there are several works.
     2. A member who still has no work at all shares in any doubt about a teammate's.
     """
-    members_work = [work for member in team.enrolments for work in member.own]
+    members_work = [work for member in team.enrolments for work in member.own_work_ids]
     doubtful_work = [work for member in team.enrolments for work in (*member.disputed, *member.by_name)]
     for member in team.enrolments:
         if not member.roster_row.shares:  # the sheet does not let a teammate's work count for them
             continue
-        if not member.of_team or member.roster_row.other_teams:  # rule 1
-            member.of_team = list(dict.fromkeys(member.of_team + members_work))
-        if not member.candidates:  # rule 2
+        if not member.team_work_ids or member.roster_row.other_teams:  # rule 1
+            member.team_work_ids = list(dict.fromkeys(member.team_work_ids + members_work))
+        if not member.likely_work_ids:  # rule 2
             member.disputed = list(dict.fromkeys(doubtful_work))

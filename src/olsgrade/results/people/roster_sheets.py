@@ -74,9 +74,9 @@ def _updated_by_lms(old: RosterRow, new: RosterRow) -> RosterRow:
         obstacle=old.obstacle if new.obstacle is None else new.obstacle,
     )
     if new.obstacle:  # case 1
-        return replace(row, upload=new.upload or old.upload)
-    if new.handed_in is None and new.upload is None and new.due is None:  # case 2
-        return replace(row, upload=old.upload, due=old.due)
+        return replace(row, status=new.status or old.status)
+    if new.handed_in is None and new.status is None and new.due is None:  # case 2
+        return replace(row, status=old.status, due=old.due)
     return row
 
 

@@ -29,7 +29,7 @@ MAX_UTC_OFFSET = datetime.timedelta(hours=14)  # the most that a sheet's clock c
 class SheetTime:
     """What a grade sheet says of one upload."""
 
-    upload: SheetStatus
+    status: SheetStatus
     first_shown: datetime.datetime
     is_newer: bool = False  # it is a later upload than the version that it is paired with, and we lack its files
 
@@ -65,9 +65,9 @@ def is_after_its_files(sheet_time: SheetTime, version: Submission) -> bool:
     Then the student pressed Submit later, or handed in other files that we do not have. The answer is False if either
     time is missing, or if the sheet's time is impossible: later than any clock showed when we took in the sheet.
     """
-    if not sheet_time.upload.time or not version.origin.changed:
+    if not sheet_time.status.time or not version.origin.changed:
         return False
-    handed_in = sheet_time.upload.time.replace(tzinfo=None)
+    handed_in = sheet_time.status.time.replace(tzinfo=None)
     latest_possible = sheet_time.first_shown.replace(tzinfo=None) + MAX_UTC_OFFSET  # `first_shown` is in UTC
     return version.origin.changed + SAME_UPLOAD < handed_in <= latest_possible
 
@@ -85,7 +85,7 @@ def _index_rows(sheets: list[RosterSheet]) -> tuple[list[SheetTime | None], IdLo
             if PARTICIPANT in row.ids:
                 team_id = {TEAM: row.team} if row.team else {}
                 positions_by_id.add(len(sheet_times), row.ids | team_id)
-                sheet_times.append(SheetTime(row.upload, sheet.at) if row.upload else None)
+                sheet_times.append(SheetTime(row.status, sheet.at) if row.status else None)
     return sheet_times, positions_by_id
 
 
@@ -100,10 +100,10 @@ def _distinct_uploads(sheet_times: Iterable[SheetTime | None]) -> list[SheetTime
     """
     uploads: list[SheetTime] = []
     for sheet_time in filter(None, sheet_times):
-        time = sheet_time.upload.time
-        last_time = uploads[-1].upload.time if uploads else None
+        time = sheet_time.status.time
+        last_time = uploads[-1].status.time if uploads else None
         if uploads and time == last_time:  # also if both are missing
-            uploads[-1] = replace(uploads[-1], upload=sheet_time.upload)
+            uploads[-1] = replace(uploads[-1], status=sheet_time.status)
         elif last_time is None or (time is not None and time > last_time):
             uploads.append(sheet_time)
     return uploads
@@ -138,16 +138,16 @@ def _pair(versions: list[Submission], uploads: list[SheetTime], zone: ZoneInfo) 
             goes_to_following = preceding.id in paired or was_made_later or fits_only_following
             paired[following.id if goes_to_following else preceding.id] = upload
         else:  # rule 3
-            has_a_time_already = preceding.id in paired and paired[preceding.id].upload.time is not None
+            has_a_time_already = preceding.id in paired and paired[preceding.id].status.time is not None
             paired[preceding.id] = replace(upload, is_newer=was_made_later or has_a_time_already)
     return paired
 
 
 def _fits_its_files(sheet_time: SheetTime, version: Submission) -> bool:
     """Tell whether the sheet's time is within two minutes of when the version's newest file was saved."""
-    if not sheet_time.upload.time or not version.origin.changed:
+    if not sheet_time.status.time or not version.origin.changed:
         return False
-    handed_in = sheet_time.upload.time.replace(tzinfo=None)
+    handed_in = sheet_time.status.time.replace(tzinfo=None)
     return abs(handed_in - version.origin.changed) <= SAME_UPLOAD
 
 
@@ -156,7 +156,7 @@ def _was_made_after_arrival(sheet_time: SheetTime, version: Submission, zone: Zo
 
     False if the upload has no time, or if the version is from an earlier release, which did not note its arrival.
     """
-    if not sheet_time.upload.time or version.arrived <= UNKNOWN_TIME:
+    if not sheet_time.status.time or version.arrived <= UNKNOWN_TIME:
         return False
-    handed_in = sheet_time.upload.time.replace(tzinfo=zone)
+    handed_in = sheet_time.status.time.replace(tzinfo=zone)
     return version.arrived < handed_in <= sheet_time.first_shown

@@ -22,20 +22,20 @@ class Student:
 
     id: str
     # Every submission that this id has ever had, also one that was given away, so that no version's number shifts.
-    numbered: list[Submission] = field(default_factory=list)
-    history: list[Submission] = field(default_factory=list)  # the submissions that are theirs now, removed ones too
-    versions: list[Submission] = field(default_factory=list)  # those of `history` that are not removed
-    decisions: list[Decision] = field(default_factory=list)  # about any submission in `history`, oldest first
+    versions_ever_held: list[Submission] = field(default_factory=list)
+    versions_with_removed: list[Submission] = field(default_factory=list)  # theirs now, removed or not
+    versions: list[Submission] = field(default_factory=list)  # theirs now, and not removed
+    decisions: list[Decision] = field(default_factory=list)  # about any version that is theirs now, oldest first
     namesakes: list[str] = field(default_factory=list)  # the ids of others who may be the same person, as `lee~2`
     claimants: list[str] = field(default_factory=list)  # the people and teams that this work fits, if several
     extension: float = 0  # in days
     # The ids that this work used to have, and that were given a longer extension than `extension`.
     former_extensions: list[str] = field(default_factory=list)
     roster_rows: list[RosterRow] = field(default_factory=list)  # the people on the roster who get this work's mark
-    uploads: dict[str, SheetTime] = field(default_factory=dict)  # what the grade sheets say of each version, by its id
+    sheet_times: dict[str, SheetTime] = field(default_factory=dict)  # from the grade sheets, by the version's id
 
     @property
-    def key(self) -> str:
+    def safe_id(self) -> str:
         """The id, made safe for a file's name and for nbgrader."""
         return ids.key(self.id)
 
@@ -65,7 +65,7 @@ class Student:
         return self.id if self.name == self.id else f"{self.id} {self.name}".strip()
 
     @property
-    def latest(self) -> Submission:
+    def latest_version(self) -> Submission:
         """The version that was handed in last.
 
         That is the last one that olsgrade took in, passing over any that is known to be older than a version that we
@@ -77,7 +77,7 @@ class Student:
         return candidate
 
     @property
-    def choice(self) -> VersionChoice | None:
+    def version_choice(self) -> VersionChoice | None:
         """The instructor's last choice of a version that is still among `versions`. None if there is no such choice."""
         version_ids = {version.id for version in self.versions}
         for decision in reversed(self.decisions):
@@ -86,16 +86,16 @@ class Student:
         return None
 
     @property
-    def current(self) -> Submission:
+    def counting_version(self) -> Submission:
         """The version that counts: the one that the instructor chose, or else the latest."""
-        if choice := self.choice:
+        if choice := self.version_choice:
             return next(version for version in self.versions if version.id == choice.submission)
-        return self.latest
+        return self.latest_version
 
     @property
-    def so_far(self) -> list[Submission]:
+    def versions_up_to_counting(self) -> list[Submission]:
         """The versions up to and including the one that counts."""
-        return self.versions[: self.versions.index(self.current) + 1]
+        return self.versions[: self.versions.index(self.counting_version) + 1]
 
     @property
     def due(self) -> datetime.datetime | None:
@@ -113,15 +113,15 @@ class Student:
         for version in reversed(self.versions):
             if version.origin.lms and version.origin.student == self.id:
                 return version.origin
-        partners = self.current.origin.partners if self.versions else ()
+        partners = self.counting_version.origin.partners if self.versions else ()
         return Origin(self.id, ids={PLAIN: self.id}, partners=partners)
 
     @property
     def has_version_since_choice(self) -> bool:
         """Whether the instructor chose a version, and a later one has come in since."""
         # `among` has the ids of the versions that there were to choose from.
-        return self.choice is not None and self.latest.id not in self.choice.among
+        return self.version_choice is not None and self.latest_version.id not in self.version_choice.among
 
     def number(self, version: Submission) -> int:
         """Return the number by which the instructor knows this version. The first is 1."""
-        return self.numbered.index(version) + 1
+        return self.versions_ever_held.index(version) + 1

@@ -17,7 +17,7 @@ class StoredFile(msgspec.Struct, frozen=True, omit_defaults=True):
     """One file of a submission."""
 
     name: str  # its path, as it was handed in
-    copy: str  # the name of our copy, in copies/. Empty if the file could not be read
+    copy_name: str = msgspec.field(name="copy")  # the name of our copy, in copies/. Empty if the file could not be read
     problem: Words = ""  # why it could not be read
     own_name: str = ""  # the name that the student gave it, if an LMS has renamed it
 
@@ -31,7 +31,7 @@ class Submission(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     # Where we found it, as an absolute path and as a path from the results folder. Empty if that is not known.
     places: tuple[str, ...] = ()
     files: list[StoredFile]
-    works: list[str]  # a digest of the work in each file (`SubmittedFile.work`), sorted
+    work_digests: list[str] = msgspec.field(name="works")  # one for the work in each file, sorted
     flags: list[Flag] = msgspec.field(default_factory=list, name="doubts")  # those raised when it was taken in
     arrived: datetime.datetime  # when olsgrade took it in, which is not when the student handed it in
     step: str = ""  # the id of the instructor's step that entered it

@@ -68,12 +68,12 @@ class ResultsFolder:
     def __init__(self, path: Path, parts: Path | None = None) -> None:
         """Read the folder at `path`. For a folder from an earlier release, `parts` is an upgraded copy to read."""
         self.path = path
-        self.parts = parts or path  # where the stored files are read and written
+        self.storage_path = parts or path  # where the stored files are read and written
         self._stamps = self._stamps_now()  # taken before reading, so that a write in between makes `is_current` false
         # The log is read first. The register only grows, so it then has every submission that the log is about, even if
         # another process is writing meanwhile.
-        stored_log = files.load(self.parts / DECISIONS, Log)
-        self.register = files.load(self.parts / REGISTER, Register)
+        stored_log = files.load(self.storage_path / DECISIONS, Log)
+        self.register = files.load(self.storage_path / REGISTER, Register)
         if not belong_together(stored_log, self.register):
             raise DamagedError(f"{path / REGISTER} does not go with {DECISIONS}. Restore both from the same backup.")
         self._finals: dict[str, FinalMark] = {}  # those worked out so far, by the student's id
@@ -96,7 +96,7 @@ class ResultsFolder:
         return [] if self.is_resit else self.class_list.roster.absent
 
     @property
-    def title(self) -> str:
+    def standard_name(self) -> str:
         """The name of these marks in the term's table and in an LMS, such as `closed-form` or `closed-form-resit`."""
         return self.register.assignment + (RESIT if self.is_resit else "")
 
@@ -116,12 +116,12 @@ class ResultsFolder:
         return ClassList(list(self.submissions.values()), self.decisions)
 
     @functools.cached_property
-    def scheme(self) -> MarkingScheme:
+    def marking_scheme(self) -> MarkingScheme:
         """The rubrics, and the shares that the instructor set for mistakes."""
         return MarkingScheme(self.decisions)
 
     @functools.cached_property
-    def exported(self) -> ExportHistory:
+    def export_history(self) -> ExportHistory:
         """What has been sent to the LMS for this assignment."""
         return ExportHistory(self.decisions)
 
@@ -131,42 +131,42 @@ class ResultsFolder:
         return HandedBackMarks(self.decisions)
 
     @functools.cached_property
-    def grader(self) -> GraderVersion:
+    def grader_version(self) -> GraderVersion:
         """The grader version and the lesson that the class is graded with: the last in the log, or the register's."""
         for decision in reversed(self.decisions):
             if isinstance(decision, GraderVersion):
                 return decision
-        return GraderVersion(version=self.register.grader_version, lesson=self.register.lesson)
+        return GraderVersion(version=self.register.grader_version, handout_copy=self.register.lesson)
 
     @functools.cached_property
     def lesson(self) -> Lesson:
         """The notebook as it was handed out."""
-        return Lesson(self.register.assignment, self.read_copy(self.grader.lesson))
+        return Lesson(self.register.assignment, self.read_copy(self.grader_version.handout_copy))
 
     @property
-    def finals(self) -> list[FinalMark]:
+    def final_marks(self) -> list[FinalMark]:
         """Where the mark stands of every student who handed in work."""
-        return list(map(self.final, self.class_list.students))
+        return list(map(self.final_mark, self.class_list.students))
 
     @property
     def standings(self) -> dict[str, NamedStanding]:
         """Every person's points and whether they are final, by their id. The history compares these."""
-        return standings(self.class_list, self.finals)
+        return standings(self.class_list, self.final_marks)
 
-    def final(self, student: Student) -> FinalMark:
+    def final_mark(self, student: Student) -> FinalMark:
         """Return where a student's mark stands, with their scores, penalty and flags."""
         if student.id not in self._finals:
             self._finals[student.id] = self._work_out_mark(student)
         return self._finals[student.id]
 
-    def final_with(self, student: Student, version: Submission) -> FinalMark:
+    def final_mark_with(self, student: Student, version: Submission) -> FinalMark:
         """Return the student's mark as it would be if this one of their submissions counted. Nothing is changed."""
         # The mark is worked out for a copy of the student, for whom the instructor has chosen it among all versions.
         choice = VersionChoice(submission=version.id, among=[submission.id for submission in student.versions])
         student_after_choice = dataclasses.replace(student, decisions=[*student.decisions, choice])
         return self._work_out_mark(student_after_choice)
 
-    def has(self, decision_id: str) -> bool:
+    def is_in_force(self, decision_id: str) -> bool:
         """Tell whether a decision with this id is in force."""
         return decision_id in self._ids_in_force
 
@@ -204,7 +204,7 @@ class ResultsFolder:
     def add_to_log(self, decisions: Sequence[AnyDecision]) -> None:
         """Add decisions to the log just as they are. Unlike `decide`, this does not make them part of a step."""
         longer_log = Log(folder=self.register.id, decisions=[*self.log, *decisions])
-        log.save(self.parts / DECISIONS, longer_log)
+        log.save(self.storage_path / DECISIONS, longer_log)
         # Read back from JSON, so that a 0 here is the 0.0 that another process reads, and their digests agree.
         as_stored = msgspec.json.decode(msgspec.json.encode(decisions), type=list[AnyDecision])
         self.assume(as_stored)
@@ -241,59 +241,59 @@ class ResultsFolder:
         if new:
             self._log_start_of_step()
             entries = [replace(submission, step=self._step) for submission in new]
-            self.update(replace(self.register, submissions=[*self.register.submissions, *entries]))
+            self.save_register(replace(self.register, submissions=[*self.register.submissions, *entries]))
 
-    def update(self, register: Register) -> None:
+    def save_register(self, register: Register) -> None:
         """Write this register in place of the present one, if it differs."""
         if register != self.register:
-            files.save_readably(self.parts / REGISTER, register)
+            files.save_readably(self.storage_path / REGISTER, register)
             self.register = register
             self._stamps = self._stamps_now()
             self.replace_log(self.log)  # which works out anew what is in force
 
     def case_set(self) -> CaseSet | None:
         """Return the class's saved test cases. None if none are saved."""
-        path = self.parts / CASES
+        path = self.storage_path / CASES
         return files.load(path, CaseSet) if path.exists() else None
 
     def seed(self) -> str | None:
         """Return the class's secret seed, without reading its cases. None if their file is missing or damaged."""
         try:
-            return files.load(self.parts / CASES, _Seed).seed
+            return files.load(self.storage_path / CASES, _Seed).seed
         except DamagedError:
             return None
 
-    def use(self, assignment: Assignment, case_set: CaseSet) -> None:
+    def set_grader_version(self, assignment: Assignment, case_set: CaseSet) -> None:
         """Make this version of the assignment, with these test cases, the one that the class is graded with.
 
         The folder's first grader version goes in the register. A later one is a decision, so that it can be undone.
         """
-        files.save(self.parts / CASES, case_set)
-        handed_out = assignment.whole(assignment.released)  # the students' notebook, or all of them joined into one
-        lesson = store_copy(self.parts, "lesson.ipynb", handed_out)  # the name of its copy
+        files.save(self.storage_path / CASES, case_set)
+        handed_out = assignment.joined_content(assignment.handout_path)
+        lesson = store_copy(self.storage_path, "lesson.ipynb", handed_out)  # the name of its copy
         version = grader_version(assignment, case_set.seed)
-        is_first_version = not self.grader.version
+        is_first_version = not self.grader_version.version
         if is_first_version:
-            self.update(replace(self.register, lesson=lesson, grader_version=version))
-        elif version != self.grader.version or lesson != self.grader.lesson:
-            self.decide([GraderVersion(version=version, lesson=lesson)])
+            self.save_register(replace(self.register, lesson=lesson, grader_version=version))
+        elif version != self.grader_version.version or lesson != self.grader_version.handout_copy:
+            self.decide([GraderVersion(version=version, handout_copy=lesson)])
 
-    def keep(self, file: SubmittedFile) -> StoredFile:
+    def store_copy(self, file: SubmittedFile) -> StoredFile:
         """Store a copy of a student's file, and return its entry for the register. An unreadable file gets no copy."""
-        copy = "" if file.problem else store_copy(self.parts, file.name, file.data)
+        copy = "" if file.problem else store_copy(self.storage_path, file.name, file.data)
         return StoredFile(file.name, copy, file.problem, file.own_name)
 
     def files(self, submission: Submission) -> list[SubmittedFile]:
         """Return a submission's files, read from our copies. Raises DamagedError if a copy is lost."""
         submitted = []
         for file in submission.files:
-            data = self.read_copy(file.copy) if file.copy else b""
+            data = self.read_copy(file.copy_name) if file.copy_name else b""
             submitted.append(SubmittedFile(file.name, data, file.problem, file.own_name))
         return submitted
 
     def read_copy(self, name: str) -> bytes:
         """Return the content of a file in `copies/`. Raises DamagedError if it is gone, or no longer fits its name."""
-        path = self.parts / "copies" / name
+        path = self.storage_path / "copies" / name
         data = path.read_bytes() if path.is_file() else None
         if data is None or copy_name(name, data) != name:
             raise DamagedError(f"{path} is missing or damaged. Restore it from a backup, or grade its original again.")
@@ -307,7 +307,7 @@ class ResultsFolder:
         remembered = self._records.get(submission_id)
         if remembered and remembered.step not in self.undone:  # the step that stored it may have been undone since
             return remembered
-        record = record_files.load(self.parts, submission_id, self.undone)
+        record = record_files.load(self.storage_path, submission_id, self.undone)
         if self._step:
             self._records[submission_id] = record
         return record
@@ -323,8 +323,10 @@ class ResultsFolder:
             return record
         results = []
         for result in record.findings.results:
-            points_now = self.scheme.applied(result).score  # with any share that the instructor set for its mistake
-            results.append(self.handed_back.held(submission.id, result, points_now))
+            points_now = self.marking_scheme.with_instructors_share(
+                result
+            ).score  # with any share that the instructor set for its mistake
+            results.append(self.handed_back.raised_to_handed_back(submission.id, result, points_now))
         return replace(record, findings=replace(record.findings, results=results))
 
     def record_or_blank(self, submission: Submission) -> Record:
@@ -334,7 +336,7 @@ class ResultsFolder:
         findings = Findings.ungraded(self.lesson.questions.values(), [Flag.with_key("doubt.no-record")])
         return Record(submission=submission.id, grader_version="", isolation="", findings=findings)
 
-    def save(self, record: Record) -> None:
+    def save_record(self, record: Record) -> None:
         """Store a record, unless the same one is there already.
 
         A record that replaces another is part of the step under way, so that undoing the step brings the old one back.
@@ -347,27 +349,29 @@ class ResultsFolder:
                 return
             self._log_start_of_step()  # first, since it notes everyone's marks as they were before the step
             record = replace(record, step=self._step)
-        record_files.save(self.parts, record, old)  # which puts `old` aside, for an undo
+        record_files.save(self.storage_path, record, old)  # which puts `old` aside, for an undo
         self._records.pop(record.submission, None)
-        student_id = self.class_list.owners[record.submission]
+        student_id = self.class_list.owner_ids[record.submission]
         self._finals.pop(student_id, None)
         self._stamps = self._stamps_now()
 
-    def page(self, student_id: str) -> Path:
+    def feedback_path(self, student_id: str) -> Path:
         """Return the path of a student's page of feedback."""
         return self.path / "feedback" / f"{ids.key(student_id)}.html"
 
     def _work_out_mark(self, student: Student) -> FinalMark:
         """Return where a student's mark stands, without using or filling the cache of marks."""
-        policy = ClassPolicy(self.lesson, self.grader.version, self.scheme, self.class_list.deadline)
-        return final_mark_for(policy, student, self.record_or_blank(student.current))
+        policy = ClassPolicy(self.lesson, self.grader_version.version, self.marking_scheme, self.class_list.deadline)
+        return final_mark_for(policy, student, self.record_or_blank(student.counting_version))
 
     def _start_of_step(self) -> list[AnyDecision]:
         """Before a step's first write, note everyone's marks, and return the decision that starts the step in the log.
 
         The list is empty if no step is under way, or if its start is in the log already.
         """
-        if not self._step or self.has(self._step):  # the decision that starts a step has the step's id as its own
+        if not self._step or self.is_in_force(
+            self._step
+        ):  # the decision that starts a step has the step's id as its own
             return []
         self._standings_before = self.standings
         return [Step(id=self._step, step=self._step)]  # it is itself part of the step that it starts
@@ -379,7 +383,7 @@ class ResultsFolder:
 
     def _new_among(self, decisions: Iterable[AnyDecision]) -> list[AnyDecision]:
         """Return the decisions whose ids are not in force yet, with only one for each id."""
-        by_id = {decision.id: decision for decision in decisions if not self.has(decision.id)}
+        by_id = {decision.id: decision for decision in decisions if not self.is_in_force(decision.id)}
         return list(by_id.values())
 
     def _set_log(self, whole_log: list[AnyDecision]) -> None:
@@ -419,19 +423,20 @@ class ResultsFolder:
             student = self.class_list.owner(submission_id)
             # Whichever way the decision went, take it out, and then put it back if it is in force now.
             student.decisions = [earlier for earlier in student.decisions if earlier.id != decision.id]
-            if self.has(decision.id):
+            if self.is_in_force(decision.id):
                 student.decisions.append(decision)
             self._finals.pop(student.id, None)
 
     def _forget_all(self) -> None:
         """Forget the final marks and every cached property, so that they are worked out anew when asked for."""
         self._finals.clear()
-        for name in ("class_list", "scheme", "exported", "handed_back", "grader", "lesson"):
-            vars(self).pop(name, None)
+        for name, member in vars(ResultsFolder).items():
+            if isinstance(member, functools.cached_property):
+                vars(self).pop(name, None)  # where a cached property keeps its value
 
     def _stamps_now(self) -> list[object]:
         """Return stamps of the register, the log and the records on disk. A stamp changes when its file does."""
-        return [files.stamp(self.parts / name) for name in (REGISTER, DECISIONS, "records")]
+        return [files.stamp(self.storage_path / name) for name in (REGISTER, DECISIONS, "records")]
 
 
 def belong_together(stored_log: Log, register: Register) -> bool:

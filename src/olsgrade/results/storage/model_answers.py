@@ -64,25 +64,26 @@ def store(folder: ResultsFolder, course: Course) -> None:
     Nothing is stored if the course's notebooks cannot be read.
     """
     own_course = Course.around(folder.path)
-    is_working_inside_course = not course.away
+    is_working_inside_course = not course.outside_folder
     if own_course is None and is_working_inside_course:
         own_course = course
     assignment = Assignment(own_course or course, folder.register.assignment)
     with contextlib.suppress(FileNotFoundError, cells.UnreadableError):
-        handed_out = assignment.whole(assignment.released)
-        is_same_lesson = copy_name("lesson.ipynb", handed_out) == folder.grader.lesson  # both are named by content
+        handed_out = assignment.joined_content(assignment.handout_path)
+        # A copy is named after its content.
+        is_same_lesson = copy_name("lesson.ipynb", handed_out) == folder.grader_version.handout_copy
         may_replace = own_course is not None and is_same_lesson
         if may_replace or _load(folder) is None:  # rule 2, or rule 1
-            files.save(folder.parts / MODELS, ModelAnswers(answers=read(assignment)))
+            files.save(folder.storage_path / MODELS, ModelAnswers(answers=read(assignment)))
 
 
 def read(assignment: Assignment) -> dict[str, ModelAnswer]:
     """Return the model answers in the instructor's notebook of an assignment, by question."""
-    suite_files = list(assignment.suites.rglob("*.py"))
-    _, solution_cells = opened(assignment.whole(assignment.solution))  # the notebook's JSON, and its cells
+    suite_files = list(assignment.suites_folder.rglob("*.py"))
+    _, solution_cells = opened(assignment.joined_content(assignment.solution_path))
     answers = {}
     for cell in solution_cells:
-        question = assignment.lesson.questions.get(cell.tag)  # a question is named after its answer cell's nbgrader id
+        question = assignment.handout.questions.get(cell.tag)  # a question is named after its answer cell's nbgrader id
         if question is None:
             continue
         if question.kind.is_by_hand:  # a written question, which a person marks
@@ -132,6 +133,6 @@ def _without_delimiters(source: str) -> str:
 def _load(folder: ResultsFolder) -> dict[str, ModelAnswer] | None:
     """Return the model answers that the folder has stored, by question. None if their file is missing or damaged."""
     try:
-        return files.load(folder.parts / MODELS, ModelAnswers).answers
+        return files.load(folder.storage_path / MODELS, ModelAnswers).answers
     except DamagedError:
         return None

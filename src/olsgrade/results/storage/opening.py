@@ -125,7 +125,7 @@ def _check_can_set_up(path: Path, assignment: Assignment | None) -> None:
 def _set_up(path: Path, assignment: Assignment) -> None:
     """Write a new results folder's first files. The register comes last, so a folder that has one is complete."""
     _keep_out_of_git(path)
-    lesson = store_copy(path, "lesson.ipynb", assignment.whole(assignment.released))
+    lesson = store_copy(path, "lesson.ipynb", assignment.joined_content(assignment.handout_path))
     register = Register(assignment=assignment.name, id=secrets.token_hex(8), lesson=lesson)
     log.save(path / DECISIONS, Log(folder=register.id, decisions=[]))
     files.save_readably(path / REGISTER, register)

@@ -58,7 +58,7 @@ def register_submissions(
     for offer in offers:
         submission_id = registrar.enter(offer)
         submission_ids.append(submission_id)
-        if offer.incoming.vouched:
+        if offer.incoming.has_id_from_instructor:
             vouched_ids.append(submission_id)
     folder.add_submissions(registrar.submissions.values())
     if vouched_ids:
@@ -76,7 +76,7 @@ def passed_over(folder: ResultsFolder, submission_ids: list[str]) -> Iterator[Me
     for student in sorted(students, key=lambda student: student.id):
         if not student.versions:  # their submissions that are not removed
             yield message("grade.removed", student=student.id)
-        elif student.current.id not in given_ids:  # the version that counts
+        elif student.counting_version.id not in given_ids:  # the version that counts
             yield message("grade.other-version", student=student.id)
 
 
@@ -87,7 +87,7 @@ class _Registrar:
         """Start from the submissions that the folder has."""
         self.folder = folder
         self.submissions: dict[str, Submission] = {}  # by id
-        self.owners = dict(folder.class_list.owners)  # by a submission's id, the id of the student who has it now
+        self.owners = dict(folder.class_list.owner_ids)  # by a submission's id, the id of the student who has it now
         self.taken_ids: set[str] = set()  # the students' ids, folded to lower case
         # By a student's id, the ids of the submissions that came with that id or have it now.
         self.by_student: dict[str, list[str]] = defaultdict(list)
@@ -103,7 +103,7 @@ class _Registrar:
         """Read an incoming submission's files, store copies of them, and return it as an offer."""
         read_files = notebook_files.read_folder if whole_folder else notebook_files.read
         submitted_files = read_files(incoming.entries)
-        stored_files = [self.folder.keep(file) for file in submitted_files]
+        stored_files = [self.folder.store_copy(file) for file in submitted_files]
         works = self.works_by_copies.get(_copy_names(stored_files))  # known if the very same files came in before
         if not works:
             works = sorted({file.work() for file in submitted_files})
@@ -134,7 +134,7 @@ class _Registrar:
             origin=offer.origin,
             places=offer.places,
             files=offer.files,
-            works=offer.works,
+            work_digests=offer.works,
             flags=offer.incoming.flags,
             arrived=now(),
         )
@@ -159,7 +159,9 @@ class _Registrar:
         """
         student_id = offer.origin.student
         earlier = self._with_student_id(student_id)
-        if offer.incoming.vouched and any(self.owners[submission.id] == student_id for submission in earlier):
+        if offer.incoming.has_id_from_instructor and any(
+            self.owners[submission.id] == student_id for submission in earlier
+        ):
             return student_id  # rule 1
         for submission in reversed(earlier):  # rule 2
             if _same_source(offer, submission):
@@ -210,7 +212,8 @@ class _Registrar:
         """
         for known in self._with_student_id(owner) + self._with_student_id(offer.origin.student):
             is_owners = self.owners[known.id] == owner
-            is_candidate = is_owners or (_same_source(offer, known) and not offer.incoming.vouched)  # 1 or 2
+            # Cases 1 and 2.
+            is_candidate = is_owners or (_same_source(offer, known) and not offer.incoming.has_id_from_instructor)
             if is_candidate and _same_work(offer, known) and _same_attempt(offer, known):
                 return known
         return None
@@ -225,9 +228,9 @@ class _Registrar:
         """
         if not known.places:  # it is from an early release
             self.class_folders.add(offer.incoming.place.parent)
-            origin = replace(known.origin, attempt=offer.origin.attempt, feedback=offer.origin.feedback)
+            origin = replace(known.origin, attempt=offer.origin.attempt, feedback_name=offer.origin.feedback_name)
             stored_files = offer.files or known.files
-            return replace(known, origin=origin, places=offer.places, works=offer.works, files=stored_files)
+            return replace(known, origin=origin, places=offer.places, work_digests=offer.works, files=stored_files)
         saved_at = offer.origin.changed
         if saved_at and offer.origin.student == known.origin.student:
             last_saved_at = max(saved_at, known.origin.changed or saved_at)
@@ -247,9 +250,9 @@ class _Registrar:
             self.by_student[student_id].append(submission.id)
         # Its works are remembered only if they surely cover all its files, which those from an early release (without
         # places) may not. For files that are not remembered, `read` works them out again.
-        has_a_work_for_each_file = len(submission.files) == len(submission.works)
+        has_a_work_for_each_file = len(submission.files) == len(submission.work_digests)
         if submission.places and has_a_work_for_each_file:
-            self.works_by_copies[_copy_names(submission.files)] = submission.works
+            self.works_by_copies[_copy_names(submission.files)] = submission.work_digests
 
 
 def _let_count(folder: ResultsFolder, vouched_ids: list[str]) -> None:
@@ -258,8 +261,8 @@ def _let_count(folder: ResultsFolder, vouched_ids: list[str]) -> None:
     `vouched_ids` are the ids of that one student's submissions. If none of them counts yet, the last is chosen.
     """
     student = folder.class_list.owner(vouched_ids[0])  # any of them gives the same student
-    # `versions` are their submissions that are not removed. If there are any, `current` is the one that counts.
-    one_counts_already = student.versions and student.current.id in vouched_ids
+    # `versions` are their submissions that are not removed.
+    one_counts_already = student.versions and student.counting_version.id in vouched_ids
     if one_counts_already:
         return
     version_ids = [version.id for version in student.versions]
@@ -301,8 +304,8 @@ def _same_work(offer: _Offer, earlier: Submission) -> bool:
     Of a submission from an early release only the notebook is known, so any other files that come with it do not count.
     """
     if not earlier.places:  # it is from an early release, so its only work is that of its notebook
-        return earlier.works[0] in offer.works
-    return offer.works == earlier.works
+        return earlier.work_digests[0] in offer.works
+    return offer.works == earlier.work_digests
 
 
 def _same_attempt(offer: _Offer, earlier: Submission) -> bool:
@@ -325,4 +328,4 @@ def _own_names(stored_files: list[StoredFile]) -> set[str]:
 
 def _copy_names(stored_files: list[StoredFile]) -> tuple[str, ...]:
     """Return the names of our copies of these files. A copy is named after its content."""
-    return tuple(file.copy for file in stored_files)
+    return tuple(file.copy_name for file in stored_files)

@@ -50,18 +50,18 @@ def store(folder: ResultsFolder, assignment: Assignment) -> None:
     rubric or a quiz of this class may still have the text.
     """
     stored = _load(folder)
-    needed = sorted(assignment.translated.keys() & in_use(folder))  # `translated` has a notebook's path by language
-    lessons = {language: assignment.translated[language].read_bytes() for language in needed}
-    if assignment.lesson.language != ENGLISH:  # its "translated" notebook is then the one that was handed out
-        lessons[assignment.lesson.language] = assignment.whole(assignment.released)
+    needed = sorted(assignment.translated_paths.keys() & in_use(folder))
+    lessons = {language: assignment.translated_paths[language].read_bytes() for language in needed}
+    if assignment.handout.language != ENGLISH:  # its "translated" notebook is then the one that was handed out
+        lessons[assignment.handout.language] = assignment.joined_content(assignment.handout_path)
     for language, lesson in lessons.items():
         # A wording's `entries` and `plural` are for our messages, and its `texts` are the course's own, translated.
         in_course = languages.wording(assignment.course, language, assignment.name)
         earlier_texts = stored[language].wording.texts if language in stored else {}
         wording = Wording(in_course.entries, earlier_texts | in_course.texts, in_course.plural)
-        stored[language] = StoredTranslation(store_copy(folder.parts, "lesson.ipynb", lesson), wording)
+        stored[language] = StoredTranslation(store_copy(folder.storage_path, "lesson.ipynb", lesson), wording)
     if stored:
-        files.save(folder.parts / FILE, StoredTranslations(by_language=stored))
+        files.save(folder.storage_path / FILE, StoredTranslations(by_language=stored))
 
 
 def for_language(folder: ResultsFolder, language: str) -> Translation:
@@ -79,13 +79,13 @@ def for_language(folder: ResultsFolder, language: str) -> Translation:
 
 def in_use(folder: ResultsFolder) -> list[str]:
     """Return the languages of the class's notebooks, the commonest first. Without any notebook, that is English."""
-    counts = Counter(final.language for final in folder.finals if final.language)
+    counts = Counter(final.language for final in folder.final_marks if final.language)
     return [language for language, _ in counts.most_common()] or [ENGLISH]
 
 
 def by_language(folder: ResultsFolder) -> dict[str, Translation]:
     """Return the translations that the folder has stored. They are read again only if they or the lesson changed."""
-    return _cached_translations(folder, folder.grader.lesson, files.stamp(folder.parts / FILE))
+    return _cached_translations(folder, folder.grader_version.handout_copy, files.stamp(folder.storage_path / FILE))
 
 
 @functools.lru_cache(maxsize=4)
@@ -108,6 +108,6 @@ def _cached_translations(folder: ResultsFolder, lesson_copy: str, file_stamp: ob
 def _load(folder: ResultsFolder) -> dict[str, StoredTranslation]:
     """Return the entries of the folder's `languages.json`, or none if it is missing or damaged."""
     try:
-        return files.load(folder.parts / FILE, StoredTranslations).by_language
+        return files.load(folder.storage_path / FILE, StoredTranslations).by_language
     except DamagedError:
         return {}

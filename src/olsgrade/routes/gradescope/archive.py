@@ -57,9 +57,10 @@ def make(
     target = session.path / "export" / "gradescope.zip"
     with session.changing(assignment) as folder:
         case_set = sampling.draw(suite.load(assignment), whole_class.seed_for(folder, seed), saved=folder.case_set())
-        folder.use(assignment, case_set)  # from now on, the class is graded with these
+        folder.set_grader_version(assignment, case_set)  # from now on, the class is graded with these
         build(assignment, case_set, packages, visibility, target)
-    automatic_points = sum((assignment.lesson.exercises | assignment.lesson.tests).values())  # both map names to points
+    # Both map names to points.
+    automatic_points = sum((assignment.handout.exercises | assignment.handout.test_cells).values())
     return [
         message("gradescope.built", path=str(target), points=automatic_points, visibility=visibility, packages=packages)
     ]
@@ -85,14 +86,14 @@ def requirements(more: list[str]) -> list[str]:
 def build(assignment: Assignment, case_set: CaseSet, packages: list[str], visibility: str, target: Path) -> None:
     """Write the zip: Gradescope's two scripts, the course's files that grading needs, olsgrade, and the settings."""
     course_files = {
-        *_files_in(assignment.suites),
-        *_files_in(assignment.released.parent),  # the hand-out, with its data files
+        *_files_in(assignment.suites_folder),
+        *_files_in(assignment.handout_path.parent),  # the hand-out, with its data files
         *_files_in(assignment.course.root / TRANSLATIONS),
-        *assignment.translated.values(),  # the hand-out in its other languages
+        *assignment.translated_paths.values(),  # the hand-out in its other languages
     }
     # The other lessons' hand-outs go along, so that a notebook for one of them is recognised as that.
     for sibling in assignment.siblings:
-        course_files.update(sibling.notebooks(sibling.released))
+        course_files.update(sibling.notebooks(sibling.handout_path))
     with (
         files.writing(target) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,

@@ -70,7 +70,7 @@ class Invoker:
         lost_model = isinstance(function, ModelFunction) and function.lost_model  # its `fit` did not return the model
         args_after = tuple(map(wire.pack_argument, args))
         changed_args = args_after if args_after != call.args else ()
-        return replace(reply, args=changed_args, lost_model=lost_model)
+        return replace(reply, changed_args=changed_args, lost_model=lost_model)
 
     def _reply_for(self, result: object) -> Reply:
         """Pack a function's result as a reply.

@@ -50,7 +50,7 @@ class ExerciseNamespace:
         self._globals |= self._pending_stand_ins
         self._cleanup = contextlib.ExitStack()
         self._cleanup.enter_context(own_modules.importable(begin.modules))
-        if begin.older:  # imitate older versions of NumPy and Matplotlib
+        if begin.imitates_old_libraries:  # imitate older versions of NumPy and Matplotlib
             numpy_compat.restore()
 
     def close(self) -> None:
@@ -156,4 +156,4 @@ def _answer_batch(answer: Callable[[wire.Payload], wire.Reply], requests: list[w
         replies.append(answer(request))
         if time.monotonic() > deadline:
             break
-    return wire.Reply(several=replies)
+    return wire.Reply(batch_replies=replies)

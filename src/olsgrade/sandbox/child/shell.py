@@ -164,7 +164,9 @@ class _Kernel:
         self._figures.clear()
         refusals.noted.clear()
         text = self._stdout.take() + stderr_text
-        return wire.Outputs(text, complains=bool(stderr_text), line=error_line, pictures=pictures, refused=refused)
+        return wire.Outputs(
+            text, wrote_to_stderr=bool(stderr_text), line=error_line, pictures=pictures, refused=refused
+        )
 
     def _execute(self, source: str) -> tuple[object, BaseException | None]:
         """Run a cell's code in the event loop, and return its value and its exception. Either may be None.

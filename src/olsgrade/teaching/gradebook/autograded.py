@@ -37,14 +37,16 @@ def write(target: Path, folder: ResultsFolder, final: FinalMark) -> None:
     or, if that did not come through the exchange, the last version that did. If none did, only the notebook is written.
     """
     files.write(target, json.dumps(notebook(folder, final)).encode())
-    # The version that counts, `current`, is repeated at the end, so that it is the last of all.
-    origins = [version.origin for version in (*final.student.versions, final.student.current)]
+    # The version that counts is repeated at the end, so that it is the last of all.
+    origins = [version.origin for version in (*final.student.versions, final.student.counting_version)]
     # Only the exchange gives a time of handing in without being an LMS.
     from_the_exchange = [origin for origin in origins if origin.submitted and not origin.lms]
     if from_the_exchange:
         origin = from_the_exchange[-1]
         files.write(target.with_name("timestamp.txt"), f"{origin.submitted:%Y-%m-%d %H:%M:%S.%f} UTC".encode())
-        if secret := origin.feedback:  # for work from the exchange, this field has nbgrader's secret, if there was one
+        if (
+            secret := origin.feedback_name
+        ):  # for work from the exchange, this field has nbgrader's secret, if there was one
             files.write(target.with_name("submission_secret.txt"), secret.encode())
 
 
@@ -67,21 +69,22 @@ def notebook(folder: ResultsFolder, final: FinalMark) -> Json:
 def _changes_to_cells(folder: ResultsFolder, lesson: Lesson, final: FinalMark) -> dict[str, Json]:
     """Return the fields to replace in the lesson's cells to show this student's work, by each cell's nbgrader id."""
     changes = _without_self_checks(lesson)
-    all_results = folder.record_or_blank(final.student.current).findings.results
-    # `applied` puts in the share of the points that the instructor has set for a mistake.
-    results = [folder.scheme.applied(result) for result in all_results if result.name in final.scores]
+    all_results = folder.record_or_blank(final.student.counting_version).findings.results
+    results = [
+        folder.marking_scheme.with_instructors_share(result) for result in all_results if result.name in final.scores
+    ]
     for result in results:
         question = result.name
         score = final.scores[question]
         doubts = final.flags if result is results[0] else []  # all doubts are shown at the first question
         warnings = [str(message("feedback.attention", cause=doubt.cause)) for doubt in doubts]
         if isinstance(result, WrittenResult):
-            rubric = [_rubric_text(line) for line in score_reasons.rubric_lines(folder.scheme, score)]
+            rubric = [_rubric_text(line) for line in score_reasons.rubric_lines(folder.marking_scheme, score)]
             source = _paragraphs(warnings) + _answer_html(result) + _paragraphs(rubric)
             changes[question] = {"cell_type": "markdown", "source": source}
             continue
         outputs = _outputs(result, score_reasons.override_reasons(score), warnings)
-        if question in lesson.tests:  # the question is itself one of nbgrader's test cells
+        if question in lesson.test_cells:  # the question is itself one of nbgrader's test cells
             changes[question] = {"source": result.text, "outputs": outputs}
         else:  # an exercise: its answer cell gets the student's code, and its test cell gets the feedback
             changes[question] = {"source": result.text} if result.text else {}  # without code, the lesson's stub stays

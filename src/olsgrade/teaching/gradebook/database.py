@@ -190,7 +190,7 @@ class Gradebook:
         self._grade_cell_ids: dict[str, str] = {}  # by question
         self._solution_cell_ids: dict[str, str] = {}  # by question
         source_cell_ids = []
-        for name, metadata in lesson.roles.items():  # each cell's nbgrader metadata
+        for name, metadata in lesson.nbgrader_metadata.items():  # each cell's nbgrader metadata
             cell = lesson.by_tag[name]
             where = {"name": name, "notebook_id": self._notebook_id}
             source_id = self._upsert(

@@ -68,7 +68,7 @@ class StudentNote(msgspec.Struct):
             decision_id = self._decision_id(after.extension)
             pending.add([Extension(student=self.student, days=after.extension, via=VIA, id=decision_id)])
         for question, target in self.scores.items():  # the target is the submission and the answer that were shown
-            is_in_folder = target.submission in folder.class_list.owners and question in folder.lesson.points
+            is_in_folder = target.submission in folder.class_list.owner_ids and question in folder.lesson.points
             if not is_in_folder:
                 continue  # the folder is an older backup that lacks the submission, or the question is gone
             if after.grades[question] != before.grades[question]:

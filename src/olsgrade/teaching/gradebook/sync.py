@@ -4,7 +4,7 @@ The results folder is the truth, and stores what people said as decisions. A gra
 we leave notes in the gradebook of what we wrote, so whatever differs from them later was entered by a person.
 
 A gradebook is live for a folder if the folder still writes in it. Its `home` is the directory that it lies in, beside
-nbgrader's `autograded/`. A student's `key` is their id in the gradebook. See docs/nbgrader.md.
+nbgrader's `autograded/`. A student's `safe_id` is their id in the gradebook. See docs/nbgrader.md.
 """
 
 import datetime
@@ -100,12 +100,12 @@ def write(folder: ResultsFolder, home: Path, changed: list[FinalMark] | None = N
     if not path.exists():
         database.create(path)
     if home != folder.path:  # the course's gradebook. Its home is noted, in case the folder is moved
-        folder.update(replace(folder.register, gradebook=str(home)))
+        folder.save_register(replace(folder.register, gradebook=str(home)))
     with database.opened(path, folder.register.assignment) as book:
         with book.transaction():
             messages = _take_over(folder, book, home) if changed is None else []
             _write_assignment(folder, book)
-        finals = iter(folder.finals if changed is None else changed)
+        finals = iter(folder.final_marks if changed is None else changed)
         while batch := list(itertools.islice(finals, STUDENTS_PER_TRANSACTION)):
             with book.transaction():
                 for final in batch:
@@ -216,7 +216,7 @@ def _take_over(folder: ResultsFolder, book: Gradebook, home: Path) -> list[Messa
     """
     assignment_note = last_written.assignment_note(book)
     written_keys = last_written.student_notes(book).keys()
-    class_keys = {student.key for student in folder.class_list.students}
+    class_keys = {student.safe_id for student in folder.class_list.students}
     entered = book.entered()
     # If we never wrote here, any scores are those of a class that nbgrader itself graded.
     is_foreign = _is_foreign(folder, assignment_note) if assignment_note else book.has_scores()
@@ -249,7 +249,7 @@ def _write_student(folder: ResultsFolder, book: Gradebook, home: Path, final: Fi
 
     Nothing is written either if a person has changed the student's rows, and that change has not been collected yet.
     """
-    key = final.student.key
+    key = final.student.safe_id
     note = last_written.student_notes(book, key).get(key)
     now = book.entered(key).get(key)  # their marks and comments as the gradebook has them, if it has the student
     if note and now and note.differs(now):
@@ -261,9 +261,9 @@ def _write_student(folder: ResultsFolder, book: Gradebook, home: Path, final: Fi
         return
     entered = _as_entered(final)
     automatic = {question: score.automatic for question, score in final.scores.items()}
-    points_to_lose = max(final.total or 0, 0)  # the total is before the penalty, and None while it is not known
+    points_to_lose = max(final.total_before_penalty or 0, 0)  # the total is None while it is not known
     penalty = min(final.penalty, points_to_lose)  # with more, nbgrader's feedback would go below 0
-    targets = {question: Target(score.submission, score.answer) for question, score in final.scores.items()}
+    targets = {question: Target(score.submission, score.answer_digest) for question, score in final.scores.items()}
     autograded.write(notebook_path, folder, final)
     book.write_student(key, Computed(final.student.name, final.submitted, penalty, automatic), entered)
     book.set_note(key, StudentNote(final.student.id, targets, entered, digest, new_stamp()))

@@ -132,13 +132,13 @@ class BoardBuilder:
         """
         folder = self.folder
         models = model_answers.stored_in(folder)
-        finals = [final for final in folder.finals if final.has_record]
+        finals = [final for final in folder.final_marks if final.has_record]
         students = [self._student_answers(final) for final in finals]
         by_hand_first = sorted(folder.lesson.questions.values(), key=lambda question: not question.kind.is_by_hand)
         questions = [_board_question(folder, question, models[question.name], students) for question in by_hand_first]
         return Board(
             questions,
-            students={final.student.current.id: final.student.label for final in finals},
+            students={final.student.counting_version.id: final.student.label for final in finals},
             flagged=[_flagged_student(final) for final in finals if final.flags],
             rendered=typeset_texts(questions),
         )
@@ -149,7 +149,7 @@ class BoardBuilder:
         cached = self._cache.get(student.id)
         if cached and cached.final is final:  # the folder keeps the same object until the mark may have changed
             return cached
-        results = self.folder.record_or_blank(student.current).findings.by_name
+        results = self.folder.record_or_blank(student.counting_version).findings.by_name
         answers = {}
         texts = {}
         for name, question in self.folder.lesson.questions.items():
@@ -167,22 +167,22 @@ class BoardBuilder:
         # Identical answers that can be grouped share their `content`. For any other, the submission's id sets it apart.
         set_apart_by = "" if can_be_grouped else score.submission
         mark = None if score.is_stale else score.mark
-        is_unread = not score.answer  # that is the answer's digest, which is empty if it could not be read
+        is_unread = not score.answer_digest  # that is the answer's digest, which is empty if it could not be read
         mistake = result.mistake if result and result.score is not None else None  # only of a graded answer
         unsettled_grader_flag = result.flag if result and result.flag in final.flags else None
         changed_lines = answer_changes.changed_lines(self.folder, score)
-        # `said` has all the marks and comments that were ever given on this answer.
-        withdrawals = [decision for decision in score.said if isinstance(decision, Mark) and decision.withdraws]
+        # The opinions are all the marks and comments that were ever given on this answer.
+        withdrawals = [decision for decision in score.all_opinions if isinstance(decision, Mark) and decision.withdraws]
         return BoardAnswer(
-            target=Target(score.submission, score.answer),
-            content=files.digest(score.question, set_apart_by, score.answer)[:16],
+            target=Target(score.submission, score.answer_digest),
+            content=files.digest(score.question, set_apart_by, score.answer_digest)[:16],
             given=ManualMark.from_mark(mark) if mark else ManualMark(),
             comment=score.comment,
             automatic=score.automatic,
             extra=mark.extra if mark else None,
             is_unread=is_unread,
             # The submission has a total only once every exercise has points, as when someone marked them by hand.
-            awaits_file=is_unread and final.total is None,
+            awaits_file=is_unread and final.total_before_penalty is None,
             mistake=mistake.key if mistake else "",
             is_unexplained=unexplained.is_unseen(final, question.name),
             engines=result.score if result else None,
@@ -212,7 +212,7 @@ def _board_question(
 ) -> BoardQuestion:
     """Describe one question, with its model answer, its rubric, the mistakes made in it, and all students' answers."""
     name = question.name
-    scheme = folder.scheme
+    scheme = folder.marking_scheme
     mistake_per_student = [student.final.mistakes.get(name) for student in students]
     mistakes = {mistake.key: mistake for mistake in mistake_per_student if mistake}
     return BoardQuestion(
@@ -223,8 +223,8 @@ def _board_question(
         is_code=question.kind.is_code,
         prompt=str(markup.question(folder.lesson, name)),
         model=model.text if question.kind.is_code else str(markup.render_shared(model.text, model.pictures)),
-        rubric=[BoardRubricItem(item.item, item.text, item.points) for item in rubric.current(scheme, name, model)],
-        objections=[_objection_text(edit) for edit in scheme.objections(name)],
+        rubric=[BoardRubricItem(item.item_id, item.text, item.points) for item in rubric.current(scheme, name, model)],
+        objections=[_objection_text(edit) for edit in scheme.overtaken_changes(name)],
         shares={mistake: share for (exercise, mistake), share in scheme.shares.items() if exercise == name},
         mistakes={key: str(prose(mistake.title)) for key, mistake in mistakes.items()},
         answers=_answers_in_order(name, students),
@@ -263,15 +263,15 @@ def _mark_options(score: QuestionScore) -> list[MarkOption]:
     if not (score.mark and score.flag):
         return []
     earlier_submission = score.mark.submission if score.is_stale else ""
-    is_lone_stale_mark = score.is_stale and not score.rivals  # `rivals` are the marks that disagree with `score.mark`
-    # A marker is known by their name (`by`) and, if they sent in a file, by an id (`marker`).
-    comments_by_marker = {(comment.by, comment.marker): comment.text for comment in score.comments}
+    is_lone_stale_mark = score.is_stale and not score.disagreeing_marks
+    # A marker is known by their name (`by`) and, if they sent in a file, by an id.
+    comments_by_marker = {(comment.by, comment.marker_id): comment.text for comment in score.comments}
     options = []
-    for mark in (score.mark, *score.rivals):
+    for mark in (score.mark, *score.disagreeing_marks):
         if is_lone_stale_mark:
             text = score.comment or score.earlier_comment
         else:
-            text = comments_by_marker.get((mark.by, mark.marker), "")
+            text = comments_by_marker.get((mark.by, mark.marker_id), "")
         options.append(MarkOption(mark.by, ManualMark.from_mark(mark), text, earlier_submission))
     return options
 
@@ -279,7 +279,7 @@ def _mark_options(score: QuestionScore) -> list[MarkOption]:
 def _flagged_student(final: FinalMark) -> FlaggedStudent:
     """Describe a student who needs attention: their flags, and the ways in which the page can settle those."""
     return FlaggedStudent(
-        final.student.current.id,
+        final.student.counting_version.id,
         flags=[flag_text(flag, questions=final.scores) for flag in final.flags],
         can_stand=bool(final.dismissible_flags),
         has_old_marks=any(score.flag for score in final.scores.values()),  # a score's flag is on a marker's mark

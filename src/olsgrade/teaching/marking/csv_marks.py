@@ -104,14 +104,14 @@ def _version_seen(cell: Cell) -> str:
     That is the student's version that counts, unless it came in after the file was saved. Then it is the last version
     that had come in by that time, if there is one.
     """
-    current = cell.student.current
+    current = cell.student.counting_version
     in_time = [version for version in cell.student.versions if version.arrived <= cell.saved]
     return in_time[-1].id if (current.arrived > cell.saved and in_time) else current.id
 
 
 def _current_score(pending: PendingMarks, cell: Cell) -> QuestionScore:
     """Return where the cell's question stands in the student's version that counts, with all that is pending so far."""
-    return pending.score(cell.question, Target(cell.student.current.id, UNKNOWN_ANSWER))
+    return pending.score(cell.question, Target(cell.student.counting_version.id, UNKNOWN_ANSWER))
 
 
 def _has_value(score: QuestionScore, value: Value) -> bool:
@@ -130,8 +130,8 @@ def _what_it_replaced(pending: PendingMarks, cell: Cell, before: QuestionScore) 
 
     A score `is_by_hand` if it has a marker's points on the present answer, so such a score is never stale.
     """
-    if not before.said and not before.is_stale:
-        return  # there was no mark or comment on this answer (`said`), and no mark on an earlier one
+    if not before.all_opinions and not before.is_stale:
+        return  # there was no mark or comment on this answer, and no mark on an earlier one
     after = _current_score(pending, cell)
     row = {"student": cell.student.id, "question": cell.question}
     if before.is_by_hand and before.points != after.points:
@@ -191,7 +191,7 @@ def _imported_before(student: Student) -> list[Mark | Comment]:
     return [
         decision
         for decision in student.decisions
-        if isinstance(decision, Mark | Comment) and decision.marker == SPREADSHEET
+        if isinstance(decision, Mark | Comment) and decision.marker_id == SPREADSHEET
     ]
 
 
@@ -247,7 +247,7 @@ def _find_student(folder: ResultsFolder, text: str, saved: datetime.datetime) ->
     while other work had come in under the same id before, in any letter case.
     """
     student = folder.class_list.student(text)
-    first_submission = student.history[0]
+    first_submission = student.versions_with_removed[0]
     if first_submission.arrived > saved:
         for past_id, submissions in folder.class_list.numbered.items():  # all that ever came in under each id
             was_in_use = submissions and submissions[0].arrived <= saved  # they are oldest first

@@ -128,14 +128,15 @@ def _enter_item(pending: PendingMarks, change: SetItem, source: MarkSource) -> I
     """
     question = change.question
     pending.adopt_rubric(question)
-    old = pending.scheme.items(question).get(change.item)  # the wording that counts so far. None for a new item
-    is_someone_elses_wording = old is not None and old.marker != source.marker
+    # The wording that counts so far. It is None for a new item.
+    old = pending.scheme.items_with_removed(question).get(change.item)
+    is_someone_elses_wording = old is not None and old.marker_id != source.marker
     if change.before == change.after and is_someone_elses_wording:
         return
     is_entered = pending.enter_item(change, source)
     if not is_entered:
         return
-    new = pending.scheme.items(question)[change.item]
+    new = pending.scheme.items_with_removed(question)[change.item]
     if wording_of(new) != change.after:  # someone else changed the item meanwhile, and their wording counts
         yield message("import.item-not-taken", question=question, by=source.by, text=change.after.text)
     elif new.text:

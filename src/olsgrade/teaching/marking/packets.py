@@ -110,7 +110,7 @@ def _packet(folder: ResultsFolder, name: str, portion: Portion) -> bytes:
     for question in portion:
         for group in _unmarked_groups(question):
             authors = [folder.class_list.owner(answer.target.submission) for answer in group]
-            record = folder.record(authors[0].current)  # the answers are identical, so any author's will do
+            record = folder.record(authors[0].counting_version)  # the answers are identical, so any author's will do
             html_by_content[group[0].content] = renderer.html(record, question.name, authors) if record else ""
     assignment = folder.register.assignment
     data = {

@@ -34,10 +34,10 @@ VIA = "the marking page"  # what these decisions are said to have come through
 
 def decisions_for(folder: ResultsFolder, change: AnyChange) -> list[AnyDecision]:
     """Return the decisions that a change stands for, without entering them. Raise UserError if it must be refused."""
-    if folder.has(f"{change.id}/0"):
+    if folder.is_in_force(f"{change.id}/0"):
         return []  # it was stored before, and only our reply to the page was lost
     if change.undoes:
-        return _numbered([Undo(change=change.undoes, via=VIA)], change)
+        return _numbered([Undo(undone_id=change.undoes, via=VIA)], change)
     pending = PendingMarks(folder)
     match change:
         case SetMark() | SetComment():
@@ -76,15 +76,16 @@ def _was_on_view(earlier: MarkerDecision, change: AnyChange) -> bool:
         case Comment(), SetComment():
             return earlier.text in (change.before, *change.offered)
         case RubricItem(), SetItem():
-            # Only an assistant's edit has a `marker`. The page shows all of those, also the ones that were not taken.
-            is_from_a_packet = bool(earlier.marker)
+            # Only an assistant's edit has a `marker_id`. The page shows all of those, also the ones that were not
+            # taken.
+            is_from_a_packet = bool(earlier.marker_id)
             return is_from_a_packet or wording_of(earlier) == change.before
     return False
 
 
 def _share(folder: ResultsFolder, change: SetShare) -> MistakeShare:
     """Return the decision that sets the share of the points for a mistake. Refuse it if no answer has that mistake."""
-    mistakes_made = (final.mistakes.get(change.question) for final in folder.finals)
+    mistakes_made = (final.mistakes.get(change.question) for final in folder.final_marks)
     if not any(mistake and mistake.key == change.mistake for mistake in mistakes_made):
         raise UserError("No answer has that mistake any more. Look at it again.")
     return MistakeShare(question=change.question, mistake=change.mistake, share=change.after, via=VIA)
@@ -97,13 +98,14 @@ def _settle(pending: PendingMarks, change: Settle) -> list[AnyDecision]:
     """
     folder = pending.folder
     student = pending.student(change.submission)  # raises if the folder has no such submission
-    is_same_version = student.versions and student.current.id == change.submission  # a removed student has no versions
+    # A removed student has no versions.
+    is_same_version = student.versions and student.counting_version.id == change.submission
     if is_same_version:
-        final = folder.final(folder.class_list.owner(change.submission))  # the folder's own: `student` is a copy
+        final = folder.final_mark(folder.class_list.owner(change.submission))  # the folder's own: `student` is a copy
         # `causes` has the ids of the flags that the page showed.
         saw_all_flags = all(board.flag_text(flag).id in change.causes for flag in final.flags)
         if saw_all_flags:
-            return corrections.resolve(final, folder.scheme, change.drops_old_marks, VIA)
+            return corrections.resolve(final, folder.marking_scheme, change.drops_old_marks, VIA)
     raise UserError("The student's work was changed elsewhere meanwhile. Look at it again.")
 
 
@@ -112,4 +114,6 @@ def _let_stand(pending: PendingMarks, change: LetStand) -> Iterator[Resolution]:
     for question, targets in change.answers.items():
         for target in targets:
             score = pending.score(question, target)
-            yield Resolution(submission=score.submission, flags=[unexplained.identity(question, score.answer)], via=VIA)
+            yield Resolution(
+                submission=score.submission, flags=[unexplained.identity(question, score.answer_digest)], via=VIA
+            )

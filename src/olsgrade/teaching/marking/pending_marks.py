@@ -36,7 +36,7 @@ class PendingMarks:
 
     def __init__(self, folder: ResultsFolder) -> None:
         self.folder = folder
-        self.scheme = folder.scheme  # the class's rubrics and shares, with the pending rubric items
+        self.scheme = folder.marking_scheme  # the class's rubrics and shares, with the pending rubric items
         self.decisions: list[AnyDecision] = []
         self._ids: set[str] = set()
         self._by_student: dict[str, list[AnswerDecision]] = defaultdict(list)  # the pending marks and comments
@@ -54,18 +54,22 @@ class PendingMarks:
         """Add a change to a rubric item. Return False if the rules pass it over, as for a repeat."""
         self.adopt_rubric(change.question)
         item = RubricItem(
-            question=change.question, item=change.item, text=change.after.text.strip(), points=change.after.points
+            question=change.question, item_id=change.item, text=change.after.text.strip(), points=change.after.points
         )
         return self.add(entering.item(item, source, self.scheme))
 
     def add(self, decisions: Iterable[AnyDecision]) -> bool:
         """Add the decisions whose ids are neither in the folder nor pending, and return whether there were any."""
-        new = [decision for decision in decisions if not self.folder.has(decision.id) and decision.id not in self._ids]
+        new = [
+            decision
+            for decision in decisions
+            if not self.folder.is_in_force(decision.id) and decision.id not in self._ids
+        ]
         for decision in new:
             self.decisions.append(decision)
             self._ids.add(decision.id)
             if isinstance(decision, AnswerDecision):
-                student_id = self.folder.class_list.owners[decision.submission]
+                student_id = self.folder.class_list.owner_ids[decision.submission]
                 self._by_student[student_id].append(decision)
         if any(isinstance(decision, RubricItem) for decision in new):
             self.scheme = MarkingScheme([*self.folder.decisions, *self.decisions])
@@ -85,13 +89,15 @@ class PendingMarks:
         in_lesson = self.folder.lesson.questions.get(question)
         if in_lesson is None or not in_lesson.kind.is_by_hand:
             raise UserError(f"There is no written question {question!r}.")
-        if not self.scheme.items(question):  # no item was ever stored. One that was removed since still counts
+        if not self.scheme.items_with_removed(
+            question
+        ):  # no item was ever stored. One that was removed since still counts
             model_answer = model_answers.stored_in(self.folder)[question]
             self.add(rubric.from_solution(question, model_answer))
 
     def student(self, submission: str) -> Student:
         """Return the student whose submission has this id, with their pending marks and comments added."""
-        if submission not in self.folder.class_list.owners:
+        if submission not in self.folder.class_list.owner_ids:
             raise UserError("It is about an answer that this results folder does not have.")
         student = self.folder.class_list.owner(submission)
         return dataclasses.replace(student, decisions=student.decisions + self._by_student[student.id])
@@ -113,4 +119,4 @@ class PendingMarks:
         student = self.student(target.submission)
         record = self.record(target.submission)
         score = scores({question: maxima[question]}, self.scheme, student, record)[question]
-        return score if score.answer else replace(score, answer=target.answer)  # both are digests
+        return score if score.answer_digest else replace(score, answer_digest=target.answer)  # both are digests

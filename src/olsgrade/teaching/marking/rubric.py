@@ -12,7 +12,7 @@ from olsgrade.results.storage.model_answers import ModelAnswer
 
 def current(scheme: MarkingScheme, question: str, model_answer: ModelAnswer) -> list[RubricItem]:
     """Return the question's rubric: the one stored in the folder's `scheme` if there is one, or else the solution's."""
-    is_stored = scheme.items(question)  # unlike `rubric`, this has the removed items too
+    is_stored = scheme.items_with_removed(question)  # unlike `rubric`, this has the removed items too
     return scheme.rubric(question) if is_stored else from_solution(question, model_answer)
 
 
@@ -24,7 +24,11 @@ def from_solution(question: str, model_answer: ModelAnswer) -> list[RubricItem]:
     """
     return [
         RubricItem(
-            question=question, item=files.digest(position, line)[:8], text=line.text, points=line.points, via="solution"
+            question=question,
+            item_id=files.digest(position, line)[:8],
+            text=line.text,
+            points=line.points,
+            via="solution",
         )
         for position, line in enumerate(model_answer.scheme)
     ]

@@ -12,7 +12,7 @@ from olsgrade.results.storage.folder import ResultsFolder
 
 def count_unseen(folder: ResultsFolder) -> int:
     """Count the class's unexplained answers that nobody has marked or let stand."""
-    return sum(is_unseen(final, question) for final in folder.finals for question in final.scores)
+    return sum(is_unseen(final, question) for final in folder.final_marks for question in final.scores)
 
 
 def is_unseen(final: FinalMark, question: str) -> bool:
@@ -21,7 +21,7 @@ def is_unseen(final: FinalMark, question: str) -> bool:
     if not score.is_unexplained or score.is_by_hand:  # by hand: a marker gave it points
         return False
     resolutions = (decision for decision in final.student.decisions if isinstance(decision, Resolution))
-    return not any(identity(question, score.answer) in resolution.flags for resolution in resolutions)
+    return not any(identity(question, score.answer_digest) in resolution.flags for resolution in resolutions)
 
 
 def identity(question: str, answer_digest: str) -> FlagIdentity:

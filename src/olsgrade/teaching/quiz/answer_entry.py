@@ -139,7 +139,7 @@ def _page_named(quizzes: Quizzes, name: str, quiz: int) -> QuizPage:
         return labelled_page
     # A student. A printed id must be typed exactly.
     person = _person_named(quizzes, name, printed_page=pages_by_printed_id.get(name))
-    return _page_they_sat(quizzes.theirs(person, quiz), name)
+    return _page_they_sat(quizzes.pages_of_person(person, quiz), name)
 
 
 def _person_named(quizzes: Quizzes, name: str, printed_page: QuizPage | None) -> Person:

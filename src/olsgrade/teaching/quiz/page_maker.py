@@ -66,14 +66,14 @@ class PageMaker:
         self._small_calls = functools.cache(self._draw_small_calls)
         self._prompts = subject_questions.prompts_for(quiz, printed, self._rng("prompts"))
 
-    def problems(self, label: str, programs: Programs) -> list[QuizQuestion]:
+    def questions_for(self, label: str, programs: Programs) -> list[QuizQuestion]:
         """Return the five questions for the page with this label. `programs` is the student's code, if there is any.
 
         All five are drawn from the author's prompts. Each of the first two is then replaced by a question on the
         student's code, if that code gives a fair one.
         """
         rng = self._rng(label)
-        with blaming(self._assignment.suites / QUIZ):
+        with blaming(self._assignment.suites_folder / QUIZ):
             questions = [subject_questions.question_from(prompt, self._suites, rng) for prompt in self._prompts]
         if not programs:
             return questions
@@ -93,8 +93,9 @@ class PageMaker:
         graded: a result's `text` is the code of any helpers, followed by the source of that copy's cell.
         """
         notebook = notebook_choice.choose(self._assignment, handed_in, one_student=True)
-        # `notebook.beside` are the other files that the student handed in, and `data` are the assignment's own.
-        answers = Answers(self._lesson_in(findings.language), notebook.cells, notebook.beside | self._assignment.data)
+        answers = Answers(
+            self._lesson_in(findings.language), notebook.cells, notebook.other_files | self._assignment.data_files
+        )
         graded_copies = {}
         for result in findings.exercises:
             for copy in answers.copies.get(result.name, ()):
@@ -146,7 +147,7 @@ class PageMaker:
         for method in self._suites[exercise].exercise.sound_methods[:METHODS_TRIED]:
             # Make a notebook whose only cell is this method, and find the statements that the grader would run for it.
             cell = Cell(number=1, kind="code", source=method.as_answer(exercise), tag=exercise)
-            namespace = Answers(self._assignment.lesson, [cell], handed_in={}).namespace(chosen={})
+            namespace = Answers(self._assignment.handout, [cell], handed_in={}).namespace(chosen={})
             program = namespace.program(exercise, leave_out=(), extent=Extent.NEEDED)
             if self.on_code(exercise, program, self._rng(exercise)):
                 count += 1

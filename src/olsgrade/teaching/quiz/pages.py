@@ -61,7 +61,7 @@ class QuizPage(msgspec.Struct, frozen=True):
     language: str
     heading: str
     rules: str
-    problems: list[QuizQuestion]
+    questions: list[QuizQuestion] = msgspec.field(name="problems")
 
     @property
     def is_spare(self) -> bool:
@@ -81,7 +81,7 @@ class QuizPage(msgspec.Struct, frozen=True):
     @property
     def numbered(self) -> dict[int, QuizQuestion]:
         """The questions by their number, which goes on from the quiz before: a first resit starts at 6."""
-        return dict(enumerate(self.problems, start=LENGTH * self.quiz + 1))
+        return dict(enumerate(self.questions, start=LENGTH * self.quiz + 1))
 
 
 class QuizPages(Stored, frozen=True, kw_only=True):

@@ -37,7 +37,7 @@ class QuizAttempt(NamedTuple):
 
     page: QuizPage
     answers: dict[int, str]  # by the question's number. "" was left blank, and a missing one has not been entered
-    counted: list[int]  # the numbers of the questions that are not dropped
+    counted_questions: list[int]  # the numbers of the questions that are not dropped
 
     @property
     def is_excused(self) -> bool:
@@ -47,12 +47,12 @@ class QuizAttempt(NamedTuple):
     @property
     def not_entered(self) -> list[int]:
         """The numbers of the questions that count, but for which no answer has been entered yet."""
-        return [number for number in self.counted if number not in self.answers]
+        return [number for number in self.counted_questions if number not in self.answers]
 
     @property
-    def right(self) -> int:
+    def right_count(self) -> int:
         """How many of the questions that count have the right answer."""
-        return sum(self.answers.get(number) == self.page.numbered[number].answer for number in self.counted)
+        return sum(self.answers.get(number) == self.page.numbered[number].answer for number in self.counted_questions)
 
     @property
     def has_mark(self) -> bool:
@@ -65,7 +65,7 @@ class Quizzes:
 
     def __init__(self, folder: ResultsFolder) -> None:
         self._folder = folder
-        self.name = f"{folder.title}-quiz"
+        self.name = f"{folder.standard_name}-quiz"
         self.pages: dict[str, QuizPage] = {}  # by id
         self.answers: dict[str, dict[int, str]] = defaultdict(dict)  # by the page's id, then the question's number
         self.answered_by_name: set[str] = set()  # the pages whose answers were entered under a student's name
@@ -100,14 +100,14 @@ class Quizzes:
         return max((page.quiz + 1 for page in self.pages.values()), default=0)
 
     @property
-    def is_sat(self) -> bool:
+    def has_answers(self) -> bool:
         """Whether any answer has been entered for any page."""
         return any(self.answers.values())
 
     @property
     def maximum(self) -> int:
         """The most points on the first quiz, which is 5 less its dropped questions. A resit's mark is scaled to it."""
-        return len(self.counted(quiz=0))
+        return len(self.counted_questions(quiz=0))
 
     def name_of(self, quiz: int) -> str:
         """Return the name of a quiz's marks in the term's table, and in an LMS.
@@ -118,7 +118,7 @@ class Quizzes:
             return self.name
         return f"{self.name}{RESIT}" if quiz == 1 else f"{self.name}{RESIT}-{quiz}"
 
-    def counted(self, quiz: int) -> list[int]:
+    def counted_questions(self, quiz: int) -> list[int]:
         """Return the numbers of this quiz's questions that are not dropped."""
         first = LENGTH * quiz + 1
         return [number for number in range(first, first + LENGTH) if number not in self.dropped]
@@ -130,16 +130,16 @@ class Quizzes:
 
     def attempt(self, page: QuizPage) -> QuizAttempt:
         """Return a page together with the answers that have been entered for it so far."""
-        return QuizAttempt(page, self.answers[page.id], self.counted(page.quiz))
+        return QuizAttempt(page, self.answers[page.id], self.counted_questions(page.quiz))
 
     def person_of(self, page: QuizPage) -> Person | None:
         """Return the person whom a page was printed for, or who took it as a spare. None if it is nobody's."""
         # An *owner* holds the ids that a person had on getting the page. It is None for a spare that nobody took, or
-        # that was given back. `owning` finds who that person is now.
+        # that was given back.
         owner = self._spares_taken[page.id].owner if page.id in self._spares_taken else page.owner
-        return self.people.owning(owner) if owner else None
+        return self.people.with_page_owner(owner) if owner else None
 
-    def theirs(self, person: Person, quiz: int) -> list[QuizPage]:
+    def pages_of_person(self, person: Person, quiz: int) -> list[QuizPage]:
         """Return a person's pages in one quiz. A spare page that they took comes before their own."""
         pages = [page for page in self._pages_by_person[person] if page.quiz == quiz]
         return sorted(pages, key=lambda page: not page.is_spare)
@@ -158,7 +158,7 @@ class Quizzes:
         last_quiz = max((attempt.page.quiz for attempt in candidates), default=None)
         return [attempt for attempt in candidates if attempt.page.quiz == last_quiz]
 
-    def outcome(self, person: Person, quiz: int = 0) -> OutgoingMark:
+    def mark_of(self, person: Person, quiz: int = 0) -> OutgoingMark:
         """Return a person's mark on one quiz, or else the reason why they have none.
 
         The mark is scaled to the first quiz's maximum. So 3 right of the 4 that count on a resit give 3.75, if the
@@ -175,7 +175,7 @@ class Quizzes:
             return OutgoingMark(None, message("outcome.two-pages", pages=(rival.page.label for rival in attempts)))
         if attempt.not_entered:
             return OutgoingMark(None, message("outcome.quiz-lacking", questions=map(str, attempt.not_entered)))
-        return OutgoingMark(attempt.right * self.maximum / len(attempt.counted), is_earned=True)
+        return OutgoingMark(attempt.right_count * self.maximum / len(attempt.counted_questions), is_earned=True)
 
     def shown_to(self, person: Person) -> QuizAttempt | None:
         """Return the attempt that a person's feedback shows: the last that they sat, among the released quizzes.
@@ -187,7 +187,7 @@ class Quizzes:
 
     def _add_pages(self, decision: QuizPagesAdded) -> None:
         """Take in the pages from the decision's stored file, and note a resit that was made under the old rule."""
-        stored = _decode_pages(self._folder.read_copy(decision.copy))  # `copy` is the name of that file
+        stored = _decode_pages(self._folder.read_copy(decision.copy_name))
         self.pages |= {page.id: page for page in stored.pages}
         is_resit = decision.quiz > 0
         if is_resit and stored.format <= LAST_FORMAT_WITH_OLD_RULE:

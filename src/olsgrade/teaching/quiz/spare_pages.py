@@ -30,9 +30,9 @@ def give(draft: ResultsFolder, text: str, quiz: int) -> list[Message]:
     taker = before.people.named(student_id) if student_id else None
     # Up to two people are affected, and we note which pages each has before the change. The previous taker comes first,
     # so that their answers have left the spare page when those of the new taker move to it.
-    old_pages_by_person = {person: before.theirs(person, quiz) for person in (previous_taker, taker) if person}
-    # A person's `owner` is the set of ids by which a page is tied to them.
-    draft.assume([SpareTaken(page=spare.id, owner=taker.owner if taker else None, via="quiz")])
+    old_pages_by_person = {person: before.pages_of_person(person, quiz) for person in (previous_taker, taker) if person}
+    # A person's `page_owner` is the set of ids by which a page is tied to them.
+    draft.assume([SpareTaken(page=spare.id, owner=taker.page_owner if taker else None, via="quiz")])
     messages = []
     for person, old_pages in old_pages_by_person.items():
         if old_pages:
@@ -52,7 +52,7 @@ def _move_answers(draft: ResultsFolder, person: Person, old_page: QuizPage) -> l
     is_own_page = not old_page.is_spare  # its answers can only have been entered under its student's name
     were_entered_by_name = is_own_page or old_page.id in quizzes.answered_by_name
     # `person` is from before the spare page changed hands, so they are looked up anew.
-    their_pages = quizzes.theirs(quizzes.people.named(person.id), old_page.quiz)
+    their_pages = quizzes.pages_of_person(quizzes.people.named(person.id), old_page.quiz)
     if not (answers and were_entered_by_name and their_pages):
         return []
     new_page = their_pages[0]  # a spare page that they took, or else their own

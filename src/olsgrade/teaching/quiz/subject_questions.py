@@ -43,7 +43,7 @@ def shortage(assignment: Assignment, quiz: Quiz) -> str:
         return ""
     return (
         f"{assignment.name} has too few questions for a quiz. A page without a student's code takes {LENGTH}, so add "
-        f"{LENGTH - count} to {assignment.suites / QUIZ}, with @quiz.question or @quiz.mistakes. "
+        f"{LENGTH - count} to {assignment.suites_folder / QUIZ}, with @quiz.question or @quiz.mistakes. "
         "See docs/exercises.md, under 'Questions for the quiz'."
     )
 
@@ -64,7 +64,7 @@ def prompts_for(quiz: Quiz, printed: Sequence[QuizPage], rng: Generator) -> list
         *on_mistakes[1:],  # only reached if there are too few on the subject
     ]
     kept_by_position = {}
-    printed_questions = printed[-1].problems if printed else []
+    printed_questions = printed[-1].questions if printed else []
     for position, question in enumerate(printed_questions):
         for prompt in unused:
             if _is_drawn_from(question, prompt):

@@ -36,8 +36,8 @@ def overview(lesson: Lesson, finals: list[FinalMark]) -> dict[str, object]:
     """
     maxima = exercise_maxima(lesson)
     most = sum(maxima.values())
-    # `total` is None until every exercise has points. It includes the written questions, so the sums are made anew.
-    complete = [final for final in finals if final.total is not None] if maxima else []
+    # The total is None until every exercise has points. It includes the written questions, so the sums are made anew.
+    complete = [final for final in finals if final.total_before_penalty is not None] if maxima else []
     totals = [sum(final.scores[name].points or 0 for name in maxima) for final in complete]
     rates = [_pass_rate(name, out_of, finals) for name, out_of in maxima.items()]
     with_losses = [rate for rate in rates if rate.full < rate.graded and rate.out_of]

@@ -51,7 +51,7 @@ def row(final: FinalMark) -> str:
             as_text(final.student.id),
             as_text(final.student.name),
             final.status,
-            number(final.total),
+            number(final.total_before_penalty),
             number(final.max_score),
             *(number(score.points) for score in final.scores.values()),
             final.submitted.isoformat(" ", "seconds") if final.submitted else "",

@@ -31,7 +31,7 @@ def marks_digest(folder: ResultsFolder) -> str:
 
     Exports store this digest, so another shape of its parts would make every earlier export look out of date.
     """
-    finals = {final.student.id: final for final in folder.finals}
+    finals = {final.student.id: final for final in folder.final_marks}
     roster_marks = [
         (enrolment.roster_row.id, outgoing_marks.for_enrolment(enrolment, finals).points)
         for enrolment in folder.class_list.roster.enrolments
@@ -40,23 +40,23 @@ def marks_digest(folder: ResultsFolder) -> str:
     for student_id, final in finals.items():
         if final.points is not None:
             scores = [(score.points, score.comment) for score in final.scores.values()]
-            work_marks.append((student_id, final.student.current.id, final.points, scores))
+            work_marks.append((student_id, final.student.counting_version.id, final.points, scores))
     quizzes = Quizzes(folder)
     quiz_attempts = []
     if quizzes.released:
         for person in quizzes.people.all:
             if attempt := quizzes.shown_to(person):
-                quiz_attempts.append((person.id, attempt.page.id, attempt.answers, attempt.counted))
+                quiz_attempts.append((person.id, attempt.page.id, attempt.answers, attempt.counted_questions))
     return files.digest(roster_marks, work_marks, quiz_attempts)[:16]
 
 
 def feedback_digest(folder: ResultsFolder) -> str:
     """Return a digest that changes with what the feedback says beside the marks, such as the words of a rubric."""
     contents = []
-    for final in folder.finals:
+    for final in folder.final_marks:
         if final.points is not None:
-            rubrics = [score_reasons.rubric_lines(folder.scheme, score) for score in final.scores.values()]
-            contents.append((final.student.name, final.findings, final.days_late, rubrics))
+            rubrics = [score_reasons.rubric_lines(folder.marking_scheme, score) for score in final.scores.values()]
+            contents.append((final.student.name, final.findings_digest, final.days_late, rubrics))
     return files.digest(contents)[:16]
 
 
@@ -65,9 +65,9 @@ def is_out_of_date(folder: ResultsFolder, last: ExportFiles) -> bool:
 
     An earlier release noted no digest of the feedback, so for its exports only the marks are compared.
     """
-    if last.marks != marks_digest(folder):
+    if last.marks_digest != marks_digest(folder):
         return True
-    return bool(last.feedback) and last.feedback != feedback_digest(folder)
+    return bool(last.feedback_digest) and last.feedback_digest != feedback_digest(folder)
 
 
 def file_name(class_list: ClassList, student: Student, lms: str) -> str:
@@ -79,16 +79,16 @@ def file_name(class_list: ClassList, student: Student, lms: str) -> str:
     1. the newest upload that came in under the student's present id, or else
     2. the newest upload whose uploader, going by the roster, gets this student's mark.
     """
-    # `versions` is in the order in which we took them in, so `latest`, which was handed in last, is put in front.
-    newest_first = [student.latest, *reversed(student.versions)]
-    # An origin's `feedback` is the file name under which the LMS hands feedback back for that upload.
-    uploads = [version.origin for version in newest_first if version.origin.lms == lms and version.origin.feedback]
+    # `versions` is in the order in which we took them in, so the one that was handed in last is put in front.
+    newest_first = [student.latest_version, *reversed(student.versions)]
+    # Only an upload with a file name under which the LMS hands feedback back will do.
+    uploads = [version.origin for version in newest_first if version.origin.lms == lms and version.origin.feedback_name]
     for upload in uploads:
         if upload.student == student.id:  # rule 1
-            return upload.feedback
+            return upload.feedback_name
     for upload in uploads:
-        if any(uploader.student_id == student.id for uploader in class_list.roster.owners(upload)):  # rule 2
-            return upload.feedback
+        if any(uploader.student_id == student.id for uploader in class_list.roster.possible_authors(upload)):  # rule 2
+            return upload.feedback_name
     return ""
 
 
@@ -122,11 +122,11 @@ def in_brief(folder: ResultsFolder, final: FinalMark | None) -> str:
 
 def _brief_sentences(folder: ResultsFolder, lesson: Lesson, final: FinalMark) -> list[Words]:
     """Return sentences with the mark, and with what was said of each question that lost points or has a comment."""
-    results = folder.record_or_blank(final.student.current).findings.by_name
+    results = folder.record_or_blank(final.student.counting_version).findings.by_name
     parts: list[Words] = [message("brief.total", points=number(final.points), most=number(final.max_score))]
     if final.penalty:
         parts.append(message("brief.penalty", penalty=number(final.penalty), days=final.days_late or 0))
-    parts += score_reasons.grade_in_the_lms(final, folder.exported.scale)
+    parts += score_reasons.grade_in_the_lms(final, folder.export_history.scale)
     for name, score in final.scores.items():
         has_lost_points = (score.points or 0) < score.out_of
         if not has_lost_points and not score.comment:
@@ -135,7 +135,7 @@ def _brief_sentences(folder: ResultsFolder, lesson: Lesson, final: FinalMark) ->
         parts.append(message("brief.question", title=title, points=number(score.points), most=score.out_of))
         if has_lost_points and name in results:  # what the grader found, if it has a result for this question
             parts += results[name].explanation
-        for line in score_reasons.rubric_lines(folder.scheme, score):
+        for line in score_reasons.rubric_lines(folder.marking_scheme, score):
             parts.append(message("brief.rubric", verdict=line.verdict, text=line.text))
         if score.comment:
             parts.append(message("brief.comment", text=score.comment))

@@ -46,7 +46,7 @@ class Publisher:
         date is written again only with `everything`.
         """
         folder = self.folder
-        finals = folder.finals
+        finals = folder.final_marks
         quizzes = Quizzes(folder)
         attempts = quiz.publish(folder, quizzes)
         changed = []
@@ -74,7 +74,9 @@ class Publisher:
     def _publish_student(self, final: FinalMark, attempt: QuizAttempt | None, is_forced: bool) -> _Published:
         """Write a student's page, unless it is up to date and this is not forced. Return their rows for the tables."""
         make_page = functools.partial(_feedback_page, self.folder, final, attempt)
-        files.refresh(self.folder.page(final.student.id), sources(self.folder, final, attempt), make_page, is_forced)
+        files.refresh(
+            self.folder.feedback_path(final.student.id), sources(self.folder, final, attempt), make_page, is_forced
+        )
         return _Published(final, attempt, grades_csv.row(final), macros("students.html").row(final))
 
 
@@ -82,28 +84,39 @@ def sources(folder: ResultsFolder, final: FinalMark, attempt: QuizAttempt | None
     """Return a digest of all that a student's page is made from. While it stays the same, so does the page."""
     student = final.student
     marked_by_rubric = [score for score in final.scores.values() if score.mark and score.mark.ticks is not None]
-    rubrics = [folder.scheme.rubric(score.question) for score in marked_by_rubric]
-    marks = (final.findings, final.scores, final.flags, final.days_late, final.penalty, folder.exported.scale)
-    lesson = (folder.grader.lesson, translations.for_language(folder, final.language).digest)
+    rubrics = [folder.marking_scheme.rubric(score.question) for score in marked_by_rubric]
+    marks = (
+        final.findings_digest,
+        final.scores,
+        final.flags,
+        final.days_late,
+        final.penalty,
+        folder.export_history.scale,
+    )
+    lesson = (folder.grader_version.handout_copy, translations.for_language(folder, final.language).digest)
     return files.digest(code_digest(), lesson, student.id, student.name, marks, rubrics, attempt)[:32]
 
 
 def _feedback_page(folder: ResultsFolder, final: FinalMark, attempt: QuizAttempt | None) -> str:
     """Return the HTML of a student's feedback page, in the language of their notebook."""
-    findings = folder.record_or_blank(final.student.current).findings
+    findings = folder.record_or_blank(final.student.counting_version).findings
     # The marking scheme applies any partial credit that the instructor set for a mistake.
-    results = [folder.scheme.applied(result) for result in findings.results if result.name in final.scores]
+    results = [
+        folder.marking_scheme.with_instructors_share(result)
+        for result in findings.results
+        if result.name in final.scores
+    ]
     translation = translations.for_language(folder, final.language)
     with worded(translation.wording):
         return render(
             "student.html",
             language=translation.language,
             lesson=translation.lesson,
-            scheme=folder.scheme,
+            scheme=folder.marking_scheme,
             findings=findings,
             results=results,
             final=final,
-            in_the_lms=score_reasons.grade_in_the_lms(final, folder.exported.scale),
+            in_the_lms=score_reasons.grade_in_the_lms(final, folder.export_history.scale),
             attempt=attempt,
         )
 
@@ -121,7 +134,7 @@ def _class_report(folder: ResultsFolder, finals: list[FinalMark], html_rows: str
         alike=search.refreshed(folder, code_digest()),
         quiz=quiz.against_homework(folder, quizzes),
         owner=folder.class_list.owner,
-        listings=summary.second_thoughts(folder),
+        listings=summary.marks_to_reconsider(folder),
         **class_figures.overview(folder.lesson, finals),
     )
 
@@ -131,7 +144,7 @@ def _remove_pages_of_former_students(folder: ResultsFolder) -> None:
 
     On a file system that ignores case, the page of a current student may be listed under another spelling. It is kept.
     """
-    current_names = {folder.page(student.id).name for student in folder.class_list.students}
+    current_names = {folder.feedback_path(student.id).name for student in folder.class_list.students}
     for page in folder.path.glob("feedback/*.html"):
         if page.name in current_names:
             continue

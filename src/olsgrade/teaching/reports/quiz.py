@@ -73,7 +73,7 @@ def publish(folder: ResultsFolder, quizzes: Quizzes) -> dict[str, QuizAttempt]:
         if person.student and person.has_own_feedback:
             on_own_feedback[person.student.id] = attempt
         else:
-            on_separate_page[folder.path / "quiz" / "feedback" / f"{person.key}.html"] = attempt
+            on_separate_page[folder.path / "quiz" / "feedback" / f"{person.safe_id}.html"] = attempt
 
     for path in set(folder.path.glob("quiz/feedback/*.html")) - on_separate_page.keys():
         path.unlink()
@@ -93,12 +93,14 @@ def against_homework(folder: ResultsFolder, quizzes: Quizzes) -> Counter[tuple[i
     maxima = exercise_maxima(folder.lesson)
     most = sum(maxima.values())
     counts = Counter[tuple[int, int]]()
-    if not quizzes.is_sat or not most:  # `is_sat` once any answer has been entered
+    if not quizzes.has_answers or not most:
         return counts
     for person in quizzes.people.all:
-        quiz_points = quizzes.outcome(person, quiz=0).points
-        final = folder.final(person.student) if person.student else None
-        if quiz_points is None or final is None or final.total is None:  # no total until every exercise has points
+        quiz_points = quizzes.mark_of(person, quiz=0).points
+        final = folder.final_mark(person.student) if person.student else None
+        if (
+            quiz_points is None or final is None or final.total_before_penalty is None
+        ):  # no total until every exercise has points
             continue
         exercise_points = sum(final.scores[name].points or 0 for name in maxima)
         share = min(exercise_points / most, 1)  # extra credit may take the points above the maximum

@@ -86,7 +86,7 @@ def rubric_lines(scheme: MarkingScheme, score: QuestionScore | None) -> list[Rub
 
     total = mark.adjustment
     for item in scheme.rubric(score.question):
-        is_ticked = item.item in mark.ticks  # `item.item` is the item's id
+        is_ticked = item.item_id in mark.ticks
         if is_ticked:
             total += item.points
         if item.points > 0:

@@ -103,7 +103,7 @@ def _deeds(folder: ResultsFolder, step: Step, decisions: list[AnyDecision]) -> l
     submissions = folder.register.submissions  # those of undone uploads too
     # Each submission's student, by the submission's id. The class list knows who has it now, unless its upload was
     # undone. In that case the id that it was filed under stays.
-    owners = {submission.id: submission.student for submission in submissions} | folder.class_list.owners
+    owners = {submission.id: submission.student for submission in submissions} | folder.class_list.owner_ids
     deeds = []
     if uploaders := [owners[submission.id] for submission in submissions if submission.step == step.id]:
         deeds.append(_deed(folder, "deed.upload", uploaders))

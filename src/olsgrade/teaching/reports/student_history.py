@@ -1,7 +1,7 @@
 """Describes the versions that one student handed in, and all that was decided about them.
 
-A `Student` has three lists of versions. `numbered` has all that ever had this id, `history` has those that still have
-it, and `versions` has those of the history that were not removed. `current` is the one that counts.
+A version is one of a student's submissions. The instructor may have removed it, or given it to another student. It then
+keeps its number, and so is still listed.
 """
 
 from collections.abc import Iterator
@@ -20,14 +20,14 @@ from olsgrade.teaching.reports.grades_csv import local_time, number
 def describe(folder: ResultsFolder, student: Student) -> Iterator[Words]:
     """Yield the student's id and name, the lines about each of their versions, and then a line for each decision."""
     yield student.label
-    for version in student.numbered:
+    for version in student.versions_ever_held:
         yield from _describe_version(folder, student, version)
     yield from decided(folder, student)
 
 
 def decided(folder: ResultsFolder, student: Student) -> Iterator[Message]:
     """Yield a line for each decision about the student, oldest first: when, by whom, what, and on which versions."""
-    version_numbers = {version.id: str(student.number(version)) for version in student.history}
+    version_numbers = {version.id: str(student.number(version)) for version in student.versions_with_removed}
     # An extension belongs to an id and not to a version, so it is not among the student's own decisions.
     all_extensions = (decision for decision in folder.decisions if isinstance(decision, Extension))
     extensions = [extension for extension in all_extensions if folder.class_list.extended_by(extension) is student]
@@ -46,16 +46,18 @@ def _describe_version(folder: ResultsFolder, student: Student, version: Submissi
     For a version that was given to another student, only that is said.
     """
     version_number = student.number(version)
-    if version not in student.history:  # it was given to another student
-        yield message("history.moved-away", number=version_number, student=folder.class_list.owners[version.id])
+    if version not in student.versions_with_removed:  # it was given to another student
+        yield message("history.moved-away", number=version_number, student=folder.class_list.owner_ids[version.id])
         return
     if version not in student.versions:
         yield message("history.removed", number=version_number)
     else:
-        yield message("history.counts" if version is student.current else "history.version", number=version_number)
+        yield message(
+            "history.counts" if version is student.counting_version else "history.version", number=version_number
+        )
 
-    in_the_sheet = student.uploads.get(version.id)  # what the LMS's grade sheet says about this version
-    submitted = in_the_sheet.upload.time if in_the_sheet else version.origin.submitted
+    in_the_sheet = student.sheet_times.get(version.id)  # what the LMS's grade sheet says about this version
+    submitted = in_the_sheet.status.time if in_the_sheet else version.origin.submitted
     if submitted:
         yield message("history.handed-in", time=submitted.isoformat(" ", "seconds"))
     if version.places:  # an early release noted none
@@ -68,7 +70,7 @@ def _describe_version(folder: ResultsFolder, student: Student, version: Submissi
         if file.problem:  # why it could not be read, in which case we have no copy
             yield message("history.problem", file=file.name, problem=file.problem)
         else:
-            yield message("history.copy", file=file.name, copy=str(folder.path / "copies" / file.copy))
+            yield message("history.copy", file=file.name, copy=str(folder.path / "copies" / file.copy_name))
 
 
 def _what_was_decided(decision: Decision) -> Message:

@@ -28,7 +28,7 @@ def changes(before: Mapping[str, FinalMark], after: list[FinalMark]) -> list[Mes
         old = before.get(new.student.id)
         if old is None:
             continue
-        is_new_version = old.student.current.id != new.student.current.id
+        is_new_version = old.student.counting_version.id != new.student.counting_version.id
         if differences := _differences(old, new):
             key = "moved.new-version" if is_new_version else "moved.regraded"
             moved.append(message(key, student=new.student.label, changes=differences))
@@ -39,14 +39,14 @@ def changes(before: Mapping[str, FinalMark], after: list[FinalMark]) -> list[Mes
 
 def closing(folder: ResultsFolder) -> list[Message]:
     """Return the end of every step's report: who needs attention, what else is left to do, and where the marks are."""
-    finals = folder.finals
+    finals = folder.final_marks
     flagged = (
         message("list.doubts", who=final.student.label, doubts=[flag.message for flag in final.flags])
         for final in finals
         if final.flags
     )
     lines = listing("closing.flagged", flagged, most=LISTED) or [Message("closing.nobody")]
-    lines += [*about_the_roster(folder), *about_time(folder.class_list, finals), *second_thoughts(folder)]
+    lines += [*about_the_roster(folder), *about_time(folder.class_list, finals), *marks_to_reconsider(folder)]
     if unmarked := count_unmarked(finals):
         lines.append(message("closing.unmarked", count=unmarked, folder=shlex.quote(str(folder.path))))
     lines.append(
@@ -55,16 +55,16 @@ def closing(folder: ResultsFolder) -> list[Message]:
     return lines
 
 
-def second_thoughts(folder: ResultsFolder) -> list[Message]:
+def marks_to_reconsider(folder: ResultsFolder) -> list[Message]:
     """List the marks that hold nothing up, but on which the instructor may still want to act.
 
     Those are marks that a regrade would lower, late work that ends below an earlier version, and marks that have
     changed since the last export.
     """
-    finals = {final.student.id: final for final in folder.finals}
+    finals = {final.student.id: final for final in folder.final_marks}
     changed_since_export = (
         _old_and_new(enrolment.roster_row.label, exported, current)
-        for enrolment, exported, current in folder.exported.outdated(folder.class_list, finals)
+        for enrolment, exported, current in folder.export_history.outdated(folder.class_list, finals)
     )
     advice = (_advice_on_earlier_version(folder, final) for final in finals.values())
     return [
@@ -83,8 +83,8 @@ def would_fall(folder: ResultsFolder) -> list[FinalMark]:
     kept = folder.handed_back.kept  # what the instructor chose to keep, as pairs of a submission's id and a question
     return [
         final
-        for final in folder.finals
-        if any((final.student.current.id, question) not in kept for question in final.lower_points)
+        for final in folder.final_marks
+        if any((final.student.counting_version.id, question) not in kept for question in final.lower_points)
     ]
 
 
@@ -104,9 +104,9 @@ def earlier_versions(final: FinalMark) -> list[Submission]:
 
     There are none once the instructor has chosen a version.
     """
-    if not final.penalty or final.student.choice:
+    if not final.penalty or final.student.version_choice:
         return []
-    return final.student.so_far[:-1]  # `so_far` ends with the version that counts
+    return final.student.versions_up_to_counting[:-1]
 
 
 def _advice_on_earlier_version(folder: ResultsFolder, final: FinalMark) -> Message | None:
@@ -115,14 +115,14 @@ def _advice_on_earlier_version(folder: ResultsFolder, final: FinalMark) -> Messa
     Return None if no earlier version would end higher than the late one.
     """
     student = final.student
-    alternatives = [folder.final_with(student, version) for version in earlier_versions(final)]
+    alternatives = [folder.final_mark_with(student, version) for version in earlier_versions(final)]
     if not alternatives:
         return None
     best = max(alternatives, key=lambda alternative: _gain(final, alternative))
     gain = _gain(final, best)
     if gain <= 0:
         return None
-    version_number = student.number(best.student.current)
+    version_number = student.number(best.student.counting_version)
     command = shlex.join(["olsgrade", "student", str(folder.path), student.id, "--choose", str(version_number)])
     key = "closing.version-better" if best.has_record else "closing.version-ungraded"
     return message(key, who=student.label, number=version_number, points=gain, command=command)
@@ -148,7 +148,7 @@ def _gain(late: FinalMark, earlier: FinalMark) -> float:
 
 def about_leaks(folder: ResultsFolder) -> list[Message]:
     """List the students who handed in the model answers, as the search for the last class report found them."""
-    last_search = search.kept(folder)
+    last_search = search.stored_report(folder)
     if not last_search:
         return []
     lines = (
@@ -169,7 +169,7 @@ def about_the_roster(folder: ResultsFolder) -> list[Message]:
         message("list.because", who=enrolment.roster_row.label, reason=enrolment.flag)
         for enrolment in class_list.roster.in_doubt
     )
-    strays = (class_list.everyone[student_id].label for student_id in class_list.roster.strays)
+    strays = (class_list.students_by_id[student_id].label for student_id in class_list.roster.unmatched_work_ids)
     return [
         *listing("roster.absent", absent, most=LISTED),
         *listing("roster.in-doubt", in_doubt, most=LISTED),
@@ -183,7 +183,7 @@ def about_time(class_list: ClassList, finals: list[FinalMark]) -> list[Message]:
 
     Lateness is unknown if there is a due date, the work has no time, and the LMS does not say that it was on time.
     """
-    unclaimed = (student_id for student_id, days in class_list.unclaimed.items() if days)
+    unclaimed = (student_id for student_id, days in class_list.unclaimed_extensions.items() if days)
     warnings = listing("deadline.unclaimed", unclaimed, most=LISTED)
     # `is_marked_late` is False if the LMS says that the work was on time, and None if the LMS does not say.
     without_time = sum(final.days_late is None and final.is_marked_late is not False for final in finals)
@@ -195,9 +195,9 @@ def about_time(class_list: ClassList, finals: list[FinalMark]) -> list[Message]:
 def count_unmarked(finals: list[FinalMark]) -> int:
     """Count the written answers that await a marker.
 
-    A student is left out while any of their exercises has no points, which is when their `total` is None.
+    A student is left out while any of their exercises has no points, which is when they have no total.
     """
-    return sum(len(final.unmarked) for final in finals if final.total is not None)
+    return sum(len(final.unmarked) for final in finals if final.total_before_penalty is not None)
 
 
 def _differences(old: FinalMark, new: FinalMark) -> list[Message]:
@@ -218,9 +218,9 @@ def _old_and_new(name: str, old: float | None, new: float | None) -> Message:
 
 def _split_teams(class_list: ClassList) -> Iterator[Message]:
     """Yield a line for each team that handed in work as a team, but whose members get the marks of different work."""
-    for team in class_list.roster.teams.items:
-        # A member's `student_id` is the work whose mark they get. Their own work goes before that in `of_team`.
+    for team in class_list.roster.teams.holders:
+        # A member's `student_id` is the work whose mark they get. Their own work goes before their team's.
         work_ids = {member.student_id for member in team.enrolments if member.student_id is not None}
-        has_team_work = any(member.of_team for member in team.enrolments)
+        has_team_work = any(member.team_work_ids for member in team.enrolments)
         if len(work_ids) > 1 and has_team_work:
             yield message("list.because", who=team.name, reason=sorted(work_ids))

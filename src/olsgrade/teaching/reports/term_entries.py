@@ -60,7 +60,7 @@ def entry_for(column: str, class_list: ClassList, finals: dict[str, FinalMark], 
     student = person.student
     assert student  # whoever is not on the roster is here because of work that was handed in
     mark = outgoing_marks.for_final_mark(finals[student.id])
-    is_partner_in_others_work = not person.owner.submission  # they are only listed on it, and uploaded nothing
+    is_partner_in_others_work = not person.page_owner.submission  # they are only listed on it, and uploaded nothing
     if is_partner_in_others_work:
         return TermEntry(person.id, student.name, {PLAIN: person.id}, {column: mark})
 
@@ -79,9 +79,9 @@ def _lasting_ids(class_list: ClassList, enrolment: Enrolment) -> dict[str, str]:
     The participant number is left out, also where the instructor's own list gives that number as a plain id.
     """
     ids = dict(enrolment.roster_row.ids)
-    # `own` lists the student ids under which they handed in work themselves, such as their number and their username.
-    for student_id in enrolment.own:
-        ids_on_work = class_list.everyone[student_id].origin.ids
+    # They may have handed in work under several ids, such as their number and their username.
+    for student_id in enrolment.own_work_ids:
+        ids_on_work = class_list.students_by_id[student_id].origin.ids
         ids = _with_more_ids(ids, ids_on_work)
     participant_number = ids.pop(PARTICIPANT, None)
     if participant_number is not None and ids.get(PLAIN) == participant_number:

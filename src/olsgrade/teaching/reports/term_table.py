@@ -122,7 +122,7 @@ class Term:
         An assignment may have a folder for each section of the class, and those share a column. A resit has marks only
         for those who resat. Add a resit after all the other folders, since it needs its assignment's column.
         """
-        column = folder.title
+        column = folder.standard_name
         maximum = sum(folder.lesson.points.values())
         first_maximum = self.maxima.setdefault(column, maximum)
         if first_maximum != maximum:
@@ -133,13 +133,13 @@ class Term:
             self.resits[column] = folder.register.assignment
 
         quizzes = Quizzes(folder)
-        finals = {final.student.id: final for final in folder.finals}
+        finals = {final.student.id: final for final in folder.final_marks}
         for person in quizzes.people.all:  # everyone on the roster or with work, whether or not there is a quiz
             entry = entry_for(column, folder.class_list, finals, person)
             stayed_away = person.enrolment and not person.enrolment.has_handed_in  # on the roster, without work
             if folder.is_resit and stayed_away:
                 entry.marks.clear()  # the entry itself is still needed, since they may have sat the resit's quiz
-            self._add_entry(entry, person.owner, folder, quizzes)
+            self._add_entry(entry, person.page_owner, folder, quizzes)
 
         # A student who was excused by their id alone has neither work nor a row on the roster.
         for student_id, is_excused in folder.class_list.excused.items():
@@ -154,12 +154,13 @@ class Term:
         quiz of `hw` or `hw-resit`, such as `hw-quiz-resit` or `hw-resit-quiz`, is a resit of it, and has marks only for
         those who sat it. This also adds the quizzes' columns to the term.
         """
-        person = quizzes.people.owning(owner)  # None for someone without work or a roster row, who was excused by id
+        # This is None for someone without work or a roster row, who was excused by id.
+        person = quizzes.people.with_page_owner(owner)
         first_quiz_column = f"{folder.register.assignment}-quiz"
-        quiz_count = quizzes.count if quizzes.is_sat else 0  # the quizzes have no column until answers are entered
+        quiz_count = quizzes.count if quizzes.has_answers else 0  # the quizzes have no column until answers are entered
         for quiz in range(quiz_count):
             column = quizzes.name_of(quiz)
-            mark = quizzes.outcome(person, quiz) if person else EXCUSED_MARK
+            mark = quizzes.mark_of(person, quiz) if person else EXCUSED_MARK
             is_resit = column != first_quiz_column
             if is_resit:
                 if mark == ABSENT or mark.is_exempt:  # they did not sit it

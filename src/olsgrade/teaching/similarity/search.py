@@ -40,7 +40,7 @@ class SimilarityReport(Stored, frozen=True, kw_only=True):
     """All that the search found in a class."""
 
     sources: str  # a digest of all that it follows from
-    couples: list[SimilarPair]  # the most alike first
+    pairs: list[SimilarPair] = msgspec.field(name="couples")  # the most alike first
     leaks: dict[str, list[Words]]  # by submission, what it has of the model answers
 
 
@@ -49,17 +49,17 @@ def refreshed(folder: ResultsFolder, release: str) -> SimilarityReport:
 
     `release` is a digest of olsgrade itself, so that an upgrade also leads to a new search.
     """
-    record_digests = sorted(final.findings for final in folder.finals)  # each mark has a digest of its findings
+    record_digests = sorted(final.findings_digest for final in folder.final_marks)
     models = model_answers.stored_in(folder)
     translated = translations.by_language(folder).values()
     translation_digests = [translation.digest for translation in translated]
-    handout_name = folder.grader.lesson  # of the stored copy of the notebook that was handed out
+    handout_name = folder.grader_version.handout_copy  # of the stored copy of the notebook that was handed out
     sources = files.digest(release, handout_name, translation_digests, models, record_digests)
-    stored = kept(folder)
+    stored = stored_report(folder)
     if stored and stored.sources == sources:
         return stored
 
-    submissions = [student.current for student in folder.class_list.students]  # the one that counts for each
+    submissions = [student.counting_version for student in folder.class_list.students]  # the one that counts for each
     works = [
         SubmissionTexts.from_findings(submission.id, folder.record_or_blank(submission).findings)
         for submission in submissions
@@ -67,14 +67,14 @@ def refreshed(folder: ResultsFolder, release: str) -> SimilarityReport:
     alike = pairs.find(folder.lesson, models, works, [translation.lesson for translation in translated])
     report = SimilarityReport(
         sources=sources,
-        couples=[_for_report(folder, pair, in_full=rank < PAIRS_SHOWN_IN_FULL) for rank, pair in enumerate(alike)],
+        pairs=[_for_report(folder, pair, in_full=rank < PAIRS_SHOWN_IN_FULL) for rank, pair in enumerate(alike)],
         leaks={work.submission: leaked for work, leaked in leaks.find(folder.lesson, models, works)},
     )
     files.save(folder.path / FILE_NAME, report)
     return report
 
 
-def kept(folder: ResultsFolder) -> SimilarityReport | None:
+def stored_report(folder: ResultsFolder) -> SimilarityReport | None:
     """Return the report that the folder has stored, which may be out of date. None if it is missing or damaged."""
     try:
         return files.load(folder.path / FILE_NAME, SimilarityReport)

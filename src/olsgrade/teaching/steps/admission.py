@@ -1,9 +1,9 @@
 """Decides which of the files that the instructor gave may be students' work. Nothing else is taken in.
 
 An incoming submission is one student's files, which have been found but not yet stored. Its `entries` are those files,
-and its `origin` says whose they are and from which LMS. An entry's `parts` are the parts of its path, and only an entry
-that has an `opener` can be read. A submission's `place` is its student's folder or loose files, so `place.parent` is
-the folder that it shares with its classmates' work.
+and its `origin` says whose they are and from which LMS. An entry's `path_parts` are the parts of its path, and only an
+entry that has an `opener` can be read. A submission's `place` is its student's folder or loose files, so `place.parent`
+is the folder that it shares with its classmates' work.
 """
 
 from collections.abc import Sequence
@@ -74,7 +74,7 @@ def _is_our_feedback(submission: IncomingSubmission) -> bool:
     if readable[0].name.lower().endswith(".zip"):
         contents = [file.data for file in notebook_files.read(readable)]  # the files in the zip
     else:
-        contents = [readable[0].start(own_output.FEEDBACK_START_BYTES)]
+        contents = [readable[0].first_bytes(own_output.FEEDBACK_START_BYTES)]
     return len(contents) == 1 and own_output.FEEDBACK_START.match(contents[0]) is not None
 
 
@@ -83,8 +83,9 @@ def _is_stray_file(folder: ResultsFolder, submission: IncomingSubmission) -> boo
 
     An example is `syllabus.pdf`. Files are no strays if an LMS or the instructor said whose they are.
     """
-    has_known_owner = submission.origin.lms or submission.vouched  # `vouched` if the instructor gave the id
-    is_loose = all(len(entry.parts) == 1 and entry.opener for entry in submission.entries)  # in no folder of their own
+    has_known_owner = submission.origin.lms or submission.has_id_from_instructor
+    # Loose files are in no folder of their own.
+    is_loose = all(len(entry.path_parts) == 1 and entry.opener for entry in submission.entries)
     if has_known_owner or not is_loose or not submission.entries:
         return False
     has_notebook = any(map(_is_notebook, notebook_files.read(submission.entries)))

@@ -53,7 +53,7 @@ class DeadlineOptions:
 def show(session: ResultsSession) -> list[Message]:
     """Return messages with the deadline, the extensions, and any warnings about them."""
     with session.reading() as folder:
-        return [*_describe(folder.class_list), *summary.about_time(folder.class_list, folder.finals)]
+        return [*_describe(folder.class_list), *summary.about_time(folder.class_list, folder.final_marks)]
 
 
 def change(session: ResultsSession, typed: DeadlineOptions, assignment: str | None = None) -> list[Message]:
@@ -62,7 +62,7 @@ def change(session: ResultsSession, typed: DeadlineOptions, assignment: str | No
     A folder without a deadline first takes over the zone, the penalty and the grace of an earlier assignment.
     `assignment` names the assignment of a results folder that does not exist yet.
     """
-    with session.changing(session.starting(assignment)) as folder:
+    with session.changing(session.assignment_to_start(assignment)) as folder:
         class_list = folder.class_list
         inherited = inherited_deadline.policy(folder)  # one deadline, or none
         old_deadline = inherited[0] if inherited else class_list.deadline
@@ -74,7 +74,7 @@ def change(session: ResultsSession, typed: DeadlineOptions, assignment: str | No
         for who, days in map(_student_and_days, typed.late):
             decisions.append(_days_late(class_list, who, days, via="deadline"))
         folder.decide(decisions)  # from here on, `folder.class_list` is a new one
-        return [*inherited_deadline.describe(inherited), *_describe(folder.class_list), *session.close()]
+        return [*inherited_deadline.describe(inherited), *_describe(folder.class_list), *session.finish_step()]
 
 
 def extensions(class_list: ClassList) -> list[tuple[str, float]]:
@@ -86,7 +86,7 @@ def extensions(class_list: ClassList) -> list[tuple[str, float]]:
     for enrolment in class_list.roster.enrolments:
         if enrolment.student_id is None:  # no work is matched to them
             granted.append((enrolment.roster_row.id, enrolment.extension))
-    granted += class_list.unclaimed.items()  # the days by each id that has not turned up
+    granted += class_list.unclaimed_extensions.items()  # the days by each id that has not turned up
     return [(student_id, days) for student_id, days in granted if days]
 
 
@@ -154,7 +154,7 @@ def _extension(class_list: ClassList, who: str, days: str) -> Extension:
 
 def _days_late(class_list: ClassList, who: str, days: str, via: str) -> DaysLate:
     """Return the decision that sets the days late of the student's version that counts. "auto" takes them back."""
-    submission_id = class_list.student(who).current.id
+    submission_id = class_list.student(who).counting_version.id
     number = None if days.casefold() == WITHDRAW else _read_days(days)
     return DaysLate(submission=submission_id, days=number, via=via)
 

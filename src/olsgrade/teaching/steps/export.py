@@ -88,7 +88,7 @@ def _lacks_anonymous_ids(folder: ResultsFolder, sheet: GradeSheet) -> bool:
 
 def _marks_to_send(folder: ResultsFolder) -> MarksToSend:
     """Return the folder's final marks, in the form that `SheetFiller` takes."""
-    finals = {final.student.id: final for final in folder.finals}
+    finals = {final.student.id: final for final in folder.final_marks}
 
     def mark_for_row(roster_row: RosterRow) -> RowMark | None:
         """Return the mark for one row of a sheet, or None if this is a resit and the student took no part in it."""
@@ -99,7 +99,10 @@ def _marks_to_send(folder: ResultsFolder) -> MarksToSend:
         return RowMark(enrolment.roster_row.label, mark, functools.partial(lms_feedback.in_brief, folder, mark.final))
 
     return MarksToSend(
-        name=folder.title, maximum=sum(folder.lesson.points.values()), for_row=mark_for_row, history=folder.exported
+        name=folder.standard_name,
+        maximum=sum(folder.lesson.points.values()),
+        for_row=mark_for_row,
+        history=folder.export_history,
     )
 
 
@@ -107,15 +110,17 @@ def _sheets_to_fill(folder: ResultsFolder) -> dict[GradeSheet, StoredSheet]:
     """Read the stored sheets that are still in use, newest first. Each comes with the note of how it was stored.
 
     A sheet is in use if it lists students on the roster, and no newer sheet lists any of the same students. So a
-    class with several sections has one sheet for each section. In a note, `copy` is the name of our copy of the sheet,
-    and `via` is the name of the instructor's file.
+    class with several sections has one sheet for each section. In a note, `copy_name` is the name of our copy of the
+    sheet, and `via` is the name of the instructor's file.
     """
     on_the_roster = {enrolment.roster_row.id for enrolment in folder.class_list.roster.enrolments}
     in_newer_sheets: set[str] = set()
     sheets = {}
     for stored in stored_sheets.all_stored(folder):
-        folder.read_copy(stored.copy)  # raises an error if the copy is damaged
-        sheet = registry.read_sheet(folder.parts / "copies" / stored.copy, roster.sources(folder.class_list))
+        folder.read_copy(stored.copy_name)  # raises an error if the copy is damaged
+        sheet = registry.read_sheet(
+            folder.storage_path / "copies" / stored.copy_name, roster.sources(folder.class_list)
+        )
         in_this_sheet = {row.roster_row.id for row in sheet.rows(grades=None)} & on_the_roster
         if isinstance(sheet, GradeSheet) and in_this_sheet and in_this_sheet.isdisjoint(in_newer_sheets):
             sheet.path = Path(stored.via)  # so that messages name the instructor's file, and not our copy
@@ -146,7 +151,9 @@ def _refuse_other_worksheet(folder: ResultsFolder, sheet: GradeSheet) -> None:
     quiz_exports = [sent for sent in folder.decisions if isinstance(sent, SheetExport) and sent.subject]
     for sent in quiz_exports:
         if sent.lms == sheet.lms and any(row.id in sent.rows for row in rows):
-            raise UserError(f"{sheet.path} is the grade sheet of {sent.subject}. Download that of {folder.title}.")
+            raise UserError(
+                f"{sheet.path} is the grade sheet of {sent.subject}. Download that of {folder.standard_name}."
+            )
     # In a worksheet, a row's id is its participant number.
     number_by_name = {name: number for number, name in sheet_filler.participants_in(folder) if name}
     renumbered = [row for row in rows if row.name in number_by_name and number_by_name[row.name] != row.id]
@@ -170,7 +177,9 @@ def _apply_choices(
     if (column, maximum) == (stored.column, stored.maximum) and not choices.is_trusted:
         return stored
     _add_to_roster(folder, sheet, ExportOptions(column, maximum, choices.is_trusted))
-    amended = StoredSheet(copy=stored.copy, saved=stored.saved, column=column, maximum=maximum, via=stored.via)
+    amended = StoredSheet(
+        copy_name=stored.copy_name, saved=stored.saved, column=column, maximum=maximum, via=stored.via
+    )
     folder.decide([amended])
     return amended
 
@@ -181,6 +190,7 @@ def _add_to_roster(folder: ResultsFolder, sheet: GradeSheet, choices: ExportOpti
         raise UserError(f"{export_files.ARCHIVE} is the name of the feedback. Rename the sheet.")
     if not folder.class_list.students:
         raise UserError(f"Nothing has been graded in {folder.path}. Until then, give the sheet as the roster.")
-    column = sheet.named(folder.title, choices.column)  # the one for the grades: as typed, or else found by our title
+    # The column for the grades: as typed, or else found by the name.
+    column = sheet.named(folder.standard_name, choices.column)
     sheet.maximum(column, choices.maximum)  # raises an error if the column has no usable maximum
     return roster.add_rows(folder, sheet, sheet.rows(column), choices.is_trusted, must_overlap=True)

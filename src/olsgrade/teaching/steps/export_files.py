@@ -64,14 +64,14 @@ def write_feedback_alone(session: ResultsSession, folder: ResultsFolder) -> list
     held_back = []
     finals_by_file = {}
     unreachable = []  # those of `sent` for whom the LMS has no file name
-    for final in folder.finals:
+    for final in folder.final_marks:
         student = final.student
         if final.points is None:  # the mark is not final yet
             reason = outgoing_marks.for_final_mark(final).reason
             held_back.append(message("list.because", who=student.label, reason=reason))
             continue
         sent.append(final)
-        name = lms_feedback.file_name(folder.class_list, student, lms) if lms else folder.page(student.id).name
+        name = lms_feedback.file_name(folder.class_list, student, lms) if lms else folder.feedback_path(student.id).name
         if name:
             finals_by_file[name] = final
         else:
@@ -91,8 +91,7 @@ def _work_in_no_sheet(folder: ResultsFolder, fillers: list[SheetFiller]) -> list
     """Return the label of each student whose work belongs to no row of any of these sheets."""
     class_list = folder.class_list
     enrolments = (class_list.roster.enrolment_of(row.roster_row) for filler in fillers for row in filler.rows)
-    # An enrolment's `candidates` are the ids of the works that may be that person's.
-    in_a_sheet = {student_id for enrolment in enrolments for student_id in enrolment.candidates}
+    in_a_sheet = {student_id for enrolment in enrolments for student_id in enrolment.likely_work_ids}
     return [student.label for student in class_list.students if student.id not in in_a_sheet]
 
 
@@ -128,7 +127,7 @@ def _feedback_files(folder: ResultsFolder, fillers: list[SheetFiller]) -> tuple[
             student = final.student
             enrolment = class_list.roster.enrolment_of(row.roster_row)
             # If neither of these holds, a teammate uploaded the work, and its file name would reach only that teammate.
-            is_own_upload = student.id in enrolment.own  # the ids of the works under this person's own id or name
+            is_own_upload = student.id in enrolment.own_work_ids
             is_team_upload = class_list.roster.teams_named(student.name_in_files)
             name = ""
             if is_own_upload or is_team_upload:
@@ -137,7 +136,7 @@ def _feedback_files(folder: ResultsFolder, fillers: list[SheetFiller]) -> tuple[
             if name:
                 finals_by_file[name] = final
             else:
-                unreachable.append(f"{enrolment.roster_row.label}: {folder.page(student.id).name}")
+                unreachable.append(f"{enrolment.roster_row.label}: {folder.feedback_path(student.id).name}")
     return finals_by_file, unreachable
 
 
@@ -156,7 +155,7 @@ def _pack_feedback(
     if not finals_by_file:
         return None, about_unreachable
     contents = {
-        name: lms_feedback.content(name, folder.page(final.student.id).read_bytes())
+        name: lms_feedback.content(name, folder.feedback_path(final.student.id).read_bytes())
         for name, final in finals_by_file.items()
     }
     archive = folder.path / "export" / ARCHIVE
@@ -174,13 +173,13 @@ def _note_export(
     """
     written = [*sheets, archive] if archive else sheets
     note = ExportFiles(
-        marks=lms_feedback.marks_digest(folder),
-        feedback=lms_feedback.feedback_digest(folder),
+        marks_digest=lms_feedback.marks_digest(folder),
+        feedback_digest=lms_feedback.feedback_digest(folder),
         files=[path.name for path in written],
-        steps=steps,
+        upload_instructions=steps,
         sheets=tuple(map(own_output.sheet_digest, sheets)),
     )
-    last_note: ExportFiles | None = folder.exported.files
+    last_note: ExportFiles | None = folder.export_history.last_files
     # The notes are compared apart from who made them, when, and in which step.
     is_repeat = last_note and replace(last_note, id=note.id, at=note.at, by=note.by, step="") == note
     if not is_repeat:
@@ -190,7 +189,7 @@ def _note_export(
 
     older = [path for path in downloads.exported_in(folder.path) if path not in written]
     downloads.move_to_outdated(older)
-    if sheets or folder.exported.scale:  # there is a scale once any export has filled in a sheet
+    if sheets or folder.export_history.scale:  # there is a scale once any export has filled in a sheet
         return []
     return listing("export.old-sheets", (path.name for path in older if path.name != ARCHIVE))
 
@@ -209,6 +208,6 @@ def _last_warnings(folder: ResultsFolder, sent: list[FinalMark]) -> list[Message
     return [
         *listing("export.penalised", penalised),
         *listing("export.spared", spared),
-        *summary.about_time(folder.class_list, folder.finals),
-        *summary.second_thoughts(folder),
+        *summary.about_time(folder.class_list, folder.final_marks),
+        *summary.marks_to_reconsider(folder),
     ]

@@ -70,7 +70,7 @@ def grade(
             student_id = _id_for_work_of(folder.class_list, student)
             incoming = [submission.vouched_for(student_id) for submission in incoming]
         seed = whole_class.seed_for(folder, run.seed)
-        marks_before = {final.student.id: final for final in folder.finals if final.has_record}
+        marks_before = {final.student.id: final for final in folder.final_marks if final.has_record}
         is_first_upload = not folder.class_list.students
         inherited = inherited_deadline.policy(folder) if is_first_upload else []
         is_for_nbgrader = not assignment.is_own_format  # all of a student's files are then kept, not just the notebook
@@ -82,11 +82,11 @@ def grade(
         batch = grade_students(session, assignment, folder.class_list.students, seed, run, hidden)
         if with_earlier_version := _with_ungraded_earlier_version(folder):
             grade_students(session, assignment, with_earlier_version, seed, run, hidden)
-        closing = session.close()
+        closing = session.finish_step()
         return [
             message("grade.graded", graded=batch.graded, unchanged=len(folder.class_list.students) - batch.graded),
             *listing("grade.without-copy", batch.without_copy),
-            *summary.changes(marks_before, folder.finals),
+            *summary.changes(marks_before, folder.final_marks),
             *listing("grade.unused-shares", _unused_shares(folder)),
             *listing("grade.passed-over", registering.passed_over(folder, registered), most=LISTED),
             *listing("grade.ignored", [*left_out, *intake.ignored], most=LISTED),
@@ -115,7 +115,7 @@ def grade_students(
     Call this inside `session.changing()`. `hidden` has further paths that the students' code must not read. The
     lesson may have changed, so the folder's copies of its model answers and translations are renewed too.
     """
-    folder = session.glance()
+    folder = session.read_without_lock()
     setup = WorkerSetup(assignment, run.isolation, folder.path / CASES, hidden)
     batch = whole_class.grade(setup, folder, seed, students, run.jobs, run.progress)
     model_answers.store(folder, session.course)
@@ -129,9 +129,9 @@ def grade_what_now_counts(session: ResultsSession) -> None:
     That is done only if it can be done just as for the rest of the class: in the sandbox, and with the same cases and
     tests. Otherwise the student goes on needing attention.
     """
-    folder = session.glance()
+    folder = session.read_without_lock()
     name = folder.register.assignment
-    ungraded = [final.student for final in folder.finals if not final.has_record]
+    ungraded = [final.student for final in folder.final_marks if not final.has_record]
     if not ungraded:
         return
     case_set = folder.case_set()
@@ -139,7 +139,7 @@ def grade_what_now_counts(session: ResultsSession) -> None:
     if case_set is None or name not in session.course.names or isolation.obstacle():
         return
     assignment = session.course.assignment(name)
-    has_same_tests = grader_version(assignment, case_set.seed) == folder.grader.version
+    has_same_tests = grader_version(assignment, case_set.seed) == folder.grader_version.version
     if has_same_tests:
         run = GradingOptions(isolation.for_students())
         grade_students(session, assignment, ungraded, case_set.seed, run, hidden=())
@@ -154,7 +154,8 @@ def appeal(session: ResultsSession, student: str, exercise: str, kind: Isolation
 
     with session.reading() as folder:
         assignment = session.course.assignment(folder.register.assignment)
-        setup = WorkerSetup(assignment, kind, folder.parts / CASES, (folder.path,))  # hides the results from the code
+        # The last argument hides the results from the code.
+        setup = WorkerSetup(assignment, kind, folder.storage_path / CASES, (folder.path,))
         return replay(setup, folder, folder.class_list.student(student), exercise, everything)
 
 
@@ -200,10 +201,10 @@ def _with_ungraded_earlier_version(folder: ResultsFolder) -> list[Student]:
     copy, since `grade_students` grades only the version that counts.
     """
     students = []
-    for final in folder.finals:
+    for final in folder.final_marks:
         for version in summary.earlier_versions(final):
             if not folder.record(version):
-                students.append(folder.final_with(final.student, version).student)
+                students.append(folder.final_mark_with(final.student, version).student)
     return students
 
 
@@ -228,6 +229,6 @@ def _id_for_work_of(class_list: ClassList, who: str) -> str:
 
 def _unused_shares(folder: ResultsFolder) -> list[str]:
     """Return a line for each mistake for which the instructor set the partial credit, but which nobody now makes."""
-    made = {(exercise, mistake.key) for final in folder.finals for exercise, mistake in final.mistakes.items()}
-    with_share = folder.scheme.shares  # like `made`, it has pairs of an exercise and the key of a mistake
+    made = {(exercise, mistake.key) for final in folder.final_marks for exercise, mistake in final.mistakes.items()}
+    with_share = folder.marking_scheme.shares  # like `made`, it has pairs of an exercise and the key of a mistake
     return [f"{exercise}: {key}" for exercise, key in with_share if (exercise, key) not in made]

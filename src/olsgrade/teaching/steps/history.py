@@ -1,7 +1,8 @@
 """Lists the steps that were taken in a results folder, undoes the last ones, and does them again.
 
 A step is all that the instructor did in one go. Nothing is ever deleted: an `Undo` is added to the log, and its
-`change` is the id of what it takes back. `folder.log` has every decision, and `folder.decisions` only those in force.
+`undone_id` is the id of what it takes back. `folder.log` has every decision, and `folder.decisions` only those in
+force.
 
 The `Undo`s of one command have ids like `BATCH/STEP`, and `change_of` gives the `BATCH`. So a redo is a single `Undo`
 of that batch.
@@ -35,8 +36,8 @@ def undo(session: ResultsSession, back_to: str = "") -> list[Message]:
         to_undo = newest_first[:count]
         about_steps = _describe(folder, to_undo, is_undo=True)
         batch = new_id()
-        folder.add_to_log([Undo(change=step.id, id=f"{batch}/{step.id}") for step in to_undo])
-        return [*about_steps, *session.close()]
+        folder.add_to_log([Undo(undone_id=step.id, id=f"{batch}/{step.id}") for step in to_undo])
+        return [*about_steps, *session.finish_step()]
 
 
 def redo(session: ResultsSession) -> list[Message]:
@@ -45,11 +46,11 @@ def redo(session: ResultsSession) -> list[Message]:
         undos = last_undo(folder)
         if not undos:
             raise UserError("There is nothing to do again. That is possible only until the next step is taken.")
-        undone_ids = {undo.change for undo in undos}
+        undone_ids = {undo.undone_id for undo in undos}
         steps = [step for step in step_history.steps_in(folder) if step.id in undone_ids]
         batch = change_of(undos[0])  # they are all of one batch
-        folder.add_to_log([Undo(change=batch)])
-        return [*_describe(folder, steps, is_undo=False), *session.close()]
+        folder.add_to_log([Undo(undone_id=batch)])
+        return [*_describe(folder, steps, is_undo=False), *session.finish_step()]
 
 
 def standing_steps(folder: ResultsFolder) -> list[Step]:
@@ -69,8 +70,8 @@ def last_undo(folder: ResultsFolder) -> list[Undo]:
         # An `Undo` from the marking screen is part of a new `step`. Those of this module are part of none.
         if not isinstance(decision, Undo) or decision.step:
             break
-        undoes_a_step = decision.change in step_ids  # and not a batch, as a redo does
-        if undoes_a_step and folder.has(decision.id):  # `has` is False once it was redone
+        undoes_a_step = decision.undone_id in step_ids  # and not a batch, as a redo does
+        if undoes_a_step and folder.is_in_force(decision.id):  # it no longer is once the step was redone
             in_force.append(decision)
     newest_batch = change_of(in_force[0]) if in_force else None
     return [undo for undo in in_force if change_of(undo) == newest_batch]

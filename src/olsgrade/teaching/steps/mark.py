@@ -39,7 +39,7 @@ def import_marks(session: ResultsSession, paths: list[Path]) -> list[Message]:
             *about_csv_files,
             *about_packets,
             *listing("import.not-counted", _not_counted(folder, pending.decisions), most=LISTED),
-            *session.close(),
+            *session.finish_step(),
         ]
 
 
@@ -49,13 +49,13 @@ def resolve(session: ResultsSession, student: str, drop_old_marks: bool) -> list
     With `drop_old_marks`, the marks by hand that are in doubt, such as those on an earlier answer, are dropped instead.
     """
     with session.changing() as folder:
-        final = folder.final(folder.class_list.student(student))
+        final = folder.final_mark(folder.class_list.student(student))
         in_doubt = answer_changes.marks_in_doubt(folder, final)
         remarks = listing("resolve.dropped" if drop_old_marks else "resolve.kept", in_doubt)
-        new_decision_count = folder.decide(corrections.resolve(final, folder.scheme, drop_old_marks))
+        new_decision_count = folder.decide(corrections.resolve(final, folder.marking_scheme, drop_old_marks))
         if new_decision_count == 0:
             remarks = [message("resolve.nothing", student=final.student.id)]
-        return [*remarks, *session.close()]
+        return [*remarks, *session.finish_step()]
 
 
 def zero(session: ResultsSession, student: str) -> list[Message]:
@@ -64,13 +64,13 @@ def zero(session: ResultsSession, student: str) -> list[Message]:
     That is allowed only if their files were graded, and the grader found no notebook among them.
     """
     with session.changing() as folder:
-        final = folder.final(folder.class_list.student(student))
-        notebook_name = folder.record_or_blank(final.student.current).findings.file  # empty if none was found
+        final = folder.final_mark(folder.class_list.student(student))
+        notebook_name = folder.record_or_blank(final.student.counting_version).findings.file  # empty if none was found
         is_graded = final.has_record
         if notebook_name or not is_graded:
             raise UserError(f"{final.student.id} has a notebook, or is not graded yet. Enter their marks one by one.")
-        folder.decide(corrections.zero(final, folder.scheme))
-        return session.close()
+        folder.decide(corrections.zero(final, folder.marking_scheme))
+        return session.finish_step()
 
 
 def report(session: ResultsSession, everything: bool = True, wait: float = WAIT) -> list[Message]:
@@ -79,7 +79,7 @@ def report(session: ResultsSession, everything: bool = True, wait: float = WAIT)
     Without `everything`, a page that is up to date is left alone. `wait` is the seconds to wait for the folder's lock.
     """
     with session.changing(wait=wait):
-        return session.close(everything)
+        return session.finish_step(everything)
 
 
 def _not_counted(folder: ResultsFolder, imported: list[AnyDecision]) -> list[Message]:
@@ -95,11 +95,13 @@ def _not_counted(folder: ResultsFolder, imported: list[AnyDecision]) -> list[Mes
         student = folder.class_list.owner(decision.submission)
         if not student.versions:  # the student was removed
             continue
-        score = folder.final(student).scores[decision.question]
+        score = folder.final_mark(student).scores[decision.question]
         fields = {"student": student.id, "question": decision.question, "by": decision.by}
         if not score.is_subject_of(decision):  # it was given on another answer than the one that counts now
             lines.append(message("import.changed-answer", **fields))
-        elif any(rival.id == decision.id for rival in score.rivals):  # a rival is a mark that lost to another marker's
+        elif any(
+            rival.id == decision.id for rival in score.disagreeing_marks
+        ):  # a rival is a mark that lost to another marker's
             lines.append(message("import.other-mark", **fields))
         elif isinstance(decision, Comment) and decision.text in score.other_comments:  # the student is not shown those
             lines.append(message("import.other-comment", **fields))

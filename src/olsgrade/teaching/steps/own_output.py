@@ -28,10 +28,12 @@ def refuse_hand_out(path: Path, assignment: Assignment) -> None:
     """
     # `archive.open` raises the KeyError for a notebook that the zip lacks.
     with contextlib.suppress(*ZIP_ERRORS, KeyError, UnreadableError), zipfile.ZipFile(path) as archive:
-        for released in assignment.notebooks(assignment.released):  # an assignment made for nbgrader may have several
+        for released in assignment.notebooks(
+            assignment.handout_path
+        ):  # an assignment made for nbgrader may have several
             with archive.open(f"assignments/{assignment.name}/{released.name}") as packed:
                 packed_texts = _cell_texts(packed.read(cells.MAX_BYTES))
-            in_each_language = (released, *assignment.translated.values())
+            in_each_language = (released, *assignment.translated_paths.values())
             is_unchanged = any(_cell_texts(handed_out.read_bytes()) == packed_texts for handed_out in in_each_language)
             if not is_unchanged:
                 return  # someone has worked in this notebook, so the zip is not the hand-out

@@ -67,22 +67,22 @@ def write(
         quizzes = Quizzes(folder)
         if quiz > quizzes.count:  # the quizzes that have pages are numbered from 0, so `count` is that of the next one
             raise UserError(f"There is no quiz before resit {quiz}. The next one is number {quizzes.count}.")
-        if not folder.finals or not all(final.has_record for final in folder.finals):
+        if not folder.final_marks or not all(final.has_record for final in folder.final_marks):
             raise UserError("Grade the class first. The quiz is on the code that they handed in.")
         to_make = _pages_to_make(folder, quizzes, quiz, students)
         added = list(_make_pages(folder, assignment, run, quiz, to_make)) if to_make else []
         if added:
-            copy = store_copy(folder.parts, "pages.json", msgspec.json.encode(QuizPages(pages=added)))
-            folder.decide([QuizPagesAdded(quiz=quiz, copy=copy, via="quiz")])
+            copy = store_copy(folder.storage_path, "pages.json", msgspec.json.encode(QuizPages(pages=added)))
+            folder.decide([QuizPagesAdded(quiz=quiz, copy_name=copy, via="quiz")])
 
         quizzes = Quizzes(folder)  # now with the new pages
         all_pages = quizzes.pages_of(quiz)
         named_people = map(quizzes.people.named, students)
-        named_pages = [page for person in named_people for page in quizzes.theirs(person, quiz)]
+        named_pages = [page for person in named_people for page in quizzes.pages_of_person(person, quiz)]
         quiz_reports.write_pages(folder, quizzes, quiz, named_pages or all_pages)
         # The instructor is told whose new page has no question on code. A spare page has nobody's code to ask about.
         personal_pages = (page for page in added if not page.is_spare)
-        without_code = [page.label for page in personal_pages if not any(question.code for question in page.problems)]
+        without_code = [page.label for page in personal_pages if not any(question.code for question in page.questions)]
         place = quiz_reports.folder_for(folder, quiz)
         return [
             message("quiz.added", added=len(added), pages=len(all_pages)),
@@ -129,7 +129,7 @@ def standing(folder: ResultsFolder, quiz: int = 0) -> list[Message]:
     marked_count = 0
     in_doubt = []
     for person in people:
-        mark = quizzes.outcome(person, quiz)
+        mark = quizzes.mark_of(person, quiz)
         if mark.points is not None:
             marked_count += 1
         elif not mark.is_exempt and mark != ABSENT:  # they sat it, but have two pages or answers still to be entered
@@ -158,9 +158,9 @@ def _pages_to_make(folder: ResultsFolder, quizzes: Quizzes, quiz: int, students:
     named = dict.fromkeys(map(quizzes.people.named, students))  # each person only once
     to_make = []
     for person in named or quizzes.people.all:
-        has_page = quizzes.theirs(person, quiz)
+        has_page = quizzes.pages_of_person(person, quiz)
         if not has_page:
-            language = folder.final(person.student).language if person.student else ""  # `student` is their work
+            language = folder.final_mark(person.student).language if person.student else ""  # `student` is their work
             to_make.append(_PageToMake(person.label, person, language))
     has_spares = any(page.is_spare for page in quizzes.pages_of(quiz))
     if named or has_spares or not to_make:
@@ -197,8 +197,8 @@ def _make_pages(
             with worded(translation.wording):
                 heading = str(message(title_key, name=assignment.name, number=quiz))
                 rules = sentences(map(Message, rule_keys))
-                questions = maker.problems(label, programs)
-            owner = person.owner if person else None
+                questions = maker.questions_for(label, programs)
+            owner = person.page_owner if person else None
             yield QuizPage(new_id(), quiz, label, owner, translation.language, heading, rules, questions)
 
 
@@ -206,10 +206,10 @@ def _own_work(folder: ResultsFolder, person: Person | None) -> Submission | None
     """Return the person's submission that counts. It is None if they have no notebook that is theirs beyond doubt."""
     if person is None or person.student is None:
         return None
-    final = folder.final(person.student)
+    final = folder.final_mark(person.student)
     has_notebook = bool(final.language)  # the language is empty if no notebook could be read
     is_owner_in_doubt = any(flag.key in OWNER_FLAGS for flag in final.flags)
-    return person.student.current if has_notebook and not is_owner_in_doubt else None
+    return person.student.counting_version if has_notebook and not is_owner_in_doubt else None
 
 
 def _drops_and_restores(quizzes: Quizzes, typed: QuizOptions) -> list[QuestionDropped]:

@@ -37,7 +37,7 @@ def export(session: ResultsSession, path: Path, choices: ExportOptions, quiz: in
 
         # `in_a_sheet` gives the person who has a row's ids, or None for a stranger.
         in_the_sheet = {quizzes.people.in_a_sheet(row.roster_row.ids) for row in filler.rows}
-        with_mark = [person for person in quizzes.people.all if quizzes.outcome(person, quiz).points is not None]
+        with_mark = [person for person in quizzes.people.all if quizzes.mark_of(person, quiz).points is not None]
         if in_the_sheet.isdisjoint(with_mark):
             raise UserError(
                 f"No student in {path} has a mark for the quiz. Check the sheet, and that it has their ids."
@@ -49,9 +49,9 @@ def export(session: ResultsSession, path: Path, choices: ExportOptions, quiz: in
         steps = filler.write(target, folder.class_list.deadline.known_zone)
         written = [target] if filler.filled else []  # no sheet is written if no row is to be sent
         note = ExportFiles(
-            marks=_marks_digest(quizzes),
+            marks_digest=_marks_digest(quizzes),
             files=[file.name for file in written],
-            steps=steps,
+            upload_instructions=steps,
             is_of_quiz=True,
             sheets=tuple(map(own_output.sheet_digest, written)),
         )
@@ -70,8 +70,8 @@ def quizzes_including(folder: ResultsFolder, quiz: int) -> Quizzes:
 
 def is_out_of_date(folder: ResultsFolder, quizzes: Quizzes) -> bool:
     """Tell whether any quiz mark has changed since the last export of a quiz. It is False if there was no export."""
-    last_export = folder.exported.quiz_files
-    return bool(last_export and last_export.marks != _marks_digest(quizzes))
+    last_export = folder.export_history.last_quiz_files
+    return bool(last_export and last_export.marks_digest != _marks_digest(quizzes))
 
 
 def _marks_to_send(folder: ResultsFolder, quizzes: Quizzes, quiz: int) -> MarksToSend:
@@ -82,7 +82,7 @@ def _marks_to_send(folder: ResultsFolder, quizzes: Quizzes, quiz: int) -> MarksT
         person = quizzes.people.in_a_sheet(roster_row.ids)
         if person is None:
             return None
-        mark = quizzes.outcome(person, quiz)
+        mark = quizzes.mark_of(person, quiz)
         is_resit = quiz > 0
         if is_resit and mark == ABSENT:
             return None
@@ -93,7 +93,7 @@ def _marks_to_send(folder: ResultsFolder, quizzes: Quizzes, quiz: int) -> MarksT
         # This is called only for someone who has a mark, and so has answers on exactly one page of this quiz.
         (attempt,) = quizzes.attempts(person, among={quiz})
         with worded(translations.for_language(folder, attempt.page.language).wording):
-            return str(message("quiz.brief", right=attempt.right, most=len(attempt.counted)))
+            return str(message("quiz.brief", right=attempt.right_count, most=len(attempt.counted_questions)))
 
     name = quizzes.name_of(quiz)
     return MarksToSend(name, quizzes.maximum, mark_for_row, ExportHistory(folder.decisions, name), subject=name)
@@ -124,7 +124,7 @@ def _marks_digest(quizzes: Quizzes) -> str:
     marks = []
     for quiz in range(quizzes.count):
         for person in quizzes.people.all:
-            points = quizzes.outcome(person, quiz).points
+            points = quizzes.mark_of(person, quiz).points
             if points is not None:
                 marks.append((person.id, points))
     return files.digest(quizzes.maximum, marks)[:16]

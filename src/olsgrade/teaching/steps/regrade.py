@@ -17,8 +17,9 @@ from olsgrade.teaching.steps.session import ResultsSession
 
 def note_handed_back(folder: ResultsFolder, finals: Iterable[FinalMark]) -> None:
     """Note the automatic points of these marks as handed back, so that no regrade lowers them unasked."""
-    points_by_submission = {final.student.current.id: final.automatic_points for final in finals}
-    folder.decide(folder.handed_back.news(points_by_submission))  # only what differs from the earlier notes
+    points_by_submission = {final.student.counting_version.id: final.automatic_points for final in finals}
+    # Only what differs from the earlier notes is added.
+    folder.decide(folder.handed_back.decisions_to_note(points_by_submission))
 
 
 def keep_or_lower(session: ResultsSession, student: str | None, is_kept: bool) -> list[Message]:
@@ -27,9 +28,11 @@ def keep_or_lower(session: ResultsSession, student: str | None, is_kept: bool) -
     This is for the student with this id. Without one, it is for everyone about whom the instructor has not yet decided.
     """
     with session.changing() as folder:
-        finals = [folder.final(folder.class_list.student(student))] if student else summary.would_fall(folder)
+        finals = [folder.final_mark(folder.class_list.student(student))] if student else summary.would_fall(folder)
         choices = [
-            RegradeChoice(submission=final.student.current.id, lower_points=final.lower_points, is_kept=is_kept)
+            RegradeChoice(
+                submission=final.student.counting_version.id, lower_points=final.lower_points, is_kept=is_kept
+            )
             for final in finals
             if final.lower_points  # the regrade's points, on the questions where they are lower
         ]
@@ -37,4 +40,4 @@ def keep_or_lower(session: ResultsSession, student: str | None, is_kept: bool) -
             which = f"of {student}" if student else "that is still open"
             raise UserError(f"The regrade would lower no mark {which}.")
         folder.decide(choices)
-        return [message("regrade.kept" if is_kept else "regrade.lowered", count=len(choices)), *session.close()]
+        return [message("regrade.kept" if is_kept else "regrade.lowered", count=len(choices)), *session.finish_step()]

@@ -63,7 +63,7 @@ def change(
 
     `assignment` names the assignment of a results folder that does not exist yet.
     """
-    with session.changing(session.starting(assignment)) as folder:
+    with session.changing(session.assignment_to_start(assignment)) as folder:
         about_sheet = take_in_sheet(folder, given) if given else []
         class_list = folder.class_list
         try:
@@ -78,7 +78,7 @@ def change(
             raise
         folder.decide([*absences, *excuses, *additions])
         about_waiting = listing("roster.time-left", passed_over)
-        return [*about_sheet, *about_waiting, *_list_excused(folder.class_list), *session.close()]
+        return [*about_sheet, *about_waiting, *_list_excused(folder.class_list), *session.finish_step()]
 
 
 def read_sheet(folder: ResultsFolder, path: Path) -> Sheet:
@@ -101,8 +101,8 @@ def take_in_sheet(folder: ResultsFolder, given: GivenSheet) -> list[Message]:
     sheet = read_sheet(folder, given.path)
     column = None
     # The assignment's column is the one that the instructor named, or else the only one whose title fits.
-    if isinstance(sheet, GradeSheet) and (given.column or len(sheet.matching(folder.title, column=None)) == 1):
-        column = sheet.named(folder.title, given.column)
+    if isinstance(sheet, GradeSheet) and (given.column or len(sheet.matching(folder.standard_name, column=None)) == 1):
+        column = sheet.named(folder.standard_name, given.column)
     rows = sheet.rows(column)
     remarks = add_rows(folder, sheet, rows, given.is_trusted, replaces=given.replaces)
     roster = folder.class_list.roster
@@ -110,8 +110,8 @@ def take_in_sheet(folder: ResultsFolder, given: GivenSheet) -> list[Message]:
         stored = stored_sheets.store(folder, given.path, given.column, maximum=None)
         if column:
             cells = sheet.grade_cells(column, rows, sheet.usual_decimal_mark())
-            remarks += stored_sheets.report_fates(folder.exported, stored, column.title, rows, cells)
-    return [*remarks, message("roster.size", members=len(roster.enrolments), teams=len(roster.teams.items))]
+            remarks += stored_sheets.report_fates(folder.export_history, stored, column.title, rows, cells)
+    return [*remarks, message("roster.size", members=len(roster.enrolments), teams=len(roster.teams.holders))]
 
 
 def add_rows(
@@ -176,7 +176,7 @@ def _both_have_participant_numbers(class_list: ClassList, roster_rows: list[Rost
 
 def _check_overlap(sheet: Sheet, class_list: ClassList, in_the_sheet: set[Enrolment]) -> None:
     """Raise an error if nobody in the sheet has any work here."""
-    if any(enrolment.candidates for enrolment in in_the_sheet):  # the works that may be theirs
+    if any(enrolment.likely_work_ids for enrolment in in_the_sheet):  # the works that may be theirs
         return
     is_matched_by_name = any(FOLDER in student.origin.ids for student in class_list.students)  # as in Brightspace
     has_names = any(enrolment.roster_row.name for enrolment in in_the_sheet)
@@ -214,9 +214,9 @@ def _differing_names(class_list: ClassList) -> Iterator[Message]:
     """Yield a line for each student whose work carries another name than their row of the roster."""
     for enrolment in class_list.roster.enrolments:
         roster_row = enrolment.roster_row
-        # `own` leaves out their team's work. It has several ids if they handed in under, say, a number and a username.
-        for student_id in enrolment.own:
-            origin = class_list.everyone[student_id].origin
+        # They have several works of their own if they handed in under, say, a number and a username.
+        for student_id in enrolment.own_work_ids:
+            origin = class_list.students_by_id[student_id].origin
             if origin.name and roster_row.name and not has_name(roster_row, origin.name):
                 yield message("roster.names", student=origin.student, here=origin.name, there=roster_row.name)
 
@@ -236,7 +236,11 @@ def _describe(enrolment: Enrolment) -> Message:
     roster_row = enrolment.roster_row
     other_ids = [value for value in roster_row.ids.values() if value != roster_row.id]  # the label has the main id
     teams = [message("roster.in-team", team=team) for team in (*roster_row.other_teams, roster_row.team) if team]
-    work = message("roster.work", works=enrolment.candidates) if enrolment.candidates else Message("roster.no-work")
+    work = (
+        message("roster.work", works=enrolment.likely_work_ids)
+        if enrolment.likely_work_ids
+        else Message("roster.no-work")
+    )
     return message("list.because", who=[roster_row.label, *other_ids, *teams], reason=enrolment.exemption or work)
 
 
@@ -249,7 +253,7 @@ def _list_excused(class_list: ClassList) -> list[Message]:
 def _sheet_for_stray(class_list: ClassList, who: str) -> RosterSheet:
     """Return a sheet with one row, which puts the author of work that matches nobody on the roster."""
     student = class_list.student(who)
-    if student.id not in class_list.roster.strays:
+    if student.id not in class_list.roster.unmatched_work_ids:
         raise UserError(f"The work of {student.id} is not among those that match nobody on the roster.")
     roster_row = RosterRow(id=student.id, name=student.name_in_files, ids=dict(student.origin.ids))
     return RosterSheet(lms="", roster_rows=[roster_row], via="roster")  # like a list of the instructor's own
@@ -295,9 +299,9 @@ def _zeros_for_all_absent(class_list: ClassList) -> tuple[list[Absence], list[st
     roster = class_list.roster
     if not roster.enrolments or not class_list.students:
         raise UserError("Take in the roster and grade the class before you give 0 to those who handed in nothing.")
-    if roster.strays:
+    if roster.unmatched_work_ids:
         raise UserError(
-            f"The work of {', '.join(roster.strays[:LISTED])} matches nobody on the roster, and may be an "
+            f"The work of {', '.join(roster.unmatched_work_ids[:LISTED])} matches nobody on the roster, and may be an "
             "absent student's. Rename or remove that work, or give 0 to one student at a time (--zero)."
         )
     zeros = []

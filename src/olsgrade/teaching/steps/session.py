@@ -83,7 +83,7 @@ class ResultsSession:
             finally:
                 self._locked_folder = None
 
-    def glance(self) -> ResultsFolder:
+    def read_without_lock(self) -> ResultsFolder:
         """Return the folder as it is stored, without taking the lock and without what was entered elsewhere.
 
         Unlike `reading` and `changing`, this cannot upgrade a folder from an earlier release. So `changing` must have
@@ -120,13 +120,13 @@ class ResultsSession:
         self._about_copies = []
         return warnings
 
-    def close(self, everything: bool = False) -> list[Message]:
+    def finish_step(self, everything: bool = False) -> list[Message]:
         """End a step: publish, and return any warnings with a summary of what is left to do."""
-        return [*self.publish(everything), *summary.closing(self.glance())]
+        return [*self.publish(everything), *summary.closing(self.read_without_lock())]
 
     def keep_up(self) -> None:
         """Enter and publish whatever was entered in nbgrader's gradebook since we last wrote it."""
-        if self._published_stamps != sync.stamps(self.glance()):
+        if self._published_stamps != sync.stamps(self.read_without_lock()):
             with self.changing(wait=0):
                 self.publish()
 
@@ -136,7 +136,7 @@ class ResultsSession:
         name = self.path.name
         return name if name in self.course.names else name.removesuffix(RESIT)
 
-    def starting(self, name: str | None) -> Assignment | None:
+    def assignment_to_start(self, name: str | None) -> Assignment | None:
         """Return the assignment to pass to `changing`, for a step that may come before the folder exists.
 
         With a name, it is the assignment of that name. Without one, it is None if the folder holds results already, and
@@ -167,8 +167,8 @@ class ResultsSession:
     def _restore_lesson(self, folder: ResultsFolder) -> None:
         """Copy the lesson from the course again if the folder's copy is lost or damaged and the course has it."""
         try:
-            folder.read_copy(folder.grader.lesson)  # only to see whether it can be read
+            folder.read_copy(folder.grader_version.handout_copy)  # only to see whether it can be read
         except DamagedError:
             with contextlib.suppress(OSError):
                 assignment = Assignment(self.course, folder.register.assignment)
-                store_copy(self.path, "lesson.ipynb", assignment.whole(assignment.released))
+                store_copy(self.path, "lesson.ipynb", assignment.joined_content(assignment.handout_path))

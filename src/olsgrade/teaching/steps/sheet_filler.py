@@ -78,7 +78,7 @@ class SheetFiller:
         """Return the note of what this export sends, with which later exports compare their sheets."""
         return SheetExport(
             lms=self._scale.lms,
-            sheet=self.stored.copy,
+            sheet=self.stored.copy_name,
             out_of=self._scale.out_of,
             is_capped=self._scale.is_capped,
             rows=self._sent,
@@ -109,9 +109,9 @@ class SheetFiller:
         if self._out_of.value != self._marks.maximum:
             lines.append(message("export.scaled", ours=self._marks.maximum, theirs=self._out_of.value))
         earlier = (sending for filled in self.filled for sending in self._sendings(filled.row.roster_row.id))
-        # Was this very sheet used for an earlier export of these rows? `sheet` and `copy` are names of our copies,
+        # Was this very sheet used for an earlier export of these rows? `sheet` and `copy_name` are names of our copies,
         # which follow from the content. So a fresh download in which nothing has changed counts as the same sheet.
-        was_filled_in_before = any(sending.export.sheet == self.stored.copy for sending in earlier)
+        was_filled_in_before = any(sending.export.sheet == self.stored.copy_name for sending in earlier)
         if was_filled_in_before:
             lines.append(Message("export.same-sheet"))
         lines += stored_sheets.report_fates(self._marks.history, self.stored, title, self.rows, self._cells)
@@ -208,7 +208,8 @@ def refuse_worksheet_of(folder: ResultsFolder, sheet: GradeSheet) -> None:
     in_both = [participant for participant in in_the_sheet if participant in on_the_roster]
     if len(in_both) > min(len(in_the_sheet), len(on_the_roster)) / 2:
         raise UserError(
-            f"{sheet.path} is the grade sheet of {folder.title}. Download that of the assignment for these marks."
+            f"{sheet.path} is the grade sheet of {folder.standard_name}. "
+            "Download that of the assignment for these marks."
         )
 
 

@@ -157,7 +157,7 @@ def stage(course_results: CourseResults, name: str, session: ResultsSession) -> 
 
 def _fill_in(status: AssignmentStatus, folder: ResultsFolder) -> None:
     """Set the fields of `status` that follow from what the folder holds."""
-    finals = folder.finals
+    finals = folder.final_marks
     roster = folder.class_list.roster
     status.assignment = folder.register.assignment
     status.is_resit = folder.is_resit
@@ -165,7 +165,7 @@ def _fill_in(status: AssignmentStatus, folder: ResultsFolder) -> None:
     if not all(final.has_record for final in finals):
         status.is_interrupted = True
     flagged = {final.student.id for final in finals if final.flags}
-    work_in_doubt = flagged.union(roster.strays)  # a stray is work that matches nobody on the roster
+    work_in_doubt = flagged.union(roster.unmatched_work_ids)  # a stray is work that matches nobody on the roster
     people_in_doubt = roster.in_doubt  # those on the roster of whom we cannot tell which work is theirs
     status.attention = len(work_in_doubt) + len(people_in_doubt)
     status.unmarked = summary.count_unmarked(finals)
@@ -174,10 +174,10 @@ def _fill_in(status: AssignmentStatus, folder: ResultsFolder) -> None:
     status.would_fall = len(summary.would_fall(folder))
     status.awaits_download = bool(downloads.awaited(folder.path))
 
-    last_export: ExportFiles | None = folder.exported.files
+    last_export: ExportFiles | None = folder.export_history.last_files
     if last_export:
         # An export may write no file, if the LMS has every grade already. `scale` is set once any sheet was filled in.
-        status.is_handed_back = bool(last_export.files or folder.exported.scale)
+        status.is_handed_back = bool(last_export.files or folder.export_history.scale)
         status.is_out_of_date = lms_feedback.is_out_of_date(folder, last_export)
     elif downloads.exported_in(folder.path) and not any(isinstance(decision, ExportFiles) for decision in folder.log):
         # There are exported files, but no note of an export, not even an undone one. So they are from a release that
@@ -191,9 +191,9 @@ def _has_old_tests(course: Course, folder: ResultsFolder) -> bool:
     """Tell whether the hidden tests or olsgrade have changed since the class was graded. False if that is unknown."""
     seed = folder.seed()
     name = folder.register.assignment
-    if seed is None or not folder.grader.version or name not in course.names:
+    if seed is None or not folder.grader_version.version or name not in course.names:
         return False
-    return grader_version(course.assignment(name), seed) != folder.grader.version
+    return grader_version(course.assignment(name), seed) != folder.grader_version.version
 
 
 def _cell_of_counts(counts: dict[str, int], key_if_done: str) -> StatusCell:

@@ -1,7 +1,7 @@
 """Stores the LMS's grade sheets for `export` to use again, and compares a fresh sheet with what was sent before.
 
-A `StoredSheet` is the note about one such file. Its `copy` is the name of our copy, which follows from the content,
-`via` is the name that the file had, and `saved` is taken for the time of its download.
+A `StoredSheet` is the note about one such file. Its `copy_name` is the name of our copy, which follows from the
+content, `via` is the name that the file had, and `saved` is taken for the time of its download.
 """
 
 import datetime
@@ -23,7 +23,7 @@ def describe(path: Path, column: str | None, maximum: float | None) -> StoredShe
     """Return the note about a sheet's file, with the instructor's column and maximum. Nothing is stored."""
     modified = datetime.datetime.fromtimestamp(path.stat().st_mtime, datetime.UTC)
     copy = copy_name(path.name, path.read_bytes())
-    return StoredSheet(copy=copy, saved=min(modified, now()), column=column, maximum=maximum, via=path.name)
+    return StoredSheet(copy_name=copy, saved=min(modified, now()), column=column, maximum=maximum, via=path.name)
 
 
 def store(folder: ResultsFolder, path: Path, column: str | None, maximum: float | None) -> StoredSheet:
@@ -32,10 +32,10 @@ def store(folder: ResultsFolder, path: Path, column: str | None, maximum: float 
     If the sheet has the same content as the last one, the column and maximum that were given then still hold, unless
     new ones are given. If nothing at all differs, no new note is made.
     """
-    store_copy(folder.parts, path.name, path.read_bytes())
+    store_copy(folder.storage_path, path.name, path.read_bytes())
     new = describe(path, column, maximum)
     last = next(iter(all_stored(folder)), None)  # the newest
-    if last and last.copy == new.copy:
+    if last and last.copy_name == new.copy_name:
         new = replace(new, column=column or last.column, maximum=maximum or last.maximum)
         if (last.via, last.saved, last.column, last.maximum) == (new.via, new.saved, new.column, new.maximum):
             return last

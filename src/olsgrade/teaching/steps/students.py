@@ -47,4 +47,4 @@ def _correct(session: ResultsSession, correction: Callable[[ClassList], list[Any
         new_decision_count = folder.decide(correction(folder.class_list))
         grade.grade_what_now_counts(session)
         remarks = [] if new_decision_count else [Message("student.done-already")]
-        return [*remarks, *session.close()]
+        return [*remarks, *session.finish_step()]

@@ -185,7 +185,7 @@ def folders_of(
     named_sessions = dict.fromkeys(map(course_results.session_at, named))  # each folder only once
     sessions = named_sessions or course_results.term_sessions
     folders = [reading.enter_context(session.reading()) for session in sessions]
-    with_own_name = [folder for folder in folders if folder.path == results / folder.title]
+    with_own_name = [folder for folder in folders if folder.path == results / folder.standard_name]
     own_folders = [folder for folder in with_own_name if not _is_last_years_resit(folder, folders)]
     is_naming_enough = named and not own_folders  # rule 4
 
@@ -302,7 +302,9 @@ def _export(
     steps = filler.write(target, term.folders[0].class_list.deadline.known_zone)
     # The note of the files serves only to know the filled sheet again, so its other fields are empty.
     digests = (own_output.sheet_digest(target),) if filler.filled else ()
-    course_results.note_term_export([filler.decision(), ExportFiles(marks="", files=[], steps=[], sheets=digests)])
+    course_results.note_term_export(
+        [filler.decision(), ExportFiles(marks_digest="", files=[], upload_instructions=[], sheets=digests)]
+    )
     not_in_the_sheet = (person.label for person in term_marks.by_person if person not in in_the_sheet)
     return [*filler.report(), *listing("term.not-in-sheet", not_in_the_sheet), *about_publishing, *steps]
 
@@ -314,7 +316,7 @@ def _note_handed_back(course_results: CourseResults, term: Term, finals: set[Fin
     """
     warnings = []
     for folder in term.folders:
-        if in_this_folder := [final for final in folder.finals if final in finals]:
+        if in_this_folder := [final for final in folder.final_marks if final in finals]:
             session = course_results.session_at(folder.path)
             with session.changing() as locked_folder:
                 regrade.note_handed_back(locked_folder, in_this_folder)

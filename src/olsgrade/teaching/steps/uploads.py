@@ -45,12 +45,12 @@ def keep_part(session: ResultsSession, who: str, copies: Collection[str]) -> Non
     """
     with session.reading() as folder:
         student = folder.class_list.student(who)
-        chosen = [file for file in student.current.files if file.copy in copies]
-        contents_by_name = {Path(file.name).name: folder.read_copy(file.copy) for file in chosen}
+        chosen = [file for file in student.counting_version.files if file.copy_name in copies]
+        contents_by_name = {Path(file.name).name: folder.read_copy(file.copy_name) for file in chosen}
     if not any(".ipynb" in name.lower() for name in contents_by_name):
         raise UserError("Tick the notebook that counts.")
     # Files with the same content share one copy. So with fewer names than copies, two different files share a name.
-    distinct_copies = {file.copy for file in chosen}
+    distinct_copies = {file.copy_name for file in chosen}
     if len(contents_by_name) < len(distinct_copies):
         raise UserError("Two of those files have the same name. Tick one of them.")
 

@@ -95,10 +95,10 @@ def hand_back() -> str:
         sheets_newest_first = stored_sheets.all_stored(folder)
         return render_screen(
             "hand_back.html",
-            last_export=folder.exported.files,
+            last_export=folder.export_history.last_files,
             sheet_kinds=[kind for kind in registry.GRADE_SHEETS if kind.lms in lms_names],
             stored_sheet=next(iter(sheets_newest_first), None),
-            remarks=summary.second_thoughts(folder),  # marks that one may want to change before they go out
+            remarks=summary.marks_to_reconsider(folder),  # marks that one may want to change before they go out
         )
 
 
@@ -115,11 +115,11 @@ def export_marks() -> Response:
             messages = export.export(session, paths[0], options)
     else:
         messages = export.export(session, None, options)  # None takes the last sheet again
-    last_export = session.glance().exported.files  # what the folder has stored about this export
+    last_export = session.read_without_lock().export_history.last_files  # what the folder has stored about this export
     file_names = last_export.files if last_export else []
     downloads.expect(session.path, file_names)
     # The screen shows how to upload the files beside the files themselves, so the notice leaves that out.
-    how_to_upload = last_export.steps if last_export else []
+    how_to_upload = last_export.upload_instructions if last_export else []
     return respond_with_notice(message for message in messages if message not in how_to_upload)
 
 

@@ -75,7 +75,7 @@ def _template_functions() -> dict[str, object]:
 def attention() -> str:
     """Show all that needs the instructor: flagged work, marks that a regrade would lower, and absent students."""
     with current_session().reading() as folder:
-        worth_a_look = summary.second_thoughts(folder)  # marks that hold nothing up, but that one may want to change
+        worth_a_look = summary.marks_to_reconsider(folder)
         remarks = [*worth_a_look, *summary.about_the_roster(folder), *summary.about_leaks(folder)]
         return render_screen(
             "attention.html",
@@ -107,7 +107,7 @@ def everyone() -> str:
             "students.html",
             folder=folder,
             class_list=class_list,
-            students=sorted(class_list.everyone.values(), key=lambda student: ids.natural_order(student.id)),
+            students=sorted(class_list.students_by_id.values(), key=lambda student: ids.natural_order(student.id)),
             without_work=sorted(enrolments_of[None], key=lambda enrolment: ids.natural_order(enrolment.roster_row.id)),
             enrolments_of=enrolments_of,
         )
@@ -134,9 +134,9 @@ def submitted_file(submission_id: str, file_index: int) -> Response:
         file = submission.files[file_index]
         base_name = file.name.rpartition("/")[2]
         printable_name = "".join(filter(str.isprintable, base_name))
-        content = io.BytesIO(folder.read_copy(file.copy))  # `file.copy` is the name under which we stored it
+        content = io.BytesIO(folder.read_copy(file.copy_name))
         return send_file(
-            content, "application/octet-stream", as_attachment=True, download_name=printable_name or file.copy
+            content, "application/octet-stream", as_attachment=True, download_name=printable_name or file.copy_name
         )
 
 
@@ -151,8 +151,8 @@ def correct() -> Response:
     with current_session().changing() as folder:
         student_before = folder.class_list.student(student_id, removed_too=True)
         messages = _apply_correction(student_id, request.form["do"], forms.whole_number("version"))
-        last_submission = student_before.history[-1]  # `history` has all their submissions, removed ones too
-        id_afterwards = folder.class_list.owners[last_submission.id]  # the class list now has the correction in it
+        last_submission = student_before.versions_with_removed[-1]
+        id_afterwards = folder.class_list.owner_ids[last_submission.id]  # the class list now has the correction in it
         go_to = url_for(".student", id=id_afterwards) if forms.is_ticked("follow") else ""
         return respond_with_notice(messages, go_to)
 

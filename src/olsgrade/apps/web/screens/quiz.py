@@ -40,8 +40,8 @@ def row_of(attempt: QuizAttempt) -> dict[str, str]:
     """
     entered_questions = [number for number in attempt.page.numbered if number in attempt.answers]  # in the page's order
     answers = [attempt.answers[number] or "-" for number in entered_questions]
-    out_of = len(attempt.counted)  # the questions that were not dropped
-    mark = f"{attempt.right} of {out_of}" if attempt.has_mark else ""
+    out_of = len(attempt.counted_questions)  # the questions that were not dropped
+    mark = f"{attempt.right_count} of {out_of}" if attempt.has_mark else ""
     return {"row": EXCUSED if attempt.is_excused else " ".join(answers), "mark": mark}
 
 
@@ -52,7 +52,7 @@ def pattern_of(page: QuizPage) -> str:
     "excused", "-----" and "" match too. The browser uses the pattern to catch a slip before the row is sent. The server
     checks the row again.
     """
-    answers = SEPARATOR.join(LETTER if question.options else NUMBER for question in page.problems)
+    answers = SEPARATOR.join(LETTER if question.options else NUMBER for question in page.questions)
     return rf"\s*({answers}|{ONE_WORD}|{ALL_BLANK})?\s*"
 
 
@@ -70,7 +70,7 @@ def quiz() -> str:
             row_of=row_of,
             pattern_of=pattern_of,
             remarks=steps.standing(folder, number),  # how many have a mark, and what is left to do
-            last_export=None if quiz_export.is_out_of_date(folder, quizzes) else folder.exported.quiz_files,
+            last_export=None if quiz_export.is_out_of_date(folder, quizzes) else folder.export_history.last_quiz_files,
         )
 
 
@@ -124,9 +124,9 @@ def export_quiz() -> Response:
     with forms.temporary_files() as paths:
         sheet = paths[0]
         messages = quiz_export.export(current_session(), sheet, options, _quiz_number())
-    last_export = current_session().glance().exported.quiz_files  # what the folder has stored about this export
+    last_export = current_session().read_without_lock().export_history.last_quiz_files
     # The screen shows how to upload the file beside the file itself, so the notice leaves that out.
-    how_to_upload = last_export.steps if last_export else []
+    how_to_upload = last_export.upload_instructions if last_export else []
     return respond_with_notice(message for message in messages if message not in how_to_upload)
 
 

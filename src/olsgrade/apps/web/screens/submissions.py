@@ -128,7 +128,7 @@ def deadline() -> str:
         return _deadline_screen(empty_class, inherited, remarks=[])
     with session.reading() as folder:
         inherited = inherited_deadline.policy(folder)  # unlike `policy_for`, it is empty once the folder has a deadline
-        remarks = summary.about_time(folder.class_list, folder.finals)
+        remarks = summary.about_time(folder.class_list, folder.final_marks)
         return _deadline_screen(folder.class_list, inherited, remarks)
 
 

@@ -248,7 +248,7 @@ def _convert_versions(folder: Path, key: str, old: _OldRecord, rows: StudentRows
             student=student,
             origin=origin if is_latest else earlier_origin,
             files=stored_files,
-            works=[work],
+            work_digests=[work],
             flags=flags if is_latest else [],
             arrived=UNKNOWN_TIME,
         )
@@ -295,14 +295,16 @@ def _convert_decisions(
     `record` is the `old` record converted, and `versions` has the student's submissions by their short digests.
     """
     results = record.findings.results
-    answers = {result.name: result.digest for result in results}  # a digest of each answer in the latest work
+    answers = {result.name: result.answer_digest for result in results}  # a digest of each answer in the latest work
     automatic = {result.name: result.score for result in results}
     for question, grade in rows.grades.items():
         if work := rows.marked_work(question, default=old.work):  # the work that its manual mark is on, or "" for none
             yield Mark(
                 submission=versions[short_digest(work)].id,
                 question=question,
-                answer=answers.get(question, "") if work == old.work else "",  # an earlier work's answers are unknown
+                answer_digest=answers.get(question, "")
+                if work == old.work
+                else "",  # an earlier work's answers are unknown
                 points=grade["manual_score"],
                 extra=grade["extra_credit"],
                 automatic=automatic.get(question),
@@ -311,7 +313,7 @@ def _convert_decisions(
             )
     for question, text in rows.comments.items():
         answer = answers.get(question, "")
-        yield Comment(submission=record.submission, question=question, answer=answer, text=text, via=VIA)
+        yield Comment(submission=record.submission, question=question, answer_digest=answer, text=text, via=VIA)
     if (days := rows.extension_days()) is not None:
         yield Extension(student=old.origin["student"], days=days, via=VIA)
     # One resolution settles the flags on single questions, and those on the latest submission as a whole.

@@ -32,12 +32,12 @@ def upgrade(folder: ResultsFolder) -> None:
         backup = folder.path / BACKUP / name
         if not backup.exists():
             files.write(backup, (folder.path / name).read_bytes())
-    submissions_that_count = [student.current for student in folder.class_list.students]
+    submissions_that_count = [student.counting_version for student in folder.class_list.students]
     points = {submission.id: _automatic_points(folder, submission) for submission in submissions_that_count}
-    # `news` gives the decision that notes them as handed back, or none if an interrupted upgrade has logged it already.
-    folder.add_to_log(folder.handed_back.news(points))
+    # There is no decision to add if an interrupted upgrade has logged them as handed back already.
+    folder.add_to_log(folder.handed_back.decisions_to_note(points))
     submissions = [_with_its_notebook(folder, submission) for submission in folder.register.submissions]
-    folder.update(replace(folder.register, format=files.FORMAT, submissions=submissions))
+    folder.save_register(replace(folder.register, format=files.FORMAT, submissions=submissions))
 
 
 def _automatic_points(folder: ResultsFolder, submission: Submission) -> dict[str, float]:
@@ -45,7 +45,7 @@ def _automatic_points(folder: ResultsFolder, submission: Submission) -> dict[str
     record = folder.record(submission)
     if record is None:
         return {}
-    results = map(folder.scheme.applied, record.findings.results)
+    results = map(folder.marking_scheme.with_instructors_share, record.findings.results)
     return {result.name: result.score for result in results if result.score}
 
 
@@ -60,10 +60,11 @@ def _with_its_notebook(folder: ResultsFolder, submission: Submission) -> Submiss
     record = folder.record(submission)
     if record is None:
         return submission
-    digest = format1.short_digest(submission.works[0])  # from format 1 it has one work: the digest of its notebook
+    # A submission from format 1 has one digest, that of its notebook.
+    digest = format1.short_digest(submission.work_digests[0])
     copy = next(folder.path.glob(f"{format1.BACKUP}/notebooks/*.{digest}.ipynb"), None)
     if copy is None:
         return submission
     name = record.findings.file
     file = SubmittedFile(name, copy.read_bytes(), own_name=registry.own_name(name))
-    return replace(submission, files=[folder.keep(file)], works=[file.work()])
+    return replace(submission, files=[folder.store_copy(file)], work_digests=[file.work()])
