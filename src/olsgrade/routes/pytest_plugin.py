@@ -97,8 +97,8 @@ class CheckItem(pytest.Item):
 
     def runtest(self) -> None:
         """Fail the test, with the reason, if the notebook does not pass this check."""
-        has_our_options = hasattr(self.config.option, "case_seed")
-        if not has_our_options:
+        # Our options are missing if pytest was started above the course, and came upon this suite in its search.
+        if not hasattr(self.config.option, "case_seed"):
             pytest.skip("To run a course's hidden checks, start pytest in that course or name its folder.")
         notebook = self._graded_notebook()
         exercise = self.path.stem.removeprefix("test_")
@@ -127,7 +127,7 @@ class CheckItem(pytest.Item):
         by_folder = self.config.stash[GRADED]
         folder = self.path.parent
         if folder not in by_folder:  # this is the first of the assignment's checks
-            cleanup = contextlib.ExitStack()
+            cleanup = contextlib.ExitStack()  # keeps the notebook's sandbox open until pytest ends
             self.config.add_cleanup(cleanup.close)
             try:
                 by_folder[folder] = GradedNotebook(folder, self.config.option, cleanup)

@@ -50,12 +50,13 @@ def main(isolation: str, *hidden: str) -> None:
     """
     control = socket.socket(fileno=detach_stdin())
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # SIGTERM acts as Ctrl-C, so the folder is still removed
-    with tempfile.TemporaryDirectory(prefix="olsgrade-") as home, contextlib.suppress(ConnectionError):
-        scratch_folder = Path(home, "scratch")
+    with tempfile.TemporaryDirectory(prefix="olsgrade-") as temp_folder, contextlib.suppress(ConnectionError):
+        scratch_folder = Path(temp_folder, "scratch")
         scratch_folder.mkdir(0o700)
         os.chdir(scratch_folder)
         os.environ.update(HOME=str(scratch_folder), TMPDIR=str(scratch_folder))
-        os.environ.setdefault("MPLCONFIGDIR", home)  # for Matplotlib's list of fonts, if it has no lasting folder
+        # Matplotlib keeps its list of fonts here, unless it was given a lasting folder.
+        os.environ.setdefault("MPLCONFIGDIR", temp_folder)
         tempfile.tempdir = str(scratch_folder)
         try:
             _serve(control, Isolation(isolation), scratch_folder, [Path(path) for path in hidden])
@@ -82,7 +83,7 @@ def _serve(control: socket.socket, isolation: Isolation, scratch_folder: Path, h
     channel = wire.Channel(control, wire.TO_CHILD)
     _warm_up(channel)
     confinement = confine.Confinement(isolation, scratch_folder, hidden)
-    gc.freeze()
+    gc.freeze()  # later searches skip these objects, so a forked child does not have to copy their memory
     gc.enable()
     channel.send(wire.Reply(str(scratch_folder)))
 
@@ -111,7 +112,8 @@ def _serve(control: socket.socket, isolation: Isolation, scratch_folder: Path, h
 def _warm_up(channel: wire.Channel) -> None:
     """Run some linear algebra and draw a plot, so that every child inherits NumPy and Matplotlib fully loaded.
 
-    The requests are answered here, as a child would answer them. A namespace needs `channel`, but nothing is sent.
+    Three requests are answered here, as a child would answer them: to define `draw`, to call it, and to make a PNG of
+    its plot. A namespace needs `channel`, but nothing is sent.
     """
     from olsgrade.sandbox.child import serving  # only now: it loads Matplotlib, which reads what `main` has set
 
@@ -133,7 +135,8 @@ def _warm_up_shell() -> None:
 def _be_child(connection: socket.socket, confinement: "Confinement", for_notebook: bool) -> NoReturn:
     """Confine this newly forked process, answer the grader's requests, and exit.
 
-    The first message to the grader is empty if the child is confined. If not, it says why, and nothing is run.
+    If the child is confined, `serve` starts by sending the grader an empty message. If not, the first message says why,
+    and nothing is run.
     """
     from olsgrade.sandbox.child import refusals, serving
     from olsgrade.sandbox.confinement import proof
@@ -152,7 +155,7 @@ def _be_child(connection: socket.socket, confinement: "Confinement", for_noteboo
                 refusals.watch()  # to tell the grader what the sandbox did not let a cell do
             serving.serve(connection, for_notebook)
     finally:
-        os._exit(1)
+        os._exit(1)  # a child must never return into the server's loop, or run the server's clean-up
 
 
 def _report_not_confined(connection: socket.socket, reason: str) -> None:

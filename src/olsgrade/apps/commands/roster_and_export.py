@@ -2,6 +2,7 @@
 
 A command's docstring is its help. The *roster* is the class as the LMS's grade sheets list it. `docs/people.md` has the
 rules of the roster and of lateness, and `docs/term.md` those of the term's mark.
+In the help, "the page" is the instructor's web page.
 """
 
 from pathlib import Path
@@ -52,8 +53,7 @@ def roster(
     if (replace or trust_ids) and not sheet:
         raise UserError("--replace and --trust-ids go with a sheet.")
     absences = rosters.AbsenceOptions(zero_absent, zero or (), no_zero or (), excuse or (), no_excuse or (), add or ())
-    has_absence_option = absences != rosters.AbsenceOptions()
-    if sheet or has_absence_option:
+    if sheet or absences != rosters.AbsenceOptions():  # a sheet, or one of those options, was given
         new_sheet = GivenSheet(sheet, column, trust_ids, replace) if sheet else None
         say(rosters.change(session_at(results), new_sheet, absences, assignment))
     else:
@@ -130,4 +130,5 @@ def gradescope(
     from olsgrade.routes.gradescope import archive
 
     chosen = current_course().assignment(assignment)
+    # `out` is a results folder. The zip is written in it and gets its test cases, so that both ways of grading agree.
     say(archive.make(session_at(out or chosen.results), chosen, seed, visibility, package or []))

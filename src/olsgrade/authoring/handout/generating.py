@@ -41,7 +41,7 @@ def release(course: Course, names: list[str]) -> Iterator[str]:
     """Write the named assignments' hand-outs and the students' guide, and yield what the author should know."""
     for name in names:
         yield from _release_assignment(course.assignment(name))
-    files.write(course.guide, packing.guide(course, [Assignment(course, name) for name in names]))
+    files.write(course.guide, packing.guide(course, list(map(course.assignment, names))))
     yield from _add_exporter_to_config(course.root / course_config.FILE)
     for notebook in sorted(course.root.glob("solutions/*/*.ipynb")):
         is_named_like_a_solution = notebook.stem == notebook.parent.name  # solutions/NAME/NAME.ipynb
@@ -56,6 +56,8 @@ def generate(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
 
 def _generate_from(assignment: Assignment, solution: Lesson, sources: dict[str, bytes]) -> dict[str, bytes]:
     """Have nbgrader take the answers out of the `sources`, and return the hand-out. Both are notebooks by file name.
+
+    The sources are the solution's notebooks with all that the hand-out adds to them, such as a header.
 
     nbgrader works in a temporary folder, so a failure leaves the last hand-out in place. A lesson in our own format
     has nbgrader's default markers, such as BEGIN SOLUTION, whatever the course sets.
@@ -78,11 +80,13 @@ def _generate_from(assignment: Assignment, solution: Lesson, sources: dict[str, 
             cause = _cause_in(logged_errors.getvalue())
             raise UserError(f"nbgrader cannot release {culprit}: {cause}. {REMEDY}") from error
         handout = {}
-        with languages.as_written(assignment.course, solution):  # so that `trimmed` writes in the lesson's language
+        # `trimmed` drops unknown metadata, and puts placeholders such as "YOUR CODE HERE" into the lesson's language.
+        with languages.as_written(assignment.course, solution):
             for name in sources:
                 generated = Path(folder, "release", assignment.name, name).read_text("utf-8")
                 handout[name] = student_version.trimmed(generated).encode()
     for name, notebook in handout.items():
+        # A marker that is still there was misspelt, so the answer that it should hide is there too.
         course_config.refuse_markers_left(config, assignment.solution_path.with_name(name), notebook)
         # A lesson states its language in a comment, which is lost if it stands in text that the hand-out replaces.
         if assignment.is_own_format and Lesson(assignment.name, notebook).language != solution.language:
@@ -105,9 +109,10 @@ def _release_assignment(assignment: Assignment) -> Iterator[str]:
         solution = solution_file.refreshed(assignment, saved, suites)  # with the points that the suites give
     elif problems := list(nbgrader_assignment.mismatches(solution, suites)):
         raise UserError(" ".join(problems))
+    # A signature is what a known mistake gives on a self-check's examples. The self-check recognises the mistake by it.
     selfcheck_file.store_mistake_signatures(assignment, solution, suites)
-    data_files, withheld = packing.data_files(assignment)  # the files beside the solution that go out, and the others
-    data = {name: path.read_bytes() for name, path in data_files.items()}
+    going_out, withheld = packing.data_files(assignment)
+    data = {name: path.read_bytes() for name, path in going_out.items()}
     sources = student_version.sources(assignment, solution)
     handout = _generate_from(assignment, solution, sources)
     # A plain nbgrader assignment is graded by its own test cells. After any change, the solution must pass them again.
@@ -124,14 +129,14 @@ def _release_assignment(assignment: Assignment) -> Iterator[str]:
     for name, content in data.items():
         files.write(assignment.handout_path.parent / name, content)
 
-    yield from solution_file.futile_waits(assignment, solution)
+    yield from solution_file.futile_waits(assignment, solution)  # cells that wait for an exercise that does not exist
     if data:
         yield f"These go out with {assignment.name}: {', '.join(data)}."
     for path in withheld:
         yield f"{path} is left out, because it may hold answers."
     for path in packing.linked_folders(assignment):
         yield f"{path} is left out, because it is a link to a folder. Copy that folder here, or link each file."
-    yield from packing.complaints_about_strays(assignment)
+    yield from packing.complaints_about_strays(assignment)  # files that do not belong among the released ones
 
 
 def _write_handout(assignment: Assignment, handout: dict[str, bytes], tests: WholeTests | None) -> None:
@@ -139,7 +144,8 @@ def _write_handout(assignment: Assignment, handout: dict[str, bytes], tests: Who
 
     In our own format `tests` is None, and any that an earlier release kept are deleted.
 
-    If a notebook changes, its old cells are noted first, since students may still hand in the old one.
+    If a notebook changes, its old cells are noted first. Students may still hand in the old notebook, and its text
+    must not be taken for their own writing.
     """
     notebooks = {assignment.handout_path.with_name(name): content for name, content in handout.items()}
     if any(path.is_file() and path.read_bytes() != content for path, content in notebooks.items()):

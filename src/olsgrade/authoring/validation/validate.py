@@ -2,8 +2,8 @@
 
 An exercise's hidden tests are its *suite*, and its *self-check* has the visible examples that students run. Its
 *catalogue* lists *methods*: right answers, which we call *sound*, and known mistakes. The *hand-out* is the students'
-notebook, and is `assignment.handout` here. A cell's `tag` is its nbgrader ID. A lesson is *in our own format* if it is
-one notebook that only suites grade. A *problem* is something wrong, and a *note* is something not yet proved.
+notebook. A cell's `tag` is its nbgrader ID. A lesson is *in our own format* if it is one notebook that only suites
+grade. In the report, a *problem* is something wrong, a *note* is something not yet proved, and a *remark* only informs.
 """
 
 import json
@@ -51,12 +51,13 @@ from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.sandbox.process import SandboxError
 from olsgrade.teaching.quiz import subject_questions
 
-# The full standard, short of which there is a note.
-MIN_SOUND = 4  # methods of each exercise
-MIN_MISTAKES = 6
-MIN_SHARE_CAUGHT = 0.7  # of all the mistakes, by the self-checks
+# These three are the *full standard*. A lesson that falls short of one gets a note.
+MIN_SOUND = 4  # sound methods for each exercise
+MIN_MISTAKES = 6  # known mistakes for each exercise
+MIN_SHARE_CAUGHT = 0.7  # the share of all the mistakes that the self-checks catch
+
 CASES_PER_REDRAW = 100  # a sound method may fail one in so many of the cases that are drawn
-QUIZ_TRIES = 30
+QUIZ_TRIES = 30  # how many seeds each of the quiz's questions is made under
 # A catalogued method may use these, whatever the notebook imports.
 PRELUDE = "import matplotlib.pyplot as plt\nimport numpy as np\nplt.close('all')"
 
@@ -108,8 +109,8 @@ def _prove_own_lesson(
     case_sets = [sampling.draw(suites, str(seed)) for seed in range(options.seeds)]
     sandbox.probe()  # raises an error if the sandbox does not work
     engine = Engine(assignment, suites, case_sets[0], sandbox)
-    solved: list[Attempt] = []  # the solution's answers, as they were graded
-    report.problems += _points_lost_by_solution(engine, solution, solved)
+    solution_attempts: list[Attempt] = []  # the next line fills this with the run of each of the solution's answers
+    report.problems += _points_lost_by_solution(engine, solution, solution_attempts)
     report.problems += _points_earned_by_blank(engine)
     report.problems += blank_problems(assignment)
 
@@ -119,8 +120,8 @@ def _prove_own_lesson(
         _try_small_cases(exercise_suite)
         report.rows.append(_CatalogueTrial(exercise_suite, case_sets, self_check_reports, report.problems).tally())
 
-    # Slightly edited solutions fail. They are tried on request, and wherever a catalogue has too few methods.
-    for attempt in solved:
+    # Mutants, or slightly edited solutions, fail. They are tried on request, and where a catalogue has too few methods.
+    for attempt in solution_attempts:
         is_function = not isinstance(attempt.suite.exercise, Variable)
         wants_mutants = options.mutants or _unproved_claims(attempt.suite)
         solution_passes = not attempt.suite_run.failures
@@ -193,10 +194,10 @@ def release_problems(assignment: Assignment, solution: Lesson) -> Iterator[str]:
 def _outdated_files(assignment: Assignment, solution: Lesson) -> list[Path]:
     """Return the data files, notebooks, file of self-checks and guide that a new release would write differently."""
     folder = assignment.handout_path.parent
-    data_files, _withheld = packing.data_files(assignment)
-    # Compare each of the instructor's files with the content of the released one.
+    going_out, _withheld = packing.data_files(assignment)  # the files beside the solution
+    # `assignment.data_files` has the content of their released copies.
     outdated = [
-        folder / name for name, path in data_files.items() if assignment.data_files.get(name) != path.read_bytes()
+        folder / name for name, path in going_out.items() if assignment.data_files.get(name) != path.read_bytes()
     ]
     # The notebooks also count as outdated if a release would change the solution, or the tests that it keeps of it.
     if assignment.is_own_format:
@@ -210,7 +211,7 @@ def _outdated_files(assignment: Assignment, solution: Lesson) -> list[Path]:
         if not is_current:
             outdated.append(path)
     if selfcheck_file.released(assignment) != selfcheck_file.generated(assignment, solution):
-        outdated.append(assignment.self_checks_in(ENGLISH))
+        outdated.append(assignment.self_checks_in(ENGLISH))  # ENGLISH stands for the untranslated edition
     guide = assignment.course.guide
     if packing.guide(assignment.course, [assignment]).decode() != guide.read_text("utf-8-sig"):
         outdated.append(guide)
@@ -220,14 +221,13 @@ def _outdated_files(assignment: Assignment, solution: Lesson) -> list[Path]:
 def _leaks(handout: Lesson, solution: Lesson) -> Iterator[tuple[str, str]]:
     """Yield the ID of each cell in the hand-out that gives an answer away, with words that say how it does.
 
-    A plain nbgrader assignment, which is one with `notebook_names`, is searched only for markers such as BEGIN
-    SOLUTION.
+    A plain nbgrader assignment is searched only for markers such as BEGIN SOLUTION.
     """
     for cell in handout.cells:
         is_answer_cell = cell.tag in handout.questions and cell.tag in solution.by_tag  # an old release may have others
         if packing.MARKER.search(cell.source):
             yield cell.tag, "holds a solution or a hidden test"
-        elif is_answer_cell and not handout.notebook_names:
+        elif is_answer_cell and not handout.notebook_names:  # only a plain nbgrader assignment has those names
             if cell.kind == "code" and cell.source == solution.by_tag[cell.tag].source:
                 yield cell.tag, "is the solution"
             elif cell.kind != "code" and cell.source.strip() != str(Message("placeholder.answer")):  # YOUR ANSWER HERE
@@ -266,7 +266,10 @@ def _points_earned_by_blank(engine: Engine) -> Iterator[str]:
 
 
 def _solution_file_with(assignment: Assignment, tag: str) -> Path:
-    """Return the path of the instructor's notebook that has the cell with this ID. There may be several notebooks."""
+    """Return the path of the instructor's notebook that has the cell with this ID.
+
+    Only the cells of a plain nbgrader assignment have a `notebook_name`, since it may have several notebooks.
+    """
     notebook_name = assignment.handout.by_tag[tag].notebook_name or assignment.name
     return assignment.solution_path.with_name(f"{notebook_name}.ipynb")
 
@@ -296,8 +299,8 @@ def blank_problems(assignment: Assignment) -> Iterator[str]:
 def _run_self_checks(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> dict[Method, str]:
     """Return what each exercise's self-check reports against each method in its catalogue, or "" where that passes.
 
-    The solution runs in a real kernel, followed by one more cell for each method. Raise `UserError` if the solution
-    itself does not run cleanly.
+    The solution, `completed` with the code that loads the self-checks, runs in a real kernel. One more cell follows for
+    each method. Raise `UserError` if the solution itself does not run cleanly.
     """
     notebook = solution_file.as_notebook(student_version.completed(assignment, solution))
     cell_of_method = {}
@@ -342,7 +345,7 @@ def _try_small_cases(exercise_suite: Suite) -> None:
     if exercise.small is None:  # it has no such strategy
         return
     drawn: list[object] = []
-    with blaming(exercise_suite.catalogue_path), inside(exercise.folder):
+    with blaming(exercise_suite.catalogue_path), inside(exercise.folder):  # the strategy may read data files there
         sampling.explore(exercise.small, drawn.append, seed="", examples=1)
         if not all(isinstance(case, Case) for case in drawn):
             raise UnusableError("`small` draws something that is not a Case. Build its values with Case.of(...).")
@@ -427,7 +430,8 @@ class _CatalogueTrial:
                 remedy = "Add an example to the self-check on which they differ."
                 self._complain(f"the self-check takes the mistake {mistake.name} for {other.name}", remedy)
                 return False
-        return f" {label}" in report  # having got here, a report that names any mistake names this one
+        # No other mistake is named, so a report with the label names this one. The report is all on one line.
+        return f" {label}" in report
 
     def _complain(self, problem: str, remedy: str) -> None:
         self.problems.append(f"{self.suite.name}: {problem.rstrip('.')}. {remedy}")

@@ -1,7 +1,7 @@
 """Suggests corrections to an answer cell that gives no function at all, because of one slip of the pen.
 
 The slip is a syntax error, or the wrong name after `def`. The engine grades each correction. If one has full marks, the
-answer keeps the share of line 2 of the rule in docs/grading.md.
+answer keeps the share of the points that docs/grading.md gives for a slip of the pen.
 """
 
 import ast

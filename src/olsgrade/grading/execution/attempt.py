@@ -29,7 +29,7 @@ class RunOptions:
     """How an answer is run. The defaults are the plainest way, and each change from them is an allowance."""
 
     extent: Extent = Extent.NEEDED  # how much of the student's other code runs first
-    older: bool = False  # imitate older releases of NumPy and Matplotlib
+    older: bool = False  # imitate older versions of NumPy and Matplotlib
     mended: tuple[Suite, ...] = ()  # the wrong earlier exercises that get a stand-in
     own_form: bool = False  # the stand-ins give the right numbers in the form that the student's own functions use
     afresh: bool = False  # load the code again for each call, so that no call can affect the next
@@ -108,12 +108,13 @@ class Attempt:
         The student's code may catch the ImportError, and then fail with another error or return None. So after such a
         failure, its imports are looked at too.
         """
-        possible_signs = ("raised", "type")  # the kinds of fault for an error, and for a result such as None
-        if not any(verdict.fault and verdict.fault.kind in possible_signs for verdict in self.failed_verdicts):
+        # The kind of fault is "raised" for an error, and "type" for a result such as None.
+        if not any(verdict.fault and verdict.fault.kind in ("raised", "type") for verdict in self.failed_verdicts):
             return ""
         for error in self.errors:
             if error.missing_module:
                 return error.missing_module
+        # The imports of a function that was replaced by a stand-in cannot be to blame.
         for statement in self.namespace.needed_by(self.suite.name, leave_out=self.remote_function.setup.stand_ins):
             if package := libraries.missing_package(self.namespace, statement):
                 return package
@@ -127,6 +128,7 @@ class Attempt:
         barred_names = self.suite.exercise.barred
         if in_source := libraries.barred(self.namespace, self.suite.name, barred_names):
             return in_source
+        # A barred package that is not installed shows in the failure to import it.
         return self.missing_module if self.missing_module in barred_names else ""
 
     @property
@@ -149,11 +151,12 @@ class Attempt:
 
     @functools.cached_property
     def listing(self) -> str:
-        """The answer's code as a marker sees it: the `.py` files that it imports, its helpers, and then its cell.
+        """The answer's code as shown for marking: the `.py` files that it imports, its helpers, and then its cell.
 
         The helpers are the student's statements that were run with it, from cells that answer no exercise.
         """
         program = self.remote_function.setup.program
+        # Each `.py` file is held as one cell, whose tag is the module's name.
         files = [f"# {file.cell.tag}.py\n{file.cell.source}" for file in libraries.own_files(self.namespace, program)]
         helpers = [
             statement.source
@@ -182,7 +185,8 @@ class AnswerRunner:
         self._tried_setups: set[object] = set()  # the keys of the set-ups that have been tried in a new process
 
         names_read = {name for statement in namespace.needed_by(suite.name) for name in statement.reads}
-        # The faulty exercises that this answer uses, and that can get a stand-in. A class or a variable cannot.
+        # The faulty exercises that this answer uses, and that can get a stand-in.
+        # A *model*, which is a class with `fit` and `predict`, cannot. Nor can a variable.
         self._faulty_helpers = tuple(
             earlier
             for earlier in faulty
@@ -191,10 +195,10 @@ class AnswerRunner:
 
     def best_attempt(self) -> Attempt:
         """Return the attempt that counts. While the answer fails, each allowance that improves its run is kept."""
-        starts_new_process = self._student_process.process is None
+        starts_new_process = self._student_process.process is None  # no earlier exercise has left one running
         # Stand-ins are there from the start only if the student's own helper would hang or crash.
         attempt = self._run(RunOptions(mended=self._faulty_helpers if self._has_hanging_helper() else ()))
-        # A run in a process that earlier exercises have used does not count as tried, and may be repeated.
+        # A run in a process that earlier exercises have used does not count as tried, so it is repeated if it fails.
         if starts_new_process:
             self._tried_setups.add(attempt.remote_function.setup.key)
         while attempt.suite_run.failures and not attempt.barred:
@@ -270,19 +274,20 @@ class AnswerRunner:
         earlier_exercises = namespace.before(self._suite.name)
         # The sandbox watches for calls of barred functions. Barred packages are found in the source.
         barred_functions = tuple(name for name in exercise.barred if not libraries.is_package(name))
+        # Inside the answers to earlier exercises, nothing is barred.
         bars = wire.Bars(barred_functions, exercise.barred_in_libraries, earlier_exercises)
         own_files = {
             name: wire.Run(file.cell.number, line=1, source=file.cell.source)
             for name, file in namespace.modules.items()
         }
-        begin = wire.Begin(tuple(stand_ins), options.own_form, bars, own_files, options.older)
+        begin = wire.Begin(tuple(stand_ins), options.own_form, bars, own_files, options.older)  # the first request
         primers = self._primers(earlier_exercises, program)
         return RemoteFunction(self._student_process, FunctionSetup(program, primers, stand_ins, begin, options.afresh))
 
     def _primers(self, earlier_exercises: tuple[str, ...], program: list[Statement]) -> list[wire.Call]:
-        """Return one call of each earlier answer in the program that sets a global variable.
+        """Return the calls to make before any test: one of each earlier answer in the program that sets a global.
 
-        In the student's notebook, that answer's self-check has called it, so they can rely on the variable being set.
+        In the student's notebook, that answer's self-check has called it, so later code can rely on that variable.
         """
         calls = []
         for name in earlier_exercises:
@@ -326,7 +331,8 @@ def _is_improvement(before: Attempt, after: Attempt) -> bool:
 def _stand_in(suite: Suite, namespace: Namespace) -> StandIn:
     """Return the stand-in for an exercise, which is the first of the right answers, or sound methods, that it lists.
 
-    The student may call it with keywords, under the names that their own function has. Extra arguments are dropped.
+    It comes as a function that turns each of the student's calls into a call of that method. The student may use
+    keywords, under the names that their own function has. Extra arguments are dropped.
     """
     method = suite.exercise.sound_methods[0]
     node = namespace.definition(suite.name)[-1].node  # the student's `def`, unless something then wraps it

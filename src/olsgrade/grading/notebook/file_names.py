@@ -31,7 +31,10 @@ def has_only_title_words(name: str, assignment: str) -> bool:
 
 
 def owner(path_parts: Iterable[str], assignment: str) -> str:
-    """Return what in a path may name a student. `lee/hw (1).ipynb` gives "lee", and `hw.ipynb` gives ""."""
+    """Return the parts of a path that may name a student, without their endings and the marks of a copy.
+
+    `lee/hw (1).ipynb` gives "lee", `monday/lee.ipynb` gives "monday/lee", and `hw.ipynb` gives "".
+    """
     names = (COPY_MARK.sub("", stem(part)) for part in path_parts)
     return "/".join(name for name in names if not has_only_title_words(name, assignment))
 

@@ -51,11 +51,13 @@ def _question_line(title: str, answer: str | None) -> tuple[str, str]:
 def _saved_file() -> Path:
     """Return the path of the notebook's file: the one that VS Code or JupyterLab names, or else the hand-out's name.
 
-    A kernel cannot see text cells, so written answers are read from that file.
+    A kernel cannot see text cells, so written answers are read from that file. VS Code names it in one of the
+    notebook's global variables, and JupyterLab in the environment.
     """
     named_by_editor = NOTEBOOK.variables.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME")
     path = Path(named_by_editor or NOTEBOOK.file_name)
-    return path if path.is_absolute() else Path(path.name)  # a kernel starts in its notebook's folder
+    # A kernel starts in its notebook's folder, so a relative path needs only the file's name.
+    return path if path.is_absolute() else Path(path.name)
 
 
 def _saved_texts(path: Path) -> dict[str, str]:

@@ -35,7 +35,8 @@ from olsgrade.sandbox import wire
 
 # How many random cases a check gets. A regime is one kind of input, such as `tall` in `@given(case=tall | wide)`.
 CASES_PER_REGIME = 2
-PLAIN_CASES = 20  # the least for a check on plain strategies, which make no effort to cover the ground
+# A check that draws plain values, such as `st.integers()`, and no `case`, gets at least this many by default.
+PLAIN_CASES = 20
 POINTS_TOLERANCE = 1e-9  # sums of points that differ by less are equal
 
 
@@ -80,7 +81,7 @@ class Check:
         return verdicts
 
     def rehearse(self, case: Case) -> list[Called]:
-        """Run the check's body with a stand-in for the student's code, and return the steps that the stand-in noted.
+        """Run the check's body, and return its steps. Its `student` runs no code, and only notes each call in `steps`.
 
         Raise `UnfairError` if the check throws the case out.
         """
@@ -92,7 +93,7 @@ class Check:
                 self.inputs.body(**self._arguments_for_body(StudentCode(case, steps), case))
         except UnsatisfiedAssumption:  # the check threw the case out with Hypothesis's `assume`
             raise UnfairError from None
-        if not any(step.expected for step in steps):  # `assert_agrees` fills that list
+        if not any(step.expected for step in steps):  # `assert_agrees` adds to a step's `expected`
             raise UnusableError(f"{self.name} checks nothing. End it with assert_agrees(...).")
         return list(map(self._with_case_as_called, steps))
 
@@ -109,7 +110,8 @@ class Check:
     def _arguments_for_body(self, student: StudentCode, case: Case) -> dict[str, Any]:
         """Return a value for each of the check's parameters.
 
-        Raise `UnfairError` if the case lacks one of them, which means that it was drawn for another check.
+        A case holds its arguments packed for the sandbox, and the body gets them as ordinary values. `require` raises
+        `UnfairError` if the case lacks one of them, which means that it was drawn for another check.
         """
         tools = {"student": student, "reference": self.exercise.expected, "case": case}
         require(all(name in tools or name in case.args for name in self.parameters))
@@ -126,7 +128,7 @@ class Check:
         return dataclasses.replace(step, case=DerivedCase(args, origin=step.case))
 
 
-# `steps_of(check, case)` is `check.rehearse(case)`, worked out once for the whole class.
+# `steps_of(check, case)` is `check.rehearse(case)`, cached so that all students share the work.
 steps_of = functools.lru_cache(maxsize=10_000)(Check.rehearse)
 
 
@@ -152,9 +154,9 @@ def load(assignment: Assignment) -> dict[str, Suite]:
     Raise `UserError` unless the suites and the hand-out have the same exercises, with the same points.
     """
     stated_points = assignment.handout.exercises  # by exercise, as the hand-out has them
-    # For such an assignment, a release also writes nbgrader's test cells to the file `TEST_CELLS`.
-    is_made_for_nbgrader = not assignment.is_own_format
-    if is_made_for_nbgrader and not (assignment.suites_folder / TEST_CELLS).is_file():
+    # A plain nbgrader assignment is also graded by its test cells, which a release writes to the file `TEST_CELLS`.
+    is_plain_nbgrader = not assignment.is_own_format
+    if is_plain_nbgrader and not (assignment.suites_folder / TEST_CELLS).is_file():
         raise UserError(f"{assignment.suites_folder / TEST_CELLS} is missing. Run `olsgrade release`.")
     suites = load_all(assignment, assignment.handout_path)
     for name in sorted(suites.keys() | stated_points.keys()):
@@ -188,7 +190,7 @@ def load_one(path: Path, notebook: Path) -> Suite:
     warnings.filterwarnings("ignore", "Using `(assume|reject)` outside")
     path = path.absolute()
     name = path.stem.removeprefix("test_")
-    data_files = beside(notebook)
+    data_files = beside(notebook)  # the other files in its folder
     data_folder = notebook.parent.absolute() if data_files else None
     catalogue_path = path.parent / "catalogue" / f"{name}.py"
     if not catalogue_path.is_file():

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 LANGUAGES = ["en", "de", "es", "fr", "nl"]
 CLOCK = re.compile(r"\d:\d\d")
 AMBIGUOUS_DATE = re.compile(r"(?<![\d/.-])\d\d?[/.-]\d\d?[/.-]\d")  # 04/09/2026 could be in April or in September
-MAX_LENGTH = 80
+MAX_LENGTH = 80  # a longer text is not taken for a written-out time
 # Such as "2027-01-17 03:15:00 UTC", "2027-01-17T03:15:00+01:00" or "2027-01-17 03:15 Europe/Amsterdam".
 STAMP = re.compile(r"(?P<time>\d{4}-?\d\d-?\d\d[ T][\d:.]{4,}) ?(?P<offset>[+-][\d:]+)? ?(?P<zone>[A-Za-z][\w/+-]*)?")
 SAKAI_STAMP = re.compile(r"\d{17}")  # in UTC, down to the millisecond: 20270117031500000
@@ -30,7 +30,7 @@ def stamped(text: str) -> tuple[datetime.datetime, str]:
         raise ValueError(text)
     time = datetime.datetime.fromisoformat(parts["time"] + (parts["offset"] or ""))
     zone = parts["zone"] or ""
-    if time.tzinfo:  # the stamp has an offset, which goes before any zone that follows it
+    if time.tzinfo:  # the stamp has an offset, so any zone after it is ignored
         return time.astimezone(datetime.UTC), ""
     if zone.upper() in UTC_NAMES:
         return time.replace(tzinfo=datetime.UTC), ""

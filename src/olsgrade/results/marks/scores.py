@@ -113,7 +113,7 @@ class QuestionScore(msgspec.Struct, frozen=True, gc=False):
         # A mark of only extra credit has no points to overtake. `self.points` are the mark's, with its extra credit.
         if mark.points is None or self.automatic is None or self.points is None:
             return None
-        automatic_when_marked = mark.automatic
+        automatic_when_marked = mark.automatic  # None if the grader gave no points then
         has_risen = automatic_when_marked is None or self.automatic > automatic_when_marked
         if has_risen and self.automatic > self.points:
             return Flag.with_key("doubt.below-automatic", self.question, points=self.points, automatic=self.automatic)
@@ -126,15 +126,14 @@ def scores(
     """Return where each question stands in the submission that `record` is of, by question.
 
     `maxima` has the lesson's questions with their points. A question that the record lacks has no automatic points.
+    `scheme` has the rubrics, and the shares of the points that the instructor set for known mistakes.
     """
     results = record.findings.by_name
     decisions = marks_and_comments(student, record.submission)
     by_question = {}
     for question, out_of in maxima.items():
         if result := results.get(question):
-            automatic = scheme.with_instructors_share(
-                result
-            ).score  # with any share that the instructor set for its mistake
+            automatic = scheme.with_instructors_share(result).score
             share = scheme.share(result)
             is_unexplained = result.is_unexplained and share is None
             score = QuestionScore(
@@ -175,6 +174,7 @@ def _with_marks_and_comments(
     """
     all_marks = [decision for decision in decisions if isinstance(decision, Mark)]
     all_comments = [decision for decision in decisions if isinstance(decision, Comment)]
+    # A mark that ticks items of the rubric gets what those are worth now, since the rubric may have changed.
     marks = [scheme.with_present_points(mark) for mark in _on_nearest_answer(score, all_marks)]
     comments = standing(_on_nearest_answer(score, all_comments))
     outvoted = _outvoted_markers(marks)
@@ -237,7 +237,10 @@ def _disagreement(marks: list[Mark]) -> Flag:
 
 
 def _points_given(mark: Mark) -> float:
-    """Return what a mark comes to: its points, or else the automatic ones of that time, plus its extra credit."""
+    """Return what a mark comes to: its points plus any extra credit.
+
+    A mark of only extra credit adds that to the automatic points of its time, or to 0 if the grader gave none.
+    """
     points = (mark.automatic or 0) if mark.points is None else mark.points
     return points + (mark.extra or 0)
 

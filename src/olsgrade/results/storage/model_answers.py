@@ -64,13 +64,13 @@ def store(folder: ResultsFolder, course: Course) -> None:
     Nothing is stored if the course's notebooks cannot be read.
     """
     own_course = Course.around(folder.path)
-    is_working_inside_course = not course.outside_folder
+    is_working_inside_course = not course.outside_folder  # if not, `course` is the one that comes with olsgrade
     if own_course is None and is_working_inside_course:
         own_course = course
     assignment = Assignment(own_course or course, folder.register.assignment)
     with contextlib.suppress(FileNotFoundError, cells.UnreadableError):
-        handed_out = assignment.joined_content(assignment.handout_path)
-        # A copy is named after its content.
+        handed_out = assignment.joined_content(assignment.handout_path)  # several notebooks are joined into one
+        # The folder's copy of the hand-out is named by a digest of its content, so equal names mean equal notebooks.
         is_same_lesson = copy_name("lesson.ipynb", handed_out) == folder.grader_version.handout_copy
         may_replace = own_course is not None and is_same_lesson
         if may_replace or _load(folder) is None:  # rule 2, or rule 1
@@ -80,7 +80,7 @@ def store(folder: ResultsFolder, course: Course) -> None:
 def read(assignment: Assignment) -> dict[str, ModelAnswer]:
     """Return the model answers in the instructor's notebook of an assignment, by question."""
     suite_files = list(assignment.suites_folder.rglob("*.py"))
-    _, solution_cells = opened(assignment.joined_content(assignment.solution_path))
+    _notebook_json, solution_cells = opened(assignment.joined_content(assignment.solution_path))
     answers = {}
     for cell in solution_cells:
         question = assignment.handout.questions.get(cell.tag)  # a question is named after its answer cell's nbgrader id

@@ -1,7 +1,8 @@
 """Ends an endless loop by counting its laps, which gives the same outcome on any machine.
 
 Every loop in a student's code is rewritten to go through `LAPS`, which that code sees as the built-in `__laps__`.
-There is a limit only during a *hurried* call, which is one that is likely to hang and that decides no check.
+There is a limit only during a *hurried* call. That is one that is likely to hang, and on which no check's outcome
+depends, such as a later call in a check that has already failed by hanging.
 """
 
 import ast

@@ -1,7 +1,8 @@
 """What a confined child checks on itself, before it runs anything.
 
-Too tight a confinement would fail right answers, and too loose a one would show them. Files are closed to the
-child in one of two ways: by the rules of Linux's Landlock, or by running it as a separate user that owns nothing.
+The *child* is the process for a student's code. Too tight a confinement would make right answers fail, and too loose a
+one would let that code read the solutions. Files are closed to the child in one of two ways: by the rules of Linux's
+Landlock, or by running it as a separate user that owns nothing.
 """
 
 import os
@@ -59,7 +60,7 @@ def _require_writable_scratch(scratch: Path) -> None:
 def _require_closed(secrets: list[Path]) -> None:
     """Raise `UnfitError` if the separate user can enter a secret folder, or read a secret file.
 
-    Permissions leave open whatever nobody closed, so each secret is tried.
+    Each secret has file permissions of its own, so each one is tried.
     """
     for path in secrets:
         if os.access(path, os.X_OK if os.path.isdir(path) else os.R_OK):
@@ -69,7 +70,7 @@ def _require_closed(secrets: list[Path]) -> None:
 def _require_landlock_in_force() -> None:
     """Raise `UnfitError` if this very source file, which is a secret, can be read.
 
-    Landlock closes whatever no rule opens, so one secret speaks for all.
+    Landlock closes whatever no rule opens, so it is enough to try one secret.
     """
     if _can_open(Path(__file__), os.O_RDONLY):
         raise UnfitError(f"it could read {PACKAGE}. {advice.for_no_landlock()}")

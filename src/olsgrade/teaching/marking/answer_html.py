@@ -35,8 +35,9 @@ class AnswerRenderer:
         result = record.findings.by_name.get(question)
         if result is None:
             return '<p class="quiet"><i>This question was not in the lesson when the notebook was graded.</i></p>'
-        with_instructors_share = self._folder.marking_scheme.with_instructors_share(result)
-        anonymous = with_instructors_share.rewritten(self.blackout(authors))  # applies that to each text of the result
+        # For the answer's mistake, the instructor may have set another share of the points than the grader did.
+        result = self._folder.marking_scheme.with_instructors_share(result)
+        anonymous = result.rewritten(self.blackout(authors))  # each of the result's texts is blacked out
         return str(macros_for(anonymous).for_marker(anonymous))  # the template's macros differ by kind of question
 
     def blackout(self, authors: Iterable[Student]) -> Rewriter:
@@ -51,10 +52,8 @@ class AnswerRenderer:
         counts only with a capital: "Mark" is blacked out for Mark Lee, but "mark" is not.
         """
         names = {student.id, ids.unnumbered(student.id), student.name}  # the id `lee~2` gives `lee` too
-        for (
-            submission
-        ) in student.versions_with_removed:  # the id and the name under which each of their versions came in
-            names |= {submission.student, submission.origin.name}
+        for submission in student.versions_with_removed:
+            names |= {submission.student, submission.origin.name}  # the id and the name under which it came in
         for roster_row in student.roster_rows:  # there are several for a team
             names |= {roster_row.id, roster_row.name}
         whole_names = sorted(names, key=lambda name: (-len(name), name))

@@ -26,7 +26,8 @@ TRACED_NODES = (ast.BinOp, ast.Call, ast.Name, ast.Constant)
 class Runner:
     """Runs versions of the function called `name`, each in an empty namespace.
 
-    Once its time is used up, every further run raises TimeoutError.
+    A version is the `code` that defines the function. Every call is *hurried*: it has a short time limit, and its loops
+    may make only so many laps. `MAX_SECONDS` after the runner was made, every further run raises TimeoutError.
     """
 
     def __init__(self, student_process: StudentProcess, name: str) -> None:
@@ -36,7 +37,7 @@ class Runner:
 
     def results(self, code: str, inputs: Sequence[Arguments]) -> list[wire.Value]:
         """Return the result for each input, or None where it raises. The list is empty if the code hangs or crashes."""
-        calls = [wire.Call(self.name, arguments, hurried=True) for arguments in inputs]  # hurried: stop loops early
+        calls = [wire.Call(self.name, arguments, hurried=True) for arguments in inputs]
         return list(map(result_in, self._replies(code, calls)))
 
     def start_afresh(self) -> None:
@@ -81,6 +82,7 @@ class _AddTracing(ast.NodeTransformer):
             return node
         self.generic_visit(node)
         is_integer_literal = isinstance(node, ast.Constant) and isinstance(node.value, int)
+        # `is_read` rules out a name that is assigned to or deleted, where a call cannot stand.
         if isinstance(node, TRACED_NODES) and is_read(node) and not is_integer_literal:
             return ast.Call(ast.Name("_note_value"), [node], [])
         return node

@@ -77,8 +77,8 @@ def marks_to_reconsider(folder: ResultsFolder) -> list[Message]:
 def would_fall(folder: ResultsFolder) -> list[FinalMark]:
     """Return the handed-back marks that a regrade would lower, and on which the instructor has yet to decide.
 
-    A mark's `lower_points` has the regrade's points for each question on which they are lower. A question leaves it
-    once the instructor lowers the points. It stays if they keep the points, so those questions are left out here.
+    A mark's `lower_points` has the regrade's points for each question on which they are below those handed back. That
+    includes the questions on which the instructor has decided to keep the higher points, so those are skipped here.
     """
     kept = folder.handed_back.kept  # what the instructor chose to keep, as pairs of a submission's id and a question
     return [
@@ -122,7 +122,7 @@ def _advice_on_earlier_version(folder: ResultsFolder, final: FinalMark) -> Messa
     gain = _gain(final, best)
     if gain <= 0:
         return None
-    version_number = student.number(best.student.counting_version)
+    version_number = student.number(best.student.counting_version)  # in `best`, the earlier version counts
     command = shlex.join(["olsgrade", "student", str(folder.path), student.id, "--choose", str(version_number)])
     key = "closing.version-better" if best.has_record else "closing.version-ungraded"
     return message(key, who=student.label, number=version_number, points=gain, command=command)
@@ -159,7 +159,10 @@ def about_leaks(folder: ResultsFolder) -> list[Message]:
 
 
 def about_the_roster(folder: ResultsFolder) -> list[Message]:
-    """List who handed in nothing, whose work is in doubt, work that matches nobody, and teams with several marks."""
+    """List who handed in nothing, whose work is in doubt, work that matches nobody, and teams with several marks.
+
+    An *enrolment* is a row of the roster, with the work that was matched to it. `is_zero` says that it was given a 0.
+    """
     class_list = folder.class_list
     absent = (
         message("roster.gets-0", who=enrolment.roster_row.label) if enrolment.is_zero else enrolment.roster_row.label
@@ -169,11 +172,11 @@ def about_the_roster(folder: ResultsFolder) -> list[Message]:
         message("list.because", who=enrolment.roster_row.label, reason=enrolment.flag)
         for enrolment in class_list.roster.in_doubt
     )
-    strays = (class_list.students_by_id[student_id].label for student_id in class_list.roster.unmatched_work_ids)
+    unmatched = (class_list.students_by_id[student_id].label for student_id in class_list.roster.unmatched_work_ids)
     return [
         *listing("roster.absent", absent, most=LISTED),
         *listing("roster.in-doubt", in_doubt, most=LISTED),
-        *listing("roster.strays", strays, most=LISTED),
+        *listing("roster.strays", unmatched, most=LISTED),
         *listing("roster.split-teams", _split_teams(class_list), most=LISTED),
     ]
 
@@ -212,14 +215,14 @@ def _differences(old: FinalMark, new: FinalMark) -> list[Message]:
 
 
 def _old_and_new(name: str, old: float | None, new: float | None) -> Message:
-    """Return a line such as "gram 1.5 -> 0.75", for a question or a student. No points is shown as "none"."""
+    """Return a line such as "gram 1.5 -> 0.75", for a question or a student. None is shown as "none", and 0 as "0"."""
     return message("moved.points", name=name, old=number(old) or "none", new=number(new) or "none")
 
 
 def _split_teams(class_list: ClassList) -> Iterator[Message]:
     """Yield a line for each team that handed in work as a team, but whose members get the marks of different work."""
-    for team in class_list.roster.teams.holders:
-        # A member's `student_id` is the work whose mark they get. Their own work goes before their team's.
+    for team in class_list.roster.teams.holders:  # `teams` is an index by id, and `holders` lists every team in it
+        # A member's `student_id` is the work whose mark they get: their own if they have any, or else their team's.
         work_ids = {member.student_id for member in team.enrolments if member.student_id is not None}
         has_team_work = any(member.team_work_ids for member in team.enrolments)
         if len(work_ids) > 1 and has_team_work:

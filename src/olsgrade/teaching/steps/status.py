@@ -138,8 +138,8 @@ def stage(course_results: CourseResults, name: str, session: ResultsSession) -> 
     status = AssignmentStatus(
         name,
         session,
-        assignment=session.assignment_in_name,
-        is_interrupted=bool(uploads.waiting(session)),
+        assignment=session.assignment_in_name,  # a guess from the folder's name, until `_fill_in` reads the real one
+        is_interrupted=bool(uploads.waiting(session)),  # an upload has not been graded yet
         is_sample=admission.is_sample_class(session.path),
     )
     try:
@@ -148,7 +148,7 @@ def stage(course_results: CourseResults, name: str, session: ResultsSession) -> 
                 _fill_in(status, folder)
         if status.students or status.is_resit:
             status.is_handed_out = True
-        else:
+        else:  # the course notes an assignment as handed out when it is zipped for the students
             status.is_handed_out = status.assignment in course_results.notes.handed_out
     except UserError as error:
         status.problem = str(error)
@@ -165,12 +165,12 @@ def _fill_in(status: AssignmentStatus, folder: ResultsFolder) -> None:
     if not all(final.has_record for final in finals):
         status.is_interrupted = True
     flagged = {final.student.id for final in finals if final.flags}
-    work_in_doubt = flagged.union(roster.unmatched_work_ids)  # a stray is work that matches nobody on the roster
+    work_in_doubt = flagged.union(roster.unmatched_work_ids)
     people_in_doubt = roster.in_doubt  # those on the roster of whom we cannot tell which work is theirs
     status.attention = len(work_in_doubt) + len(people_in_doubt)
     status.unmarked = summary.count_unmarked(finals)
     status.unexplained = unexplained.count_unseen(folder)
-    status.without_mark = sum(not enrolment.is_zero for enrolment in folder.absent)  # nobody excused is `absent`
+    status.without_mark = sum(not enrolment.is_zero for enrolment in folder.absent)  # `absent` leaves out the excused
     status.would_fall = len(summary.would_fall(folder))
     status.awaits_download = bool(downloads.awaited(folder.path))
 
@@ -180,8 +180,8 @@ def _fill_in(status: AssignmentStatus, folder: ResultsFolder) -> None:
         status.is_handed_back = bool(last_export.files or folder.export_history.scale)
         status.is_out_of_date = lms_feedback.is_out_of_date(folder, last_export)
     elif downloads.exported_in(folder.path) and not any(isinstance(decision, ExportFiles) for decision in folder.log):
-        # There are exported files, but no note of an export, not even an undone one. So they are from a release that
-        # noted neither exports nor steps, and any step in the history came after them.
+        # There are exported files, but no note of an export, not even an undone one. So they are from an old
+        # version of olsgrade that noted neither exports nor steps, and any step in the history came after them.
         status.is_handed_back = True
         status.is_out_of_date = bool(history.standing_steps(folder))
     status.has_old_tests = _has_old_tests(status.session.course, folder)
@@ -193,6 +193,7 @@ def _has_old_tests(course: Course, folder: ResultsFolder) -> bool:
     name = folder.register.assignment
     if seed is None or not folder.grader_version.version or name not in course.names:
         return False
+    # A grader version is a digest of the tests, our engine and the seed. The folder has the one that it is graded with.
     return grader_version(course.assignment(name), seed) != folder.grader_version.version
 
 

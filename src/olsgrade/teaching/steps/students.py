@@ -42,7 +42,10 @@ def remove(session: ResultsSession, student: str, version: int | None) -> list[M
 
 
 def _correct(session: ResultsSession, correction: Callable[[ClassList], list[AnyDecision]]) -> list[Message]:
-    """Enter the decisions that `correction` returns, and grade any version that counts for the first time."""
+    """Enter the decisions that `correction` returns, and grade any version that counts for the first time.
+
+    `finish_step` then writes the reports, and returns a summary of what is left to do.
+    """
     with session.changing() as folder:
         new_decision_count = folder.decide(correction(folder.class_list))
         grade.grade_what_now_counts(session)
