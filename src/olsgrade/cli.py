@@ -18,7 +18,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     An error that the user can put right is printed as one line, and gives exit code 1.
     """
-    os.environ.update(ONE_THREAD)  # before NumPy loads
+    os.environ.update(ONE_THREAD)  # NumPy reads its number of threads as it loads, so `app` is imported only after this
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a character that the terminal lacks is printed as an escape
     from olsgrade.apps.commands.app import app
@@ -28,7 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except SystemExit as end:  # Typer always ends like this, also after a success
         if end.code == INTERRUPTED:
             print("olsgrade: stopped. Run the same command to go on.", file=sys.stderr)
-        return int(end.code or 0)
+        return int(end.code or 0)  # a code of None means success
     except UserError as error:
         print(f"olsgrade: {error}", file=sys.stderr)
     except OSError as error:

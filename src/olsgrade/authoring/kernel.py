@@ -13,7 +13,7 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 from nbformat import NotebookNode
 
 from olsgrade.common import files
-from olsgrade.common.messages import Message, message
+from olsgrade.common.messages import message
 
 KERNEL_OPTIONS = ["--IPKernelApp.log_level=ERROR", "--InteractiveShell.xmode=Minimal"]
 
@@ -25,8 +25,8 @@ class RunStopped(Exception):
 def run(notebook: NotebookNode, data: Mapping[str, bytes]) -> None:
     """Run all the cells in a fresh kernel, and leave their outputs in the notebook.
 
-    They run in a temporary folder that holds `data`, which has files by their names. Raise `RunStopped` if a cell
-    raises an error or takes too long, or if the kernel dies.
+    `data` maps the name of each data file to its content, and the cells run in a temporary folder with those files.
+    Raise `RunStopped` if a cell raises an error or takes too long, or if the kernel dies.
     """
     reached = ["Before the first cell"]  # each cell is added as it starts, so the last item says where a run stopped
     client = nbclient.NotebookClient(
@@ -58,8 +58,8 @@ def fault(cell: NotebookNode) -> str:
         if output.output_type == "error":
             return f"{output.ename}: {output.evalue}"
     text = printed(cell)
-    # With an empty name, what is left of the first message is the part that every failed self-check prints.
-    signs_of_failure = (message("check.not-passed", name=""), Message("check.unfinished"))
+    # A failed self-check prints "gram: self-check not passed." With an empty name, that text fits any exercise.
+    signs_of_failure = (message("check.not-passed", name=""), message("check.unfinished"))
     if any(str(sign) in text for sign in signs_of_failure):
         return " ".join(text.split())
     return ""

@@ -208,9 +208,10 @@ class Exercise:
         return function
 
     def expected(self, *args: Any) -> Expected:
-        """Return what is right for a `Case`, or for the arguments of a call. A check gets this method as `reference`.
+        """Return what is right for a `Case`, or for the arguments of a call.
 
-        Raise `UnfairError` if the input is not fit to grade with.
+        This is what a suite's test calls when it writes `reference(case)`. Raise `UnfairError` if the input is not fit
+        to grade with.
         """
         if args and isinstance(args[0], Case):
             return self._cached_expected(args[0])
@@ -221,8 +222,9 @@ class Exercise:
     def _work_out_expected(self, inputs: Case | tuple[wire.Value, ...]) -> Expected:
         """Run the reference, or else the first sound method, on a case or on packed arguments.
 
-        The result becomes an `Expected` with the exercise's tolerance. The exception is an object from a reference that
-        is no plain value, which is passed on as it is. That is an `Expected` already, or has one for each check.
+        The result becomes an `Expected` with the exercise's tolerance. But if a reference returns something other than
+        a plain value, that is passed on as it is. It is an `Expected` already, or an object that holds several for the
+        suite's tests to choose from, as in `reference(case).labels`.
         """
         args = self._arguments_from(inputs) if isinstance(inputs, Case) else list(map(wire.unpack, inputs))
         with np.errstate(all="ignore"):
@@ -233,7 +235,11 @@ class Exercise:
         return like(right, self.tolerance)
 
     def _arguments_from(self, case: Case) -> list[Any]:
-        """Return the case's arguments and facts that the reference names. Without a reference, return its arguments."""
+        """Return a value from the case for each of the reference's parameters.
+
+        A parameter names one of the case's arguments, or a fact: a number that the student's function never gets, such
+        as `rank`. Without a reference, return all the case's arguments.
+        """
         if self._reference is None:
             return list(map(wire.unpack, case.args.values()))
         parameters = inspect.signature(self._reference).parameters

@@ -62,7 +62,8 @@ def indicators(rng: Generator, m: int, n: int) -> MatrixAndRank:
 def offsets(X: Floats) -> Floats:
     """Return how many times centring magnifies the rounding of each column: its root mean square over its spread.
 
-    The case is thrown out if X has a single row, a constant column, or a mean that is too far from zero.
+    That is 1 for a centred column, and about 100 for one whose mean lies 100 standard deviations from zero. The case
+    is thrown out if X has a single row, a constant column, or a mean that is too far from zero.
     """
     means = X.mean(axis=0)
     spreads = X.std(axis=0)

@@ -1,7 +1,7 @@
 """Commands for a course's author. Each imports what only it needs, so that the others start quickly.
 
-A command's docstring is its help. The course is *away* when the working directory is in no course folder, so that the
-commands use the course that olsgrade comes with, which is not for editing.
+A command's docstring is its help. When the working directory is in no course folder, `course.outside_folder` is set,
+and the commands use the course that olsgrade comes with, which is not for editing.
 """
 
 import contextlib
@@ -41,7 +41,7 @@ def add(
     scaffold.add(chosen, function)
     suite_file = chosen.suites_folder / f"test_{function}.py"
     say([f"Added {function}. Edit its three cells in {chosen.solution_path}, and {suite_file}."])
-    say(generating.release(course, [assignment]))  # so that the students' copy has the new exercise too
+    say(generating.release(course, [assignment]))  # writes the students' copy, so that it has the new exercise too
 
 
 def release(
@@ -75,8 +75,8 @@ def translate(
     if not names:
         assignments = [assignment for assignment in assignments if assignment.is_own_format]
     names = [assignment.name for assignment in assignments]
-    say(generating.release(course, names))  # the texts to translate come from the English hand-outs
-    # An assignment remembers what it has read of its files, so each is looked up anew after the release.
+    say(generating.release(course, names))  # writes the English hand-outs, from which the texts to translate come
+    # An assignment remembers what it has read of its files. Those may just have changed, so each is looked up anew.
     say(translating.update(course, language, _named_or_all(course, names)))
 
 
@@ -97,7 +97,7 @@ def validate(
         stray_files = packing.course_strays(course)
         say(f"PROBLEM {path} is not part of the release. Delete it." for path in stray_files)
         problems = len(stray_files)
-        notes = 0  # of what is not yet proved. Unlike a problem, a note does not fail the command
+        notes = 0  # a note says what is not yet proved. Unlike a problem, it does not fail the command
         for assignment in assignments:
             report = validate.validate(assignment, sandbox, validate.Options(seeds, strict, mutants))
             say([*report.lines(every_mutant=mutants), ""])

@@ -38,14 +38,14 @@ def read(assignment: Assignment) -> Lesson:
     try:
         content = with_ids(cells.parse(path.read_bytes()))
         solution = Lesson(assignment.name, encoded(content))
-        nbformat.validate(nbformat.from_dict(copy.deepcopy(solution.notebook)), relax_add_props=True)
+        nbformat.validate(nbformat.from_dict(solution.notebook), relax_add_props=True)  # unknown keys are allowed
     except UnreadableError as error:
         raise UserError(f"{path} {error}. Restore it from a backup, or finish the merge that left it so.") from error
     except (AttributeError, KeyError, TypeError, ValueError, nbformat.ValidationError) as error:
         cause = str(error).partition("\n")[0][:200]  # the start of its first line, since it may quote a whole cell
         raise UserError(f"{path} has a damaged cell ({cause}). Put it right in JupyterLab, and save.") from error
     tags = [cell.tag for cell in solution.cells]
-    for tag in solution.nbgrader_metadata:  # the cells with nbgrader's metadata
+    for tag in solution.nbgrader_metadata:
         if tags.count(tag) > 1:
             raise UserError(f"{path} has several cells with the ID {tag}. Give each its own, or delete the copy.")
     return solution
@@ -62,7 +62,8 @@ def refreshed(assignment: Assignment, solution: Lesson, suites: Mapping[str, Sui
         self_check = solution.by_tag[CHECK_PREFIX + name]  # nbgrader has an exercise's points on this cell
         points = int(suite.points) if suite.points.is_integer() else round(suite.points, 10)  # 3 and not 3.0
         content["cells"][self_check.number - 1]["metadata"]["nbgrader"]["points"] = points
-    # Each of the calls below gives new texts for some cells, and works on what the one before it has written.
+    # Each step below rewrites some cells, and works on what the one before it has written. In turn, they renew the
+    # points in the headings, the lists of barred functions, the table of exercises and the line that loads the checks.
     lesson = Lesson(solution.name, encoded(content))
     lesson = _with_texts(lesson, points_and_bars.updated_headings(lesson))
     with languages.as_written(assignment.course, lesson):  # so that a new label is in the lesson's language
@@ -76,8 +77,8 @@ def futile_waits(assignment: Assignment, solution: Lesson) -> Iterator[str]:
     for cell in solution.cells:
         if cell.kind != "code":
             continue
-        arguments = " ".join(WAITING.findall(cell.source))  # of all its waiting calls, as in '"gram" "fit", "ridge"'
-        for name in QUOTED_NAME.findall(arguments):
+        arguments_of_all_waits = " ".join(WAITING.findall(cell.source))
+        for name in QUOTED_NAME.findall(arguments_of_all_waits):
             if name not in solution.exercises:
                 yield (
                     f"{assignment.solution_path}: cell {cell.number} waits for {name}, which is no exercise. "

@@ -16,7 +16,7 @@ from matplotlib.lines import AxLine, Line2D
 from matplotlib.patches import Ellipse
 
 BLANK_STYLES = ("None", "none", "", " ", None)  # Matplotlib's ways to ask for no marker, or for no line
-MAX_POINTS = 2000  # of one artist, so that the description stays small enough to send
+MAX_POINTS = 2000  # an artist with more is cut short or thinned, so that the description stays small enough to send
 Point = tuple[float, float]
 
 
@@ -32,7 +32,7 @@ def describe(axes: Axes, new_figure: bool, as_text: Callable[[object], str] = st
     # The siblings are all the Axes that share this axis, including this one.
     xlabel = "".join(sibling.get_xlabel() for sibling in axes.get_shared_x_axes().get_siblings(axes))
     ylabel = "".join(sibling.get_ylabel() for sibling in axes.get_shared_y_axes().get_siblings(axes))
-    xlim, ylim = _as_points([axes.get_xlim(), axes.get_ylim()])  # no points, but likewise two pairs of floats
+    xlim, ylim = _as_points([axes.get_xlim(), axes.get_ylim()])  # this makes each a pair of plain floats
     return SimpleNamespace(
         markers=[point for artist in artists for point in _markers(artist, axes)],
         strokes=[stroke for artist in artists for stroke in _strokes(artist, axes)],
@@ -87,7 +87,7 @@ def _strokes(artist: Artist, axes: Axes) -> Iterator[SimpleNamespace]:
         second: Any = artist.get_xy2()
         if second is None:  # it was given by a point and a slope, so take the point that lies one width further right
             width = np.ptp(axes.get_xlim())
-            second = first + width * np.array([1, artist.get_slope() or 0])
+            second = first + width * np.array([1, artist.get_slope() or 0])  # the slope is never None here
         yield SimpleNamespace(points=_as_points([first, second]), endless=True)
     elif artist.get_transform() == axes.transData and artist.get_drawstyle() == "default":
         yield SimpleNamespace(points=_thinned(artist.get_xydata()), endless=False)

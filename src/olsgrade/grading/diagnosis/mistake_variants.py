@@ -1,8 +1,8 @@
 """Known mistakes that need no entry in a catalogue: a method that works as if one argument were scaled or off by one.
 
-An example is a ridge regression that uses `2 * lam` where the task has `lam`. These fall under line 5 of the rule in
-docs/grading.md. A `Method` is one of an exercise's catalogued functions. For a mistake, `keeps` is its share of the
-points.
+An example is a ridge regression that uses `2 * lam` where the task has `lam`. Like a catalogued mistake, it keeps a
+fixed share of the points (see docs/grading.md). A `Method` is one of an exercise's catalogued functions. For a mistake,
+`keeps` is that share.
 """
 
 import functools
@@ -70,7 +70,7 @@ def variants_of(method: Method, argument_types: tuple[type, ...]) -> list[Method
             description = message("mistake.scaled", given=message(key, name=name), name=name)
             mistake = Mistake(f"{key}:{name}", (description,))
             function = _with_distorted_argument(method, index, distortion)
-            variants.append(Variant(function, share, method.folder, mistakes=(*own_mistakes, mistake)))
+            variants.append(Variant(function, keeps=share, folder=method.folder, mistakes=(*own_mistakes, mistake)))
     return variants
 
 

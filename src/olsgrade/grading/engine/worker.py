@@ -1,4 +1,6 @@
-"""Turns the files that one student handed in into findings. Every route grades through this, and it writes nothing.
+"""Turns the files that one student handed in into findings, and writes nothing.
+
+Students' work is graded through this whether olsgrade's own command, pytest or nbgrader asks for it.
 
 A *suite* is the hidden tests of one exercise. Their *cases* are drawn once for a class, from its secret seed, and every
 worker then uses the same ones.
@@ -55,7 +57,7 @@ class Worker:
     def __init__(self, setup: WorkerSetup) -> None:
         """Start a sandbox that can read neither the course, nor the results folder, nor `setup.hidden`."""
         self.setup = setup
-        results_folders = [setup.cases.parent] if setup.cases else []
+        results_folders = [setup.cases.parent] if setup.cases else []  # the file of cases lies in the results folder
         self.sandbox = Sandbox(setup.isolation, [setup.assignment.course.root, *results_folders, *setup.hidden])
         self._case_set: CaseSet | None = None
 
@@ -99,14 +101,15 @@ class Worker:
         """Choose the notebook among the task's files, and return the findings on it.
 
         If there is no such notebook, or the grader itself fails, every question is left ungraded and a flag says why.
-        `witness` is called with the `Attempt` that counted for each exercise.
+        An answer may be run in several ways. For each exercise, `witness` is called with the run that counted, so that
+        the caller can see more of it than the findings keep.
         """
         questions = self.setup.assignment.handout.questions.values()
         try:
-            notebook = notebook_choice.choose(self.setup.assignment, task.files, task.one_student)
-            if not notebook.name:  # no notebook could be chosen
-                return Findings.ungraded(questions, notebook.flags)
-            findings = self.engine.grade(notebook.cells, handed_in=notebook.other_files, witness=witness)
+            chosen = notebook_choice.choose(self.setup.assignment, task.files, task.one_student)
+            if not chosen.name:  # there is no notebook to grade
+                return Findings.ungraded(questions, chosen.flags)
+            findings = self.engine.grade(chosen.cells, handed_in=chosen.other_files, witness=witness)
         except Exception as error:  # our fault, which must not stop the grading of the class
             return Findings.ungraded(questions, [Flag.our_fault(error)])
-        return replace(findings, notes=notebook.notes + findings.notes, flags=notebook.flags, file=notebook.name)
+        return replace(findings, notes=chosen.notes + findings.notes, flags=chosen.flags, file=chosen.name)

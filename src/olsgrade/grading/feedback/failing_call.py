@@ -36,8 +36,9 @@ def fault_kind(verdict: Verdict) -> str:
 def find(attempt: Attempt, diagnosis: Diagnosis, examples: Examples, check: Check, typical: Verdict) -> Verdict | None:
     """Return the verdict on the easiest example that fails this check as the `typical` hidden failure does, or None.
 
-    The example shows the fault in the method if there is one, and otherwise the fault in the form. We prefer one where
-    the fault is plain to see: numbers that are far off, or an argument that looks different afterwards.
+    `typical` is the failure that the feedback explains. The example shows the fault in the method if there is one, and
+    otherwise the fault in the form. We prefer one where the fault is plain to see: numbers that are far off, or an
+    argument that looks different afterwards.
     """
     typical_kind = fault_kind(typical)
     # An answer that hangs on some cases gets a short time limit, unless a hang is the very fault that we want to show.
@@ -51,7 +52,7 @@ def find(attempt: Attempt, diagnosis: Diagnosis, examples: Examples, check: Chec
         )
 
     def has_typical_fault(verdict: Verdict) -> bool:
-        # If the method is right, the fault to show is one of form, which mending would remove.
+        # A wrong method is judged with its form mended. With a right one, mending would remove the very fault to show.
         judged = diagnosis.leniency.mended(verdict) if diagnosis.failures else verdict
         return fault_kind(judged) == typical_kind
 
@@ -85,8 +86,9 @@ def as_pasted(attempt: Attempt, check: Check, verdict: Verdict) -> Verdict:
 def _fails_visibly(verdict: Verdict) -> bool:
     """Tell whether the call fails in a way that the feedback can show.
 
-    Any fault can be shown, except wrong numbers that print just as the right ones do, as in a tuple. A single array,
-    for which a `Close` is expected, can always be shown, since `as_example` gives it more digits if need be.
+    Any fault can be shown, except a wrong value that prints just as the right one does, such as a tuple of numbers that
+    differ only in late digits. Where a single number or array is expected, which is a `Close`, even that can be shown,
+    since `as_example` then prints more digits.
     """
     if fault_kind(verdict) == "value" and not isinstance(verdict.expected, Close):
         return str(display.show_reply(verdict.reply)) != str(verdict.expected.shown)
@@ -118,11 +120,11 @@ def as_example(attempt: Attempt, diagnosis: Diagnosis, verdict: Verdict) -> Exam
         call = f"np.asarray({call}).tolist()"
     elif isinstance(result, wire.Drawing) and not result.new_figure:  # it drew into the figure of the call before
         call = f"{call}\n{call}"  # it takes a second call to see that both draw on the same figure
-    if "np.random." in attempt.listing:  # which is the student's code
-        call = f"np.random.seed(0)\n{call}"  # as the sandbox does
+    if "np.random." in attempt.listing:  # the student's code draws random numbers
+        call = f"np.random.seed(0)\n{call}"  # the sandbox uses this seed too
 
-    # A special case has a remark on its rank or conditioning, and an ordinary case has none. The remark would mislead
-    # on an example that can be worked through by hand, if ordinary cases fail too.
+    # A special case has a remark, such as that X has dependent columns. If ordinary cases fail too, that is not the
+    # cause. The remark is then left out, provided that the student can work through the example by hand.
     ordinary_cases_fail = any(not failure.case.remark for _, failure in diagnosis.failures)
     remark = "" if verdict.case.by_hand and ordinary_cases_fail else verdict.case.remark
     return Example(f"{as_code.assignments(variables)}\n{call}", got, expected, remark)

@@ -30,27 +30,28 @@ def joined(notebooks: Mapping[str, bytes], suites: Collection[str]) -> bytes:
     """
     contents = {part: cells.parse(data) for part, data in notebooks.items()}
     taken_tags: set[str] = set()
-    raw_cells: list[dict[str, Any]] = []
+    all_cells: list[dict[str, Any]] = []
     for part, content in contents.items():
-        for cell, raw in zip(cells.cells_of(content), content["cells"], strict=True):
+        for cell, cell_json in zip(cells.cells_of(content), content["cells"], strict=True):
             tag = cell.tag or f"cell-{cell.number}"
             if tag in taken_tags:
                 tag = f"{part}.{tag}"
             taken_tags.add(tag)
 
-            metadata = raw.setdefault("metadata", {})
+            metadata = cell_json.setdefault("metadata", {})
             nbgrader = metadata.pop("nbgrader", {})
             role = _role(cell, nbgrader, suites)
             metadata[OURS] = {"part": part, "tag": cell.tag, "role": role}
             if nbgrader.get("grade_id"):
                 metadata["nbgrader"] = _for_formgrader(nbgrader, role) | {"grade_id": tag}
 
-            # Ids must be unique, so cells get new ones. An id only stays where it serves as the tag, and did not clash.
+            # Jupyter's own cell ids must be unique too, so the cells get new ones. But a cell without an nbgrader ID is
+            # known by its id, and keeps it unless an earlier cell has taken that tag.
             keeps_own_id = not nbgrader.get("grade_id") and tag == cell.tag
-            raw["id"] = tag if keeps_own_id else f"cell-{len(raw_cells)}"
-            raw_cells.append(raw)
+            cell_json["id"] = tag if keeps_own_id else f"cell-{len(all_cells)}"
+            all_cells.append(cell_json)
     first_notebook = next(iter(contents.values()), {})
-    notebook = {"cells": raw_cells, "metadata": first_notebook.get("metadata", {}), "nbformat": 4, "nbformat_minor": 5}
+    notebook = {"cells": all_cells, "metadata": first_notebook.get("metadata", {}), "nbformat": 4, "nbformat_minor": 5}
     return json.dumps(notebook, indent=1).encode()
 
 
@@ -72,8 +73,8 @@ def _role(cell: cells.Cell, nbgrader: Mapping[str, Any], suites: Collection[str]
 def _for_formgrader(nbgrader: Mapping[str, Any], role: str) -> dict[str, Any]:
     """Return a cell's `nbgrader` metadata as nbgrader's formgrader needs it for the joined lesson.
 
-    A task becomes an answer cell that is marked by hand. A cell with the role "answer" stops being an answer cell,
-    because the formgrader puts a box for a comment on each answer cell, and only a question should have one.
+    A task becomes an answer cell that is marked by hand. A cell with the role "answer" stops being an answer cell. The
+    formgrader would give it a box for a comment, but it is no question of its own: its points are on the test cells.
     """
     is_by_hand = role in ("by hand", "task")
     has_points = is_by_hand or bool(nbgrader.get("grade"))

@@ -114,7 +114,10 @@ def _try_example(example: Examples) -> None:
 
 
 def _is_about_the_result(failure: Failure) -> bool:
-    """Tell whether the failure comes from a call that ended in time, with a result or an exception to go by."""
+    """Tell whether the failure comes from a call that ended in time, with a result or an exception to go by.
+
+    A failure with another ground, such as a missing answer, has an empty `outcome`.
+    """
     return bool(failure.outcome) and not failure.is_endless
 
 
@@ -141,7 +144,10 @@ def _advice_on_earlier_exercise(exercise: str, failure: Failure) -> str:
 
 
 def _add_cause(exercise: str, failure: Failure) -> None:
-    """Add the cause of the failure to its rows, if one can be found."""
+    """Add the cause of the failure to its rows, if one can be found.
+
+    It takes the place of the general hint, and of the author's note on the example.
+    """
     # The cause may be a known mistake that does the same as the answer on every example.
     mistakes = NOTEBOOK.rules_of(exercise).mistakes
     if mistakes and CAUSE not in failure.rows:  # `CAUSE` labels the row that names the mistake
@@ -170,7 +176,7 @@ def _failure(exercise: str, check: Examples) -> Failure | None:
     """Run one check on the exercise's answer as it is now. Return why it fails, or None if it passes."""
     rules = NOTEBOOK.rules_of(exercise)
     function = NOTEBOOK.variables.get(exercise)
-    if outdated := outdated_failure(exercise):  # the last run of the answer's cell made no answer
+    if outdated := outdated_failure(exercise):  # its cell last ran without making an answer, so any we have is old
         return outdated
     if rules.is_variable:
         return _variable_failure(exercise, rules)
@@ -181,7 +187,7 @@ def _failure(exercise: str, check: Examples) -> Failure | None:
     NOTEBOOK.examples_passed = 0
     NOTEBOOK.timed_out.pop(exercise, None)
     try:
-        refuse_barred_source(rules)
+        refuse_barred_source(rules)  # raises `Failure` if the current exercise's answer uses a barred function
         with no_plots():
             check()
     except Failure as failure:

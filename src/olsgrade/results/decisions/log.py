@@ -48,18 +48,19 @@ def merged(log: list[AnyDecision], other_log: list[AnyDecision]) -> list[AnyDeci
     The start that they share stays as it is. After that, each copy's decisions keep their order, and those of the two
     copies are interleaved by their times.
     """
-    only_in_log = lacking_in(other_log, log)  # `lacking_in(a, b)` gives the decisions of b that a lacks
-    only_in_other = lacking_in(log, other_log)
+    lacking_in_other = lacking_in(other_log, log)
+    lacking_in_log = lacking_in(log, other_log)
     # The shared start ends at the first decision that the other copy lacks.
-    fork = log.index(only_in_log[0]) if only_in_log else len(log)
-    after_fork = heapq.merge(log[fork:], only_in_other, key=lambda decision: decision.at)
+    fork = log.index(lacking_in_other[0]) if lacking_in_other else len(log)
+    after_fork = heapq.merge(log[fork:], lacking_in_log, key=lambda decision: decision.at)
     return [*log[:fork], *after_fork]
 
 
 def lacking_in(log: list[AnyDecision], other_log: list[AnyDecision]) -> list[AnyDecision]:
     """Return the decisions that are in `other_log` and not in `log`.
 
-    The step is compared as well as the id, because a decision that was undone and entered again keeps its id.
+    A decision's `step` stands for all that the instructor did in one go. It is compared as well as the id, because a
+    decision that was undone and entered again keeps its id, but is then part of another step.
     """
     in_log = {(decision.id, decision.step) for decision in log}
     return [decision for decision in other_log if (decision.id, decision.step) not in in_log]

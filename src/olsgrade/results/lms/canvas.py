@@ -71,6 +71,7 @@ class CanvasDownload(Download):
 class CanvasSheet(GradeSheet):
     lms = LMS
     source = "In Grades, choose Export."
+    # These are the keys of the messages that tell the instructor how to upload the sheet and the feedback.
     sheet_step = "step.canvas-sheet"
     feedback_step = "step.canvas-feedback"
     has_late_policy = True
@@ -105,7 +106,7 @@ class CanvasSheet(GradeSheet):
                 USERNAME: self.table.cell(cells, "SIS Login ID"),
             },
             exemption=exemption,
-            obstacle=self.obstacle(cells, grades),
+            obstacle=self.obstacle(cells, grades),  # any reason not to give this student 0 for handing in nothing
         )
         return self.with_team(roster_row, cells)
 
@@ -161,7 +162,7 @@ def _assignment_uploads(entries: list[ListedFile], assignment: str) -> Claims:
     """
     all_files = [entry for entry in entries if entry.opener]  # a folder has no opener
     work_files = [file for file in all_files if file.is_work] or all_files  # the notebooks and zips, if there are any
-    # Canvas puts all files side by side. So only those are tried whose path is as long as the outermost work's.
+    # Canvas puts all files side by side. So we try only those that lie as many folders deep as the outermost work file.
     top_depth = min((len(file.path_parts) for file in work_files), default=0)
     origins: dict[ListedFile, Origin] = {}
     prefixes = set()
@@ -193,14 +194,14 @@ def _origin(match: re.Match[str]) -> Origin:
     if match["attachment"] and is_work(file_name):  # an uploaded notebook or zip
         ending = ".zip" if file_name.lower().endswith(".zip") else ".ipynb"
         feedback = f"{match['prefix']}feedback{ending}"
-    student = match["id"] or match["anonymous_id"]
+    student_id = match["id"] or match["anonymous_id"]
     kind_of_id = USER if match["id"] else PARTICIPANT  # an anonymous code holds for this assignment alone
     return Origin(
-        student,
+        student_id,
         match["name"] or "",
         LMS,
         late=bool(match["late"] or match["anonymous_late"]),
         feedback_name=feedback,
-        attempt=int(match["attachment"] or 0),
-        ids={kind_of_id: student},
+        attempt=int(match["attachment"] or 0),  # a later upload has a higher number. Typed text and a link have none
+        ids={kind_of_id: student_id},
     )

@@ -12,7 +12,7 @@ class Record(Stored, frozen=True, kw_only=True):
     grader_version: str = field(name="edition")  # a digest of the hidden tests, the engine and the seed
     isolation: str  # how the sandbox confined the student's code. Empty in the stand-in for a missing record
     findings: Findings
-    # By question, the keys of the other mistakes that this same answer was once found to have.
+    # By question, the keys of the other mistakes that earlier gradings found in this same answer. See `after`.
     former: dict[str, list[str]] = field(default_factory=dict)
     step: str = ""  # the id of the instructor's step in which it replaced an earlier record
 
@@ -20,7 +20,7 @@ class Record(Stored, frozen=True, kw_only=True):
         """Return this record, with the mistakes that an earlier record found in the same answers added to `former`.
 
         A regrade may find another mistake in an unchanged answer. If the instructor had set a share of the points for
-        the old mistake, `former` lets us raise a doubt, so that the share is not lost in silence.
+        the old mistake, `former` lets us flag the mark, so that the share is not lost in silence.
         """
         earlier_results = earlier.findings.by_name
         former = dict(self.former)

@@ -5,7 +5,7 @@ The instructor may give us several downloads and sheets, in any order, so the ti
 
 Four times play a part:
 
-- `SheetTime.upload.time`: when the student handed in, as the sheet says. It has no zone.
+- `SheetTime.status.time`: when the student handed in, as the sheet says. It has no zone.
 - `SheetTime.first_shown`: when olsgrade first took in a sheet with that time.
 - `Submission.arrived`: when olsgrade took in a version.
 - `Submission.origin.changed`: when the newest of a version's files was saved, as the download says. It has no zone.
@@ -47,7 +47,7 @@ def match(submissions: Iterable[Submission], sheets: list[RosterSheet], zone: Zo
     versions_by_rows: dict[tuple[str, tuple[int, ...]], list[Submission]] = defaultdict(list)
     for submission in submissions:
         origin = submission.origin
-        if origin.lms and not origin.submitted:
+        if origin.lms and not origin.submitted:  # it came from an LMS, whose download gave no time
             # A team's files have the team's name, and a number that may also be a student's. So the name goes first.
             team_positions = positions_by_id.with_ids({TEAM: origin.name}) if origin.name else []
             positions = team_positions or positions_by_id.with_ids(origin.ids)
@@ -154,7 +154,7 @@ def _fits_its_files(sheet_time: SheetTime, version: Submission) -> bool:
 def _was_made_after_arrival(sheet_time: SheetTime, version: Submission, zone: ZoneInfo) -> bool:
     """Tell whether the student made this upload after we took in the version, and before we took in the sheet.
 
-    False if the upload has no time, or if the version is from an earlier release, which did not note its arrival.
+    False if the upload has no time, or if an older olsgrade took in the version, and did not note when.
     """
     if not sheet_time.status.time or version.arrived <= UNKNOWN_TIME:
         return False

@@ -118,7 +118,7 @@ class _Kernel:
     def __init__(self) -> None:
         """Set this process up as nbgrader's kernel would be, with its output captured and its random draws seeded."""
         self._shell = shared_shell()
-        self._shell.init_sys_modules()
+        self._shell.init_sys_modules()  # makes the notebook's variables the module `__main__`, as `pickle` needs
         self._loop = asyncio.new_event_loop()
         self._stdout = sys.stdout = _Stream()
         self._stderr = sys.stderr = _Stream()
@@ -137,21 +137,22 @@ class _Kernel:
         # A pool of threads asks for a lock between processes, which the sandbox refuses. One between threads will do.
         multiprocessing.context.BaseContext.Lock = lambda _: threading.Lock()  # type: ignore[method-assign, assignment, return-value]
 
-    def run(self, cell: wire.RunCell) -> wire.Reply:
+    def run(self, request: wire.RunCell) -> wire.Reply:
         """Run a cell, and return a reply with its outputs and any exception.
 
         The reply's value is that of the cell's last line, if that is a number.
         """
-        file_name = self._shell.compile.file_name = f"<cell {cell.cell}>"
-        value, error = self._execute(cell.source)
+        file_name = self._shell.compile.file_name = f"<cell {request.cell}>"
+        value, error = self._execute(request.source)
         refusals.note_if_from_sandbox(error)
         frames = traceback.walk_tb(error.__traceback__) if error else ()
         lines_in_this_cell = (line for frame, line in frames if frame.f_code.co_filename == file_name)
         error_line = next(lines_in_this_cell, 0)  # a traceback starts with the outermost frame. 0 is for no line
-        outputs = self._take_outputs(error_line, cell.with_pictures)
+        outputs = self._take_outputs(error_line, request.with_pictures)
         if isinstance(value, np.generic):
             value = value.item()
-        number = wire.pack_argument(value) if isinstance(value, int | float) else None  # that keeps a bool a bool
+        # `wire.pack` would turn a bool into an array, and `pack_argument` does not.
+        number = wire.pack_argument(value) if isinstance(value, int | float) else None
         return wire.Reply(number, raised=describe_error(error) if error else None, outputs=outputs)
 
     def _take_outputs(self, error_line: int, with_pictures: bool) -> wire.Outputs:
@@ -178,7 +179,7 @@ class _Kernel:
             python = self._shell.transform_cell(source)
             running = self._shell.run_cell_async(source, store_history=True, transformed_cell=python)
             outcome = self._loop.run_until_complete(running)
-            self._shell.events.trigger("post_execute")
+            self._shell.events.trigger("post_execute")  # IPython leaves this to the caller of `run_cell_async`
             return outcome.result, outcome.error_before_exec or outcome.error_in_exec
         except BaseException as error:  # one that IPython did not catch, such as an interrupt during an `await`
             return None, error

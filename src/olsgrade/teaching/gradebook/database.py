@@ -190,7 +190,7 @@ class Gradebook:
         self._grade_cell_ids: dict[str, str] = {}  # by question
         self._solution_cell_ids: dict[str, str] = {}  # by question
         source_cell_ids = []
-        for name, metadata in lesson.nbgrader_metadata.items():  # each cell's nbgrader metadata
+        for name, metadata in lesson.nbgrader_metadata.items():
             cell = lesson.by_tag[name]
             where = {"name": name, "notebook_id": self._notebook_id}
             source_id = self._upsert(
@@ -209,7 +209,7 @@ class Gradebook:
             if metadata.get("grade"):
                 cell_id = self._upsert("base_cell", where | {"type": "GradeCell"})
                 self._upsert("grade_cells", {"id": cell_id}, max_score=float(metadata["points"]), cell_type=cell.kind)
-                is_a_question = name in lesson.points  # and not an exercise's grade cell, as `check_gram` is for `gram`
+                is_a_question = name in lesson.questions  # false for `check_gram`, whose question is `gram`
                 question = name if is_a_question else name.removeprefix(CHECK_PREFIX)
                 self._grade_cell_ids[question] = cell_id
         self._drop_cells_except({*source_cell_ids, *self._grade_cell_ids.values(), *self._solution_cell_ids.values()})
@@ -217,7 +217,7 @@ class Gradebook:
     def write_student(self, key: str, computed: Computed, entered: Entered) -> None:
         """Add or update a student, their submission, and their grade and comment for each question.
 
-        A student whom the gradebook has already keeps the name that they have there.
+        If the student is in the gradebook already, their name there is left as it is.
         """
         name = re.sub(r'[<>&"]', "", computed.name) or key  # the formgrader does not escape a name
         self._upsert("student", {"id": key}, on_insert={"last_name": name, "first_name": ""})
@@ -230,7 +230,7 @@ class Gradebook:
         )
         notebook_id = self._upsert(
             "submitted_notebook",
-            {"assignment_id": submission_id, "notebook_id": self._notebook_id},
+            {"assignment_id": submission_id, "notebook_id": self._notebook_id},  # nbgrader means the submitted one
             on_insert={"flagged": False},
             late_submission_penalty=computed.penalty or None,
         )

@@ -11,9 +11,12 @@ from olsgrade.results.storage.model_answers import ModelAnswer
 
 
 def current(scheme: MarkingScheme, question: str, model_answer: ModelAnswer) -> list[RubricItem]:
-    """Return the question's rubric: the one stored in the folder's `scheme` if there is one, or else the solution's."""
-    is_stored = scheme.items_with_removed(question)  # unlike `rubric`, this has the removed items too
-    return scheme.rubric(question) if is_stored else from_solution(question, model_answer)
+    """Return the question's rubric: the stored one if there is one, or else the solution's.
+
+    `scheme` has what is stored in the results folder. A rubric whose items were all removed still counts as stored.
+    """
+    stored_items = scheme.items_with_removed(question)
+    return scheme.rubric(question) if stored_items else from_solution(question, model_answer)
 
 
 def from_solution(question: str, model_answer: ModelAnswer) -> list[RubricItem]:

@@ -1,6 +1,6 @@
 """Writes grades.csv, the students' feedback pages and the class report from the final marks. It never grades.
 
-An attempt is the quiz page, with the student's answers, that their feedback shows. It is None if it shows no quiz.
+An `attempt` is a student's quiz with their answers, to be shown in their feedback. It is None if there is none to show.
 """
 
 import functools
@@ -48,7 +48,7 @@ class Publisher:
         folder = self.folder
         finals = folder.final_marks
         quizzes = Quizzes(folder)
-        attempts = quiz.publish(folder, quizzes)
+        attempts = quiz.publish(folder, quizzes)  # this also writes the quiz feedback that needs a page of its own
         changed = []
         published = {}
         for final in finals:
@@ -93,8 +93,8 @@ def sources(folder: ResultsFolder, final: FinalMark, attempt: QuizAttempt | None
         final.penalty,
         folder.export_history.scale,
     )
-    lesson = (folder.grader_version.handout_copy, translations.for_language(folder, final.language).digest)
-    return files.digest(code_digest(), lesson, student.id, student.name, marks, rubrics, attempt)[:32]
+    lesson_version = (folder.grader_version.handout_copy, translations.for_language(folder, final.language).digest)
+    return files.digest(code_digest(), lesson_version, student.id, student.name, marks, rubrics, attempt)[:32]
 
 
 def _feedback_page(folder: ResultsFolder, final: FinalMark, attempt: QuizAttempt | None) -> str:
@@ -104,7 +104,7 @@ def _feedback_page(folder: ResultsFolder, final: FinalMark, attempt: QuizAttempt
     results = [
         folder.marking_scheme.with_instructors_share(result)
         for result in findings.results
-        if result.name in final.scores
+        if result.name in final.scores  # an old record may have a question that the lesson has since lost
     ]
     translation = translations.for_language(folder, final.language)
     with worded(translation.wording):
@@ -130,8 +130,8 @@ def _class_report(folder: ResultsFolder, finals: list[FinalMark], html_rows: str
         finals=finals,
         rows=html_rows,
         unmarked=summary.count_unmarked(finals),
-        isolation=sorted({final.isolation for final in finals} - {""}),
-        alike=search.refreshed(folder, code_digest()),
+        isolation=sorted({final.isolation for final in finals} - {""}),  # it is "" for work that is not yet graded
+        alike=search.refreshed(folder, code_digest()),  # the report on students whose work is alike
         quiz=quiz.against_homework(folder, quizzes),
         owner=folder.class_list.owner,
         listings=summary.marks_to_reconsider(folder),

@@ -68,21 +68,22 @@ def grade(
         incoming, left_out = admission.admit(folder, assignment, intake.incoming_submissions)
         if student:
             student_id = _id_for_work_of(folder.class_list, student)
-            incoming = [submission.vouched_for(student_id) for submission in incoming]
+            incoming = [submission.vouched_for(student_id) for submission in incoming]  # files it under that id
         seed = whole_class.seed_for(folder, run.seed)
         marks_before = {final.student.id: final for final in folder.final_marks if final.has_record}
         is_first_upload = not folder.class_list.students
-        inherited = inherited_deadline.policy(folder) if is_first_upload else []
+        # A new folder takes its rules for lateness from another assignment's, as a list of at most one decision.
+        inherited_policy = inherited_deadline.policy(folder) if is_first_upload else []
         is_for_nbgrader = not assignment.is_own_format  # all of a student's files are then kept, not just the notebook
         registered = registering.register_submissions(folder, incoming, whole_folders=is_for_nbgrader)
-        folder.decide(inherited)
+        folder.decide(inherited_policy)
         about_sheets = _take_in_sheets(folder, sheets)
 
         # Grade the versions that count, and then the earlier versions of late students, which may end higher.
         batch = grade_students(session, assignment, folder.class_list.students, seed, run, hidden)
         if with_earlier_version := _with_ungraded_earlier_version(folder):
             grade_students(session, assignment, with_earlier_version, seed, run, hidden)
-        closing = session.finish_step()
+        closing_remarks = session.finish_step()  # this writes the reports
         return [
             message("grade.graded", graded=batch.graded, unchanged=len(folder.class_list.students) - batch.graded),
             *listing("grade.without-copy", batch.without_copy),
@@ -91,9 +92,9 @@ def grade(
             *listing("grade.passed-over", registering.passed_over(folder, registered), most=LISTED),
             *listing("grade.ignored", [*left_out, *intake.ignored], most=LISTED),
             *about_sheets,
-            *inherited_deadline.describe(inherited),
+            *inherited_deadline.describe(inherited_policy),
             *summary.about_leaks(folder),
-            *closing,
+            *closing_remarks,
         ]
 
 
@@ -115,7 +116,7 @@ def grade_students(
     Call this inside `session.changing()`. `hidden` has further paths that the students' code must not read. The
     lesson may have changed, so the folder's copies of its model answers and translations are renewed too.
     """
-    folder = session.read_without_lock()
+    folder = session.read_without_lock()  # the caller holds the lock already
     setup = WorkerSetup(assignment, run.isolation, folder.path / CASES, hidden)
     batch = whole_class.grade(setup, folder, seed, students, run.jobs, run.progress)
     model_answers.store(folder, session.course)
@@ -154,8 +155,7 @@ def appeal(session: ResultsSession, student: str, exercise: str, kind: Isolation
 
     with session.reading() as folder:
         assignment = session.course.assignment(folder.register.assignment)
-        # The last argument hides the results from the code.
-        setup = WorkerSetup(assignment, kind, folder.storage_path / CASES, (folder.path,))
+        setup = WorkerSetup(assignment, kind, folder.storage_path / CASES, hidden=(folder.path,))
         return replay(setup, folder, folder.class_list.student(student), exercise, everything)
 
 

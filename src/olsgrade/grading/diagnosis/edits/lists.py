@@ -16,7 +16,7 @@ IN_PLACE_METHODS = {"append", "extend", "insert", "remove", "reverse", "sort"}  
 def keep_list_instead_of_none(code: EditableCode) -> Iterator[Change]:
     """Use the list itself, where the code assigns or returns the None from a method that works in place.
 
-    For example, `return items.sort()` becomes `return items.sort() or items`.
+    For example, `return items.sort()` becomes `return items.sort() or items`. `return np.sort(items)` is left alone.
     """
     for statement in code.statements:
         if isinstance(statement, ast.Assign | ast.Return):
@@ -69,8 +69,8 @@ def handle_empty_input(code: EditableCode) -> Iterator[Change]:
     the docstring and any other bare expressions at the start, and the feedback points at the statement after it.
     """
     for function in code.functions:
-        proper_statements = (statement for statement in function.body if not isinstance(statement, ast.Expr))
-        first = next(proper_statements, function.body[0])
+        non_expressions = (statement for statement in function.body if not isinstance(statement, ast.Expr))
+        first = next(non_expressions, function.body[0])  # in a body of only bare expressions, the guard goes first
         for name in parameters_of(function):
             for result in ("0", "[]", "False"):
                 yield first, f"if len({name}) == 0: return {result}\n{indent_of(first)}{code.text(first)}"

@@ -32,7 +32,7 @@ class StudentRows:
     """One student's rows in the gradebook."""
 
     extension: str | None = None  # as SQLAlchemy stores it
-    work: str | None = None  # the one that the automatic scores are from
+    work: str | None = None  # the digest of the notebook that the automatic scores are from
     # The marks that were given on an earlier work, by question. Each is that work, the points and the extra credit.
     stale: dict[str, list[Any]] = field(default_factory=dict)
     grades: dict[str, sqlite3.Row] = field(default_factory=dict)  # rows of nbgrader's table "grade", by question
@@ -63,7 +63,7 @@ class StudentRows:
         return self.work or default
 
     def is_settled(self, question: str, work: str) -> bool:
-        """Tell whether a person has settled the question's doubt on this work, by clearing "needs manual grade"."""
+        """Tell whether a person has dealt with the question's flag on this work, by clearing "needs manual grade"."""
         return self.work == work and question in self.grades and not self.grades[question]["needs_manual_grade"]
 
 
