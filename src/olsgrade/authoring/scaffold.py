@@ -24,6 +24,7 @@ Run the cells in order. In each answer cell, replace the placeholder with your c
 | | Exercise | Points |
 |:--|:--|--:|
 | | **Total** | **0** |"""
+# `MARKER` is a comment line. In the hand-out, the code that loads the self-checks is put there.
 SET_UP = f"import matplotlib.pyplot as plt\nimport numpy as np\n\n{MARKER}"
 TASK = "### Exercise 1: `{name}` (1 point)\n\nReturn twice `x`, which is a vector."
 ANSWER = """\
@@ -71,7 +72,7 @@ def add(assignment: Assignment, name: str) -> None:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,50}", name) or keyword.iskeyword(name):
         raise UserError(f"{name!r} cannot name a function. Use a letter, and then letters, digits and _.")
     if assignment.solution_path.exists():
-        notebook = copy.deepcopy(solution_file.read(assignment).notebook)
+        notebook = copy.deepcopy(solution_file.read(assignment).notebook)  # the original is cached, and must not change
     else:
         notebook = _new_lesson(assignment.name)
     cells = notebook["cells"]
@@ -81,6 +82,7 @@ def add(assignment: Assignment, name: str) -> None:
         _code_cell(CHECK_PREFIX + name, SELF_CHECK.format(name=name), grade=True, locked=True, points=1),
     ]
     suite_path = assignment.suites_folder / f"test_{name}.py"
+    # A suite may keep the exercise's sound methods and known mistakes in a second file, in `catalogue/`.
     if suite_path.exists() or (assignment.suites_folder / "catalogue" / f"{name}.py").exists():
         raise UserError(f"{assignment.suites_folder} already has a file for {name}. Edit that, or choose another name.")
     # A new cell's ID serves both as Jupyter's `id` and as nbgrader's `grade_id`, so it must be free as either.
@@ -96,8 +98,8 @@ def add(assignment: Assignment, name: str) -> None:
 def _position_for_new_exercise(cells: list[dict[str, Any]]) -> int:
     """Return the index at which a new exercise goes: after the other exercises, and before the lesson's ending.
 
-    The ending starts at the first cell after the last graded one that has `show_progress()` or is no code cell. In a
-    lesson with no graded cell yet, only `show_progress()` starts it. Without an ending, the exercise goes last.
+    After the last graded cell, the first text cell or call of `show_progress()` starts the ending. With no graded cell
+    yet, only that call does, since the text may be the introduction. Without an ending, the exercise goes last.
     """
     graded_indices = [index for index, cell in enumerate(cells) if _nbgrader_metadata(cell).get("grade")]
     position = max(graded_indices) + 1 if graded_indices else 0

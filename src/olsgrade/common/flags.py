@@ -15,7 +15,7 @@ FlagIdentity = tuple[str, str]  # a flag's key and subject
 class Flag(msgspec.Struct, frozen=True, omit_defaults=True):
     """One reason to look, with a message that gives the cause and the instructor's next step."""
 
-    about: Message
+    about: Message  # the message as it is stored. The property `message` adds the subject to it
     subject: str = ""  # what it concerns, such as a question or a file
 
     @staticmethod
@@ -49,10 +49,10 @@ class Flag(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def cause(self) -> str:
-        """The text that says why the flag was raised. It is the first of the message's two parts."""
+        """The text that says why the flag was raised, which is the message without its `step`."""
         return self.message.brief
 
     @property
     def step(self) -> str:
-        """The second part of the message, which tells the instructor what to do next. Students do not see it."""
+        """What the instructor is to do next, such as "Change it, keep it, or drop it." Students do not see it."""
         return self.message.more

@@ -22,7 +22,7 @@ CLUTTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "site-packages
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError, OSError)
 ZIP_UTF8_FLAG = 1 << 11  # says that an entry's name is in UTF-8
 ZIP_FIRST_YEAR = 1980  # an archiver that knows no time writes the start of this year
-ZIP_INDEX_BYTES_PER_ENTRY = 400  # what we allow a zip's index, on average
+ZIP_INDEX_BYTES_PER_ENTRY = 400  # a zip's index may take so many bytes for each entry that the zip may have
 
 
 class Limit(NamedTuple):
@@ -44,9 +44,7 @@ class ListedFile:
     opener: Callable[[], IO[bytes]] | None = None  # opens the file. None for a folder
     size: int = 0
     problem: Words = ""  # why it must not be read, if it must not
-    changed_at: datetime.datetime | None = (
-        None  # when it was last changed, without a time zone. None if that is unknown
-    )
+    changed_at: datetime.datetime | None = None  # without a time zone. None if it is unknown
 
     @property
     def name(self) -> str:
@@ -136,17 +134,17 @@ def list_zip(file: Any, limit: Limit) -> list[ListedFile]:
 
     `file` is a raw binary stream, which must stay open for as long as the entries are read.
     """
-    too_many = UnreadableError(message("file.many-entries", limit=limit.entries))
+    too_many_error = UnreadableError(message("file.many-entries", limit=limit.entries))
     try:
         # Opening reads the zip's index in one go. A huge index means too many entries, and is refused unread.
-        reader = _LimitedReader(file, ZIP_INDEX_BYTES_PER_ENTRY * limit.entries, too_many)
+        reader = _LimitedReader(file, ZIP_INDEX_BYTES_PER_ENTRY * limit.entries, too_many_error)
         archive = zipfile.ZipFile(reader)
     except ZIP_ERRORS as error:
         raise UnreadableError(Message("file.damaged-archive")) from error
     reader.limit = MAX_FILE  # the index has been read, and from now on a read may be of a whole file
     members = archive.infolist()
     if len(members) > limit.entries:
-        raise too_many
+        raise too_many_error
     if sum(member.file_size for member in members) > limit.size:
         raise UnreadableError(message("file.large-archive", limit=limit.size // MEGABYTE))
 
@@ -189,7 +187,7 @@ def _problem_of(member: zipfile.ZipInfo) -> Words:
 
 
 class _LimitedReader(io.BufferedReader):
-    """A binary stream that raises `refusal` if one `read` names a size of more than `limit` + 1 bytes.
+    """A binary stream that raises `refusal` if a single `read` names a size of more than `limit` + 1 bytes.
 
     `ZipFile` reads a zip's whole index in one go. Refusing a huge read keeps that quick and small.
     """

@@ -34,22 +34,23 @@ def prepare(session: ResultsSession) -> list[Message]:
 
 def _gradebook_folder(folder: ResultsFolder) -> Path:
     """Return the folder of the course's own gradebook if nbgrader can open it there, or else the results folder."""
-    of_the_course = sync.course_gradebook_home(folder)  # the course's `results/`, if its gradebook shows this folder
-    if of_the_course is None:
+    course_results = sync.course_gradebook_home(folder)  # the course's `results/`, if its gradebook shows this folder
+    if course_results is None:
         return folder.path
-    has_safe_path = UNSAFE_IN_A_PATH.isdisjoint(str(of_the_course))
-    has_config = (of_the_course.parent / "nbgrader_config.py").exists()
-    return of_the_course if has_safe_path and has_config else folder.path
+    has_safe_path = UNSAFE_IN_A_PATH.isdisjoint(str(course_results))
+    has_config = (course_results.parent / "nbgrader_config.py").exists()
+    return course_results if has_safe_path and has_config else folder.path
 
 
 def serve(session: ResultsSession, port: int, browser: bool) -> None:
     """Run the formgrader until Ctrl-C, and collect its marks each second. Jupyter prints the address and its token."""
-    stop = threading.Event()  # a KeyboardInterrupt would be lost if it were raised inside a finaliser
+    # Ctrl-C only sets this event. The usual KeyboardInterrupt would be lost if it came during some object's `__del__`.
+    stop = threading.Event()
     for signal_number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(signal_number, lambda *_: stop.set())
     # The programs that were installed with this Python come first, even if its environment is not activated.
     search_path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
-    folder = session.read_without_lock()  # read without its lock
+    folder = session.read_without_lock()
     with _nbgrader_root(folder) as root:
         command = _jupyter_command(root, quote(folder.register.assignment), port, browser)
         with subprocess.Popen(command, cwd=root, env=os.environ | {"PATH": search_path}) as server:
@@ -70,7 +71,7 @@ def _collect_marks_until_stopped(
         with contextlib.suppress(subprocess.TimeoutExpired):
             server.wait(timeout=1)
         with contextlib.suppress(UserError):  # the folder may be locked, and the marks then wait for the next round
-            session.keep_up()
+            session.keep_up()  # enters what is new in the gradebook, and writes the reports again
     if server.returncode and not stop.is_set():
         raise UserError("The formgrader stopped with an error; see its messages above.")
 
@@ -87,7 +88,7 @@ def _nbgrader_root(folder: ResultsFolder) -> Iterator[Path]:
         yield gradebook_folder.parent
         return
     with tempfile.TemporaryDirectory(prefix="olsgrade-") as root:
-        for name in (sync.NAME, "autograded"):
+        for name in (sync.NAME, "autograded"):  # `NAME` is "gradebook.db"
             Path(root, name).symlink_to(gradebook_folder / name)
         yield Path(root)
 

@@ -18,7 +18,7 @@ from olsgrade.sandbox import limits, wire
 from olsgrade.sandbox.confinement import scratch
 
 TICK_SECONDS = 0.05  # between two looks at the process
-MAX_SLOWDOWN = 10  # a busy machine may take this many times a cell's timeout, before that counts as its fault
+MAX_SLOWDOWN = 10  # by the clock, a cell may take this many times its timeout before we call the machine too busy
 
 
 class SandboxError(Exception):
@@ -88,7 +88,7 @@ class Process:
 
 def _time_limits(payload: wire.Payload) -> tuple[float, float]:
     """Return the seconds that a request may spend computing, and the seconds that it may spend idle."""
-    if isinstance(payload, wire.Calls):  # a batch
+    if isinstance(payload, wire.Calls):  # many calls in one request
         return limits.BULK_SECONDS, limits.BULK_SECONDS
     if isinstance(payload, wire.RunCell):
         seconds = payload.timeout or math.inf  # a timeout of 0 means none
@@ -101,7 +101,8 @@ def _time_limits(payload: wire.Payload) -> tuple[float, float]:
 class _Meter:
     """Measures what the process uses during one request.
 
-    Most requests end within one tick, and then cost no look at the process.
+    It *looks* at the process's use of CPU and memory at most once a *tick*, which is `TICK_SECONDS`. Most requests end
+    sooner, and so cost no look at all.
     """
 
     def __init__(self, process: psutil.Process, scratch_folder: str, limit_scale: int, payload: wire.Payload) -> None:
@@ -143,7 +144,7 @@ class _Meter:
         if memory > memory_limit:
             raise StoppedError(message("stopped.memory", limit=memory_limit // limits.MB))
         if self._cell_timeout and cpu_seconds + self._idle_seconds > self._cell_timeout:
-            self._interrupt_cell()  # this also raises the two limits that are checked next
+            self._interrupt_cell()  # this also extends the two limits that are checked next
         if cpu_seconds > self._cpu_limit:
             raise StoppedError(message("stopped.computing", seconds=self._cpu_limit))
         if self._idle_seconds > self._idle_limit:

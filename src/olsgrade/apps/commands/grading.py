@@ -39,6 +39,7 @@ def demo(
     """Make a sample class and grade it."""
     with progress_bar() as progress:
         chosen = current_course().assignment(assignment)
+        # The sample class's code is trusted, so it may run unconfined on a machine that cannot confine it.
         options = GradingOptions(isolation.for_our_own(), jobs, progress=progress)
         messages = grade_sample_class(session_at(out), chosen, options)
     say(messages)
@@ -70,9 +71,9 @@ def grade(
     session = session_at(out or chosen.results)
     with progress_bar() as progress:
         options = GradingOptions(isolation.for_students(unconfined), jobs, seed, progress)
-        if paths or student:  # `grade` refuses a student without any path
+        if paths or student:  # `grading.grade` raises the error for a --student without any path
             messages = grading.grade(session, chosen, paths or [], options, student)
-        else:  # take in any files that were uploaded on the page and still wait, and grade whatever needs it
+        else:  # take in any files that were uploaded in the browser and still wait, and grade whatever needs it
             messages = uploads.grade_all(session, chosen, options)
     say(messages)
 

@@ -2,7 +2,8 @@
 
 An assignment is *in our own format* if it is one notebook that only hidden suites grade. Any other is a plain nbgrader
 assignment. The *fine print* is the course's text on how work is marked. The *placeholders* are "YOUR CODE HERE" and
-"YOUR ANSWER HERE". The *current language* is the one that `messages.worded` has set.
+"YOUR ANSWER HERE". The *current language* is the one that `messages.worded` has set. Inside a block of
+`languages.as_written`, it is the language that the lesson is written in, unless that is English.
 """
 
 import copy
@@ -63,7 +64,8 @@ def sources(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
 def _complete(assignment: Assignment, solution: Lesson, content: dict[str, Any]) -> dict[str, Any]:
     """Put the fine print and the code that loads the self-checks into a notebook's JSON, and return that JSON.
 
-    It is changed in place. In our own format, raise `UserError` for a misspelt marker, such as `# begin solution`.
+    `content` is changed in place. If the assignment is in our own format, a misspelt marker such as `# begin solution`
+    raises `UserError`.
     """
     with languages.as_written(assignment.course, solution):
         set_up_cell.insert_loader(content, solution)
@@ -111,7 +113,7 @@ def _translate_placeholders(answer: nbformat.NotebookNode) -> None:
         in_english = catalogue()[placeholder.key]
         in_current_language = str(placeholder)
         answer.source = answer.source.replace(in_english, in_current_language)
-    if answer.source != original:
+    if answer.source != original:  # nbgrader's checksum covers the cell's text
         answer.metadata.nbgrader.checksum = compute_checksum(answer)
 
 

@@ -9,7 +9,8 @@ import numpy as np
 from olsgrade.common.notebook_rules.comparing import is_close
 
 ENTRY_TYPES = (str, int, float, type(None))  # None stands for any missing value
-KEPT_DTYPES = ("float64", "int64", "bool")  # pandas works out the others again from the entries
+# Any other dtype is noted as None. When the table is rebuilt, pandas then infers it from the column's entries.
+KEPT_DTYPES = ("float64", "int64", "bool")
 
 
 def is_table(value: object) -> bool:
@@ -44,9 +45,8 @@ def table_in(value: Any) -> SimpleNamespace | None:
 def table_flaw(result: Any, right: Any, tolerance: float) -> tuple[str, dict[str, str]] | None:
     """Return the key and fields of a message on the first way in which `result` differs from `right`, or None.
 
-    Both are as `table_in` gives them, so `labels` names the columns and `index` the rows. A `result` of None is one
-    that was no table. The columns may come in any order. The name of a Series does not count, and nor do the names of
-    the rows if the right ones are all whole numbers.
+    Both are as `table_in` gives them, so a `result` of None is one that was no table. The columns may come in any
+    order, and the name of a Series does not count. Nor do the labels of the rows, if `right` only numbers its rows.
     """
     if result is None or result.is_series != right.is_series:
         return "table.type", {"kind": "Series" if right.is_series else "DataFrame"}
@@ -83,8 +83,8 @@ def _is_same_column(column: Any, right_column: Any, tolerance: float) -> bool:
     Every other entry must be equal.
     """
     unequal = [(entry, right) for entry, right in zip(column, right_column, strict=True) if entry != right]
-    may_all_be_off = all(isinstance(entry, (int, float)) and isinstance(right, float) for entry, right in unequal)
-    if not may_all_be_off:
+    tolerance_applies = all(isinstance(entry, (int, float)) and isinstance(right, float) for entry, right in unequal)
+    if not tolerance_applies:  # some unequal entry is text or missing, or its right entry is no float
         return False
     sizes = [abs(right) for right in right_column if isinstance(right, float) and np.isfinite(right)]
     slack = tolerance * (max(sizes, default=0) or 1)  # a column of zeros counts as having the size 1

@@ -17,12 +17,12 @@ from olsgrade.sandbox import wire
 
 LUCK_SPACING = 6  # to estimate luck, each result is tried on the cases that lie 1/6, 2/6, ... 5/6 of the list away
 DEVIATIONS_BEYOND_LUCK = 2.5  # by so many standard deviations, an answer must be right more often than by luck
-POOR_SHARE = 0.25  # a known mistake that keeps no more than this misses the main idea
+POOR_SHARE = 0.25  # a known mistake that keeps no more than this share of the points misses the main idea
 THREE_DIGITS = 1e-3  # as a relative error
 
 
 class Tally(NamedTuple):
-    """The counts of cases from which the share follows. The student is shown them."""
+    """The counts of cases from which an answer's share of the points follows. The student is shown them."""
 
     cases: int
     right: int
@@ -67,7 +67,7 @@ def tally(suite: Suite, verdicts: list[Verdict], case_count: int) -> Tally:
 def is_right_to_three_digits(verdict: Verdict) -> bool:
     """Tell whether the result is within 0.1% of the right numbers. A count, such as a rank, is never nearly right."""
     expected = verdict.expected
-    if not isinstance(expected, Close) or expected.is_count:  # only a `Close` has right numbers, in `value`
+    if not isinstance(expected, Close) or expected.is_count:  # `Close` expects numbers near its `value`
         return False
     result = wire.numbers(verdict.reply.value)
     if result is None or result.shape != expected.shape:
@@ -81,6 +81,7 @@ def _is_easy(suite: Suite, verdict: Verdict) -> bool:
     if _is_trivial(verdict):
         return True
     for mistake in suite.exercise.mistakes:
+        # `keeps` is the share of the points that the suite's author gave this mistake, or None if they gave none.
         misses_main_idea = mistake.keeps is not None and mistake.keeps <= POOR_SHARE
         if misses_main_idea and known_mistakes.is_right_on(mistake, verdict):
             return True
@@ -88,8 +89,8 @@ def _is_easy(suite: Suite, verdict: Verdict) -> bool:
 
 
 def _is_trivial(verdict: Verdict) -> bool:
-    """Tell whether the input is empty, the right answer is 0, or the input is `degenerate`: a single row or column."""
-    is_empty = verdict.case.has_empty or "" in verdict.case.args.values()  # `has_empty` is about lists and arrays
+    """Tell whether the input is empty, the right answer is 0, or an input has a single row or column."""
+    is_empty = verdict.case.has_empty or "" in verdict.case.args.values()  # `has_empty` overlooks empty strings
     is_zero = isinstance(verdict.expected, Close) and not verdict.expected.value.any()
     return is_empty or is_zero or verdict.case.degenerate
 

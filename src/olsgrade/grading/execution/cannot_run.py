@@ -26,25 +26,26 @@ def flag_for_missing_answer(answers: Answers, exercise: str) -> Flag | None:
     2. The hand-out gave the function, and the student removed it from their cell while doing the task.
     3. The function may be in a cell that only a newer Python can read.
     """
-    namespace = answers.namespace(chosen={})
-    unusable = answers.unusable(exercise)  # a cell in which the student worked on it, without giving such a function
+    namespace = answers.namespace(chosen={})  # the notebook's code, with the last answer to each exercise
+    # This is a cell in which the student worked on the exercise, but which does not parse or lacks the function.
+    unusable_cell = answers.unusable(exercise)
     for code in answers.codes:  # case 1
         is_answer_cell = code.cell.tag == exercise
         # If the student tried to write the answer in the notebook, an import in another cell is not meant to give it.
-        if unusable and not is_answer_cell:
+        if unusable_cell and not is_answer_cell:
             continue
         for statement in code.statements:
             module = libraries.missing_package(namespace, statement) if statement.is_blanket_import else ""
             # A package such as scipy is taken to hold the answer only if the answer cell itself imports from it.
             if module and (is_answer_cell or module not in OPTIONAL_PACKAGES):
                 return _missing_module_flag(exercise, module)
-    if unusable and not unusable.error and answers.was_given(exercise):  # case 2: the cell parses, but lacks it
+    if unusable_cell and not unusable_cell.error and answers.was_given(exercise):  # case 2
         return Flag.with_key("doubt.given-function-gone", exercise)
     return _newer_syntax_flag(answers, exercise, lacked_names=set())  # case 3
 
 
 def flag_for_failure(answers: Answers, attempt: Attempt) -> Flag | None:
-    """Return a flag if an answer may have failed only for want of a module or a newer release, or else None."""
+    """Return a flag if an answer may have failed only for want of a module, or of a newer Python or library."""
     if not attempt.suite_run.failures:
         return None
     exercise = attempt.suite.name
@@ -55,7 +56,9 @@ def flag_for_failure(answers: Answers, attempt: Attempt) -> Flag | None:
         if "NameError" in error.types:
             quoted_name_if_any = error.message.split("'")[1:2]  # "name 'helper' is not defined" gives ["helper"]
             lacked_names.update(quoted_name_if_any)
-        if "SyntaxError" in error.types:  # from importing one of the student's `.py` files, whose tags are their names
+        # A SyntaxError comes from importing one of the student's `.py` files, so any of those may be what it lacked.
+        # Each such file is held as a cell, whose tag is its name as a module.
+        if "SyntaxError" in error.types:
             lacked_names.update(file.cell.tag for file in answers.files.modules.values())
     return _newer_syntax_flag(answers, exercise, lacked_names) or _newer_function_flag(answers, attempt)
 
@@ -73,20 +76,21 @@ def _newer_syntax_flag(answers: Answers, exercise: str, lacked_names: set[str]) 
     for code in [*answers.codes, *answers.files.modules.values()]:
         if not code.error:  # our Python can parse it
             continue
-        its_names = {code.cell.tag, *TOP_LEVEL_NAME.findall(code.cell.source)}
-        if wanted_names & its_names and (release := newer_versions.release_that_parses(code.python)):
+        names_in_code = {code.cell.tag, *TOP_LEVEL_NAME.findall(code.cell.source)}
+        if wanted_names & names_in_code and (release := newer_versions.release_that_parses(code.python)):
             return Flag.with_key("doubt.newer-syntax", exercise, release=release)
     return None
 
 
 def _newer_function_flag(answers: Answers, attempt: Attempt) -> Flag | None:
-    """Return a flag if the answer failed on a name that our libraries lack, and that the student's may have.
+    """Return a flag if the answer failed on a name that our libraries lack, and that newer ones may have.
 
-    Either we know the name from a later release, or the self-check passed for the student while every call fails here.
+    Either we know which version added the name, as Python 3.12 added `batched`, or the self-check passed for the
+    student while every call raises an error here.
     """
     exercise = attempt.suite.name
-    names = (newer_versions.lacking_name(error.message) for error in attempt.errors)
-    lacked_names = [name for name in names if name]
+    names = (newer_versions.lacking_name(error.message) for error in attempt.errors)  # "" for any other kind of error
+    lacked_names = list(filter(None, names))
     for name in lacked_names:
         if release := newer_versions.release_with(name):
             return Flag.with_key("doubt.newer-function", exercise, name=name, release=release)

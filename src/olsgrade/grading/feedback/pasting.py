@@ -10,7 +10,8 @@ def paste(suite: Suite, function: str, case: Case) -> str:
     """Return code that calls the function on exactly this test case.
 
     It first sets each argument under its own name, as in `X = np.array(...)`, and then makes the call, as in `gram(X)`.
+    If the exercise is a model, the call is like `Model(lam).fit(X, y).predict(X_new)`.
     """
     argument_names = list(case.args)
-    call = written_call(function, argument_names, suite.exercise.is_model)  # a model is a class, with `fit`
+    call = written_call(function, argument_names, suite.exercise.is_model)
     return f"{assignments(case.args)}\n{call}"

@@ -50,6 +50,7 @@ class Answers:
         self.files = OwnFiles(cells, handed_in)
         self.notes = _notes_on_damage(lesson, cells)
         code_cells = self._join_split_cells([cell for cell in cells if cell.kind == "code"])
+        # `files.parse` also takes in what a cell's `%run` or `import *` gets from the student's own files.
         self.codes = [self.files.parse(cell) for cell in code_cells if not lesson.cell_with_same_text(cell)]
         self.copies = {name: self._copies_of(name) for name in lesson.exercises}
         for cell in cells:
@@ -66,11 +67,11 @@ class Answers:
 
         That is the exercise's copy in `chosen`, or else its last copy, or else its blank.
         """
-        # An exercise's blank is only part of the code if there is no copy.
-        blanks = {name: self.lesson.blank_answers[name] for name, copies in self.copies.items() if not copies}
-        defaults = {name: copies[-1] if copies else blanks[name] for name, copies in self.copies.items()}
-        codes = [*self.lesson.provided_code, *blanks.values(), *self.codes]
-        return Namespace(codes, defaults | chosen, self.files.modules)
+        blanks = self.lesson.blank_answers
+        blanks_without_copy = [blanks[name] for name, copies in self.copies.items() if not copies]
+        last_copies = {name: copies[-1] for name, copies in self.copies.items() if copies}
+        codes = [*self.lesson.provided_code, *blanks_without_copy, *self.codes]
+        return Namespace(codes, blanks | last_copies | chosen, self.files.modules)
 
     def with_cell(self, cell: Cell) -> "Answers":
         """Return these answers with `cell` in place of the one that has its number. No other cell is parsed again.
@@ -104,10 +105,11 @@ class Answers:
         handout = Namespace([*self.lesson.provided_code, *blanks.values()], answers=blanks, modules={})
         other_exercises = self.lesson.exercises.keys() - {name}
         for statement in handout.needed_by(name, leave_out=other_exercises):
-            lacks_a_name = any(  # it reads a name that neither the hand-out nor Python gives a value
+            reads_undefined_name = any(
                 not handout.lookup(read, statement.cell) and not hasattr(builtins, read) for read in statement.reads
             )
-            if lacks_a_name or statement.has_stub:  # so something is left for the student to write
+            # Either leaves something for the student to write. A stub is a `raise NotImplementedError`.
+            if reads_undefined_name or statement.has_stub:
                 return False
         return True
 
@@ -208,8 +210,8 @@ def _without_repeats(codes: list[Code]) -> list[Code]:
 def _first_whole_cell(cells: list[Cell]) -> tuple[Cell, int]:
     """Return the first cell, joined with any that continue its function, and the number of cells that this used.
 
-    Only a cell with a `def` or a `class` can be continued. The longest run of up to `MAX_PIECES` cells is taken in
-    which each continues the first, and which together are valid Python.
+    Only a cell with a `def` or a `class` can be continued. As many cells as possible are joined, up to `MAX_PIECES`.
+    Each must continue the first, and together they must be valid Python.
     """
     first = cells[0]
     if DEFINED_NAME.search(first.source):
@@ -236,7 +238,7 @@ def _continues(cell: Cell, first: Cell) -> bool:
 
 def _notes_on_damage(lesson: Lesson, cells: list[Cell]) -> list[Message]:
     """Return notes on the lesson's cells that lost their tags, or were duplicated, deleted or put out of order."""
-    lessons_tags = lesson.nbgrader_metadata  # of the cells that have nbgrader's metadata, in the lesson's order
+    lessons_tags = lesson.nbgrader_metadata  # its keys are the tags of nbgrader's cells, in the lesson's order
     tags = [cell.tag for cell in cells if cell.tag in lessons_tags]
     if lessons_tags and not tags:
         return [Message("note.no-tags")]
@@ -246,7 +248,7 @@ def _notes_on_damage(lesson: Lesson, cells: list[Cell]) -> list[Message]:
 
     recognised_by_text = {original.tag for original in map(lesson.cell_with_same_text, cells) if original}
     present = recognised_by_text.union(tags)
-    # Only questions and their self-checks must be there. An earlier release may have had fewer of the other cells.
+    # Only questions and their self-checks must be there. An earlier hand-out may have had fewer of the other cells.
     expected = [tag for tag in lessons_tags if tag.removeprefix(CHECK_PREFIX) in lesson.questions]
     if deleted := [tag for tag in expected if tag not in present]:
         notes.append(message("note.deleted", cells=deleted))

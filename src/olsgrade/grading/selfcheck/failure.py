@@ -13,10 +13,11 @@ from olsgrade.grading.selfcheck.state import message_text
 
 MAX_SHOWN = 240  # characters of one value or error
 WIDTH = 88  # JupyterLab has room for that in a window of 1280 pixels, beside its list of files
-CAUSE = "row.mistake"  # the label of the row that names the mistake, where that is known
+CAUSE = "row.mistake"  # the key of the row that names the mistake, where that is known
 # These rows are not wrapped, so that they can be pasted.
 CODE_ROWS = ("row.call", "row.your-line", "row.line", "row.returned", "row.expected")
-LAST_ROWS = (CAUSE, "row.hint", "row.first")  # these are shown below all others
+# These rows are shown below all others. "row.first" says which earlier exercise to put right first.
+LAST_ROWS = (CAUSE, "row.hint", "row.first")
 ALIGNED_ROWS = (*CODE_ROWS, *LAST_ROWS, "row.problem", "row.raised")  # the longest of their labels sets the column
 
 Rows = dict[str, str]
@@ -29,7 +30,7 @@ class Failure(Exception):
     written yet". `called` names the notebook's functions that ran during the failing call.
     """
 
-    outcome = ""  # a summary of what the call gave, if that is what is wrong: see `outcomes.py`
+    outcome = ""  # sums up a wrong result or an exception, so that `outcomes.py` can recognise a known mistake by it
     is_endless = False  # the call ran out of time
 
     def __init__(self, rows: Rows, reason: str = "", called: Collection[str] = ()):
@@ -45,19 +46,19 @@ def failure_with_hint(hint_key: str, reason_key: str, **fields: str) -> Failure:
 
 def laid_out(heading: str, rows: Rows) -> str:
     """Return the heading with the rows under it, in two columns: the labels and their texts."""
-    label_width = max(len(message_text(label)) for label in ALIGNED_ROWS)
+    label_width = max(len(message_text(key)) for key in ALIGNED_ROWS)
     indent = " " * (label_width + len("  : "))  # up to the second column: two spaces, a label, a colon and a space
     lines = [heading]
     # False sorts before True, so `LAST_ROWS` go last. The order is otherwise kept.
-    for label in sorted(rows, key=lambda label: label in LAST_ROWS):
-        text = rows[label]
-        start = f"  {message_text(label)}: ".ljust(len(indent))
+    for key in sorted(rows, key=lambda key: key in LAST_ROWS):
+        text = rows[key]
+        label = f"  {message_text(key)}: ".ljust(len(indent))
         if not text:
             continue
-        if label in CODE_ROWS:
-            lines.append(start + text)
+        if key in CODE_ROWS:
+            lines.append(label + text)
         else:
-            lines += textwrap.wrap(text, WIDTH, initial_indent=start, subsequent_indent=indent, break_on_hyphens=False)
+            lines += textwrap.wrap(text, WIDTH, initial_indent=label, subsequent_indent=indent, break_on_hyphens=False)
     return "\n".join(lines)
 
 

@@ -17,9 +17,10 @@ from olsgrade.grading.findings import CheckResult
 from olsgrade.grading.student import Caller, Verdict, remembering
 from olsgrade.grading.suites.suite import Check, Suite
 
-# After so many stopped calls in a row, the rest of that check's cases are not tried.
-MAX_STOPS = 3  # not counting those that the count of a loop's laps stopped, which takes next to no time
-MAX_LOOPING = 12  # counting those too
+# After too many stopped calls in a row, the rest of that check's cases are not tried. Most stops are slow, such as a
+# time-out. But a call that is *looping* was stopped because a loop made too many laps, which takes next to no time.
+MAX_STOPS = 3  # slow stops
+MAX_LOOPING = 12  # stops of both kinds together
 
 
 @dataclass
@@ -68,7 +69,8 @@ def run(suite: Suite, cases: SuiteCases, caller: Caller, to_first_failure: bool 
                 suite_run.failures.append((check, last))
                 if to_first_failure:
                     return suite_run
-        passed = all(fault.slip and fault.kind in slips_paid_for for fault in faults)  # true if there is no fault
+        # A check passes if it has no faults, or only slips that an earlier check has paid for.
+        passed = all(fault.slip and fault.kind in slips_paid_for for fault in faults)
         slips_paid_for |= {fault.kind for fault in faults if fault.slip}
         suite_run.checks.append(CheckResult(check.name, check.title, check.points, passed))
     return suite_run
@@ -95,7 +97,6 @@ def _verdicts_by_case(check: Check, cases: SuiteCases, caller: Caller) -> Iterat
             stops_in_a_row.clear()
             continue
         stops_in_a_row.append(last)
-        # `is_looping` means that a loop was stopped for making too many laps, which is quick to find.
         slow_stops = sum(not stop.is_looping for stop in stops_in_a_row)
         if slow_stops == MAX_STOPS or len(stops_in_a_row) == MAX_LOOPING:
             return

@@ -69,13 +69,11 @@ def grade(
     batch = Batch()
     version = grader_version(setup.assignment, seed)
     pending = [student for student in students if _needs_grading(folder, student, version)]
-    if (
-        not pending and folder.grader_version.version == version and folder.case_set()
-    ):  # nothing is out of date or missing
-        return batch
+    if not pending and folder.grader_version.version == version and folder.case_set():
+        return batch  # the records, the grader version and the saved cases are all up to date
     workers = pool.start(setup, cores or _cores_for(len(pending)), len(pending))
     with contextlib.closing(workers):
-        cases = workers.draw_cases(seed, folder.case_set())
+        cases = workers.draw_cases(seed, folder.case_set())  # reuses the saved cases, unless their suite changed
         folder.set_grader_version(setup.assignment, cases)  # saves the cases and the grader version
         progress(0, len(pending))
         for submission_id, findings in workers.grade(_tasks(folder, pending, batch.without_copy)):
@@ -86,7 +84,10 @@ def grade(
 
 
 def _save_record(folder: ResultsFolder, submission_id: str, findings: Findings, isolation: str) -> None:
-    """Save the findings as a submission's record, noting the mistakes that its student's earlier records found."""
+    """Save the findings as a submission's record, noting the mistakes that its student's earlier records found.
+
+    The instructor may have set a share of the points for such a mistake, and is told if a regrade no longer finds it.
+    """
     record = Record(
         submission=submission_id, grader_version=folder.grader_version.version, isolation=isolation, findings=findings
     )
@@ -107,7 +108,7 @@ def _needs_grading(folder: ResultsFolder, student: Student, version: str) -> boo
     record = folder.record(student.counting_version)
     if record is None:  # rule 1
         return True
-    # An earlier release kept no copy of the files. So it was only empty if its record names no notebook either.
+    # An older olsgrade kept no copy of the files. So a submission is only empty if its record names no notebook either.
     if not student.counting_version.files and not record.findings.file:  # rule 2
         return False
     has_ungraded_answer = any(result.status == "not graded" for result in record.findings.results)
@@ -129,11 +130,11 @@ def _tasks(folder: ResultsFolder, students: list[Student], without_copy: list[Me
             continue
         if not files:
             record = folder.record(submission)
-            if record and record.findings.file:  # a notebook was graded once, by a release that kept no copy
+            if record and record.findings.file:  # a notebook was graded once, by an older olsgrade that kept no copy
                 without_copy.append(message("grade.no-copy", student=student.id))
                 continue
-        # An LMS's upload is surely one student's. Any other files may be a whole section's that were taken for one
-        # student's, so without `one_student` the grader flags notebooks that seem to have different authors.
+        # Only an upload to an LMS is surely one student's. A plain folder may hold the work of a whole section of the
+        # class, so there the grader flags notebooks that seem to have different authors.
         yield submission.id, GradingTask(files, one_student=bool(submission.origin.lms))
 
 

@@ -46,13 +46,13 @@ def own_name(path: str) -> str:
 def read_sheet(path: Path, sources: Collection[str]) -> Sheet:
     """Read a CSV file as the kind of sheet that its headings show it to be.
 
-    `sources` names the LMSs that the class's work came from. If any of them has a grade sheet, the sheet of another
-    LMS is refused. A file whose headings are unknown is tried as the sheet of each of the `sources` in a language that
-    we do not know. Raise UserError if it is none.
+    `sources` names the LMSs that the class's work came from. If we know the grade sheet of any of them, the sheet of
+    another LMS is refused. Unknown headings may be in a language that we lack, so each of the `sources` then tries to
+    recognise the file by its rows. Raise UserError if none does.
     """
     expected_kinds = [kind for kind in GRADE_SHEETS if kind.lms in sources]
     table = tables.read(path, lambda row: any(kind.is_header(row) for kind in SHEETS))
-    if table:
+    if table:  # it is None if no row has the headings of any kind
         found_kind = next(kind for kind in SHEETS if kind.is_header(table.header))
         is_lms_sheet = bool(found_kind.lms)  # the instructor's own list goes with any work
         if is_lms_sheet and expected_kinds and found_kind not in expected_kinds:

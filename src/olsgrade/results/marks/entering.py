@@ -53,7 +53,8 @@ class MarkSource:
 
     via: str  # the command, file or page that it comes through
     saw: Callable[[MarkerDecision], bool]  # tells whether the marker could see an earlier opinion
-    marker: str = ""  # identifies a marker who sends in files, and so may send the same opinion again. Else empty
+    # The id of a marker who sends in files, and so may send the same opinion again. It is empty for anyone else.
+    marker: str = ""
     by: str = field(default_factory=user)  # the marker's name
     at: datetime.datetime = field(default_factory=now)
     id: str = field(default_factory=new_id)  # the id that the decision gets
@@ -95,7 +96,7 @@ def mark_with_extra(
         automatic=score.automatic,
         out_of=score.out_of,
     )
-    # The overruled opinions count here too.
+    # These include the marks that were overruled, whereas `score.marks` has only those that stand.
     earlier_marks = [decision for decision in score.all_opinions if isinstance(decision, Mark)]
     with_points = scheme.with_present_points(new)  # adds up what the ticks are worth, if there are any
     return _to_enter(with_points, author, earlier_marks, stands=score.marks)
@@ -109,7 +110,10 @@ def comment(score: QuestionScore, text: str, author: MarkSource) -> list[Comment
 
 
 def item(new: RubricItem, author: MarkSource, scheme: MarkingScheme) -> list[RubricItem]:
-    """Return the decision that adds, changes or removes an item of a rubric."""
+    """Return the decision that adds, changes or removes an item of a rubric.
+
+    Each opinion on an item is a *wording* of it, with a text and points. A wording without a text removes the item.
+    """
     earlier_wordings = scheme.wordings[new.question].get(new.item_id, [])
     return _to_enter(new, author, earlier_wordings, standing(earlier_wordings))
 
@@ -117,9 +121,9 @@ def item(new: RubricItem, author: MarkSource, scheme: MarkingScheme) -> list[Rub
 def _lost_ticks(question: str, given: ManualMark, author: MarkSource, scheme: MarkingScheme) -> Iterator[str]:
     """Yield the last text of each ticked item that someone else has removed from the rubric.
 
-    This only concerns a marker who sends in files, and so could not know of the removal. Anyone else has no `marker`.
+    This only concerns a marker who sends in files, and so could not know of the removal.
     """
-    if not author.marker:
+    if not author.marker:  # they send in no files
         return
     for item_id in given.ticks or ():
         present_wording = scheme.items_with_removed(question)[item_id]

@@ -51,7 +51,7 @@ def merged(sheets: list[RosterSheet]) -> list[RosterRow]:
 
 
 def _without_garbled_ids(row: RosterRow) -> RosterRow:
-    """Return the row without ids like 2.027E+11, unless it has no others. An earlier release stored such ids."""
+    """Return the row without ids like 2.027E+11, unless it has no others. An older olsgrade stored such ids."""
     usable = {kind: value for kind, value in row.ids.items() if not is_garbled(value)}
     return replace(row, ids=usable) if usable and usable != row.ids else row
 
@@ -59,11 +59,12 @@ def _without_garbled_ids(row: RosterRow) -> RosterRow:
 def _updated_by_lms(old: RosterRow, new: RosterRow) -> RosterRow:
     """Return a student's row from a later sheet of the LMS, filled up from the old row where the new one is silent.
 
-    A field is None if its sheet does not say. An empty exemption or obstacle does say something: that there is none.
+    An `exemption` is a reason to give the student no mark. An `obstacle` is a reason to doubt that they handed in
+    nothing, such as a reopened attempt. Either is None if the sheet does not say, and "" if it says that there is none.
 
-    The upload and the due date are the new row's, even if it has none, except in two cases:
+    The `status` of their work and its `due` date are the new row's, even if it has none, except in two cases:
 
-    1. The new row has an obstacle, such as a reopened attempt, which may hide an upload. It falls back on the old one.
+    1. The new row has an obstacle, which may hide an upload. If it has no status, the old status stays.
     2. The new row says nothing at all about handing in, as when its sheet lacks those columns. Both stay as they were.
     """
     row = replace(
@@ -83,7 +84,7 @@ def _updated_by_lms(old: RosterRow, new: RosterRow) -> RosterRow:
 def _completed_by_own_list(old: RosterRow, new: RosterRow) -> RosterRow:
     """Return the old row, with the name and the ids that it lacks taken from a row of the instructor's own list.
 
-    The list's plain id is not added, since its kind is not known.
+    The list's `PLAIN` id is not added. That one was simply typed, so it may be of any kind.
     """
     ids_of_known_kind = {kind: value for kind, value in new.ids.items() if kind != PLAIN}
     return replace(old, name=old.name or new.name, ids=ids_of_known_kind | old.ids)

@@ -88,11 +88,12 @@ def _is_conflicted(copy: Path, copied_log: Log, own_log: list[AnyDecision]) -> b
     """Tell whether a copy of the log was left by a syncing service, and is not one that a person kept as a backup.
 
     It is a service's if its name speaks of a conflict, or if each of the two logs has decisions that the other lacks.
-    A backup cannot be like that: it is only behind the folder's log, or ahead of it if an older one was restored.
+    A backup is never both behind and ahead. It is behind the folder's log, or ahead if an older log was restored.
     """
     if CONFLICT.search(copy.name):
         return True
-    only_in_copy = log.lacking_in(own_log, copied_log.decisions)  # what the second has and the first lacks
+    # `lacking_in(a, b)` returns the decisions that `b` has and `a` lacks.
+    only_in_copy = log.lacking_in(own_log, copied_log.decisions)
     only_in_own = log.lacking_in(copied_log.decisions, own_log)
     return bool(only_in_copy and only_in_own)
 

@@ -24,7 +24,7 @@ from olsgrade.sandbox.child.data_files import DataFiles
 from olsgrade.sandbox.child.invoke import Invoker, compiled, describe_error, photograph
 
 MAX_ADVICE = 5  # pieces in one reply
-BATCH_TIME_SHARE = 0.1  # of a batch's time limit, after which no further call of the batch is started
+BATCH_TIME_SHARE = 0.1  # once this share of a batch's time limit has passed, none of its other calls is started
 
 desktop.ignore_settings()
 # scikit-learn uses threadpoolctl to list the loaded libraries. That would read /proc, which is closed, so we make it
@@ -50,7 +50,7 @@ class ExerciseNamespace:
         self._globals |= self._pending_stand_ins
         self._cleanup = contextlib.ExitStack()
         self._cleanup.enter_context(own_modules.importable(begin.modules))
-        if begin.imitates_old_libraries:  # imitate older versions of NumPy and Matplotlib
+        if begin.imitates_old_libraries:
             numpy_compat.restore()
 
     def close(self) -> None:
@@ -75,6 +75,7 @@ class ExerciseNamespace:
     def _call(self, request: wire.Call) -> wire.Reply:
         """Call the requested function and return the outcome, with the first barred call that it made and any advice.
 
+        A *barred* call is one of a library function that the exercise does not allow.
         If the request has no arguments and names something that cannot be called, the result is that variable's value.
         """
         # The grader may begin by calling the student's own answers to earlier exercises, for the globals that they set.
@@ -82,7 +83,7 @@ class ExerciseNamespace:
         is_of_earlier_answer = request.function in self._pending_stand_ins
         if not is_of_earlier_answer:
             self._install_stand_ins()
-        if request.function in self._globals:  # `eval` would do, but would compile the name for each call
+        if request.function in self._globals:  # a plain name is looked up, which is quicker than `eval`
             target = self._globals[request.function]
         else:  # an expression
             target = eval(request.function, self._globals)
@@ -98,8 +99,8 @@ class ExerciseNamespace:
     def _install_stand_ins(self) -> None:
         """Put each stand-in back under its name, now that the student's code has run and may have redefined the name.
 
-        With `own_form`, a stand-in whose name was redefined then returns its results in the form in which the student's
-        own function does. A second call of this method does nothing.
+        If the grader asked for `own_form`, a stand-in returns its results in the form that the student's own function
+        uses, such as a column in place of a vector. A second call of this method does nothing.
         """
         while self._pending_stand_ins:
             name, right_function = self._pending_stand_ins.popitem()
@@ -146,7 +147,7 @@ def serve(connection: socket.socket, for_notebook: bool) -> None:
 
 
 def _answer_batch(answer: Callable[[wire.Payload], wire.Reply], requests: list[wire.Run | wire.Call]) -> wire.Reply:
-    """Answer the requests in order, until a moment has passed, and return the replies so far as one reply.
+    """Answer the requests in order until the time for starting them is up, and return their replies as one reply.
 
     At least one is answered. The grader sends the rest again.
     """

@@ -12,9 +12,9 @@ Text = Annotated[str, msgspec.Meta(max_length=10_000)]
 
 
 class Target(msgspec.Struct, frozen=True):
-    """One student's answer as the marker saw it, without saying whose it is."""
+    """The answer that a mark or a comment is for, as the marker saw it. It does not name the student."""
 
-    submission: str  # the id of the version that it is in
+    submission: str  # the id of the submission that has the answer
     answer: str  # the digest of the answer; empty if that is not known
 
 
@@ -44,7 +44,7 @@ class SetMark(PageChange, frozen=True, kw_only=True, tag="mark"):
     question: str
     targets: list[Target]
     before: ManualMark = ManualMark()
-    offered: list[ManualMark] = []  # the marks in doubt that were shown beside the answer
+    offered: list[ManualMark] = []  # the marks in doubt that were shown beside `before`. The marker saw these too
     after: ManualMark
 
 
@@ -71,7 +71,7 @@ class SetShare(PageChange, frozen=True, kw_only=True, tag="share"):
     """Sets the share of an exercise's points that every answer with one mistake keeps."""
 
     question: str
-    mistake: Annotated[str, msgspec.Meta(min_length=1)]  # its key
+    mistake: Annotated[str, msgspec.Meta(min_length=1)]  # the mistake's key
     after: Annotated[float, msgspec.Meta(ge=0, le=1)] | None  # None lets the grader's own share count again
 
 

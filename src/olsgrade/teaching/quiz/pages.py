@@ -1,4 +1,4 @@
-"""A page of the quiz as it is stored. It holds the words that were printed, so no later release can change them.
+"""A page of the quiz as it is stored. It holds the words that were printed, so no later olsgrade can change them.
 
 Each student gets a page of five questions. A *spare* page is for a student who turns up without one. Quiz 0 is the
 first sitting, and has the questions 1 to 5. Quiz 1 is the first resit, and has the questions 6 to 10, and so on.
@@ -15,8 +15,9 @@ from olsgrade.results.decisions.on_quizzes import PageOwner
 
 LENGTH = 5  # questions on a page
 LETTERS = "ABCDEF"  # of the options of a multiple-choice question
-LARGEST_NUMBER = 99  # in absolute value, that is asked for or has to be worked out on the way
-QUARTERS = 4  # a number that is worked out by hand is a multiple of 1/4, which floating point holds exactly
+# Students work by hand. So each number in an answer, or on the way to it, must be small and a multiple of 1/4.
+LARGEST_NUMBER = 99  # in absolute value
+QUARTERS = 4  # floating point holds multiples of 1/4 exactly
 
 
 class Datum(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -39,7 +40,7 @@ class QuizQuestion(msgspec.Struct, frozen=True, omit_defaults=True):
     code: tuple[str, str, str] | None = None  # the student's code before, in and after the box that marks our change
 
     def read(self, written: str) -> str | None:
-        """Return what a student wrote in the form that the key has, so " +3,0" gives "3" and "b" gives "B".
+        """Return what a student wrote in the form that `answer` has, so " +3,0" gives "3" and "b" gives "B".
 
         A blank or a dash gives "". Return None if it is not the kind of answer that the question asks for.
         """
@@ -54,6 +55,8 @@ class QuizQuestion(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class QuizPage(msgspec.Struct, frozen=True):
+    """One printed page. In the stored file, `owner` and `questions` are called "bearer" and "problems"."""
+
     id: str
     quiz: int  # 0 for the first sitting, and from 1 for the resits
     label: str  # the student's id and name, or the name of a spare page, such as "spare-1"
@@ -76,7 +79,7 @@ class QuizPage(msgspec.Struct, frozen=True):
     @property
     def key(self) -> dict[int, str]:
         """The right answers, by the question's number."""
-        return {number: problem.answer for number, problem in self.numbered.items()}
+        return {number: question.answer for number, question in self.numbered.items()}
 
     @property
     def numbered(self) -> dict[int, QuizQuestion]:

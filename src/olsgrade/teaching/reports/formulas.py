@@ -16,7 +16,8 @@ from math_core import LatexError, LatexToMathML
 from mdit_py_plugins.dollarmath.index import math_inline_dollar
 from mdit_py_plugins.texmath.index import make_inline_func
 
-# A rule of markdown-it. If the text at the state's position is its own, it moves past that text and returns True.
+# A rule of markdown-it, called as `rule(state, silent)`. If it matches the text at `state.pos`, it moves that position
+# past the match and returns True.
 Rule = Callable[[StateInline, bool], bool]
 MAX_FORMULA = 4000  # characters
 OPENING_SIGN = re.compile(r"[$\\`]")  # with which a formula, an escape or code can begin
@@ -35,10 +36,11 @@ AS_IN_JUPYTER: list[Rule] = [
     _formula_rule("math_block", r"\begin{", rf"(\\begin\{{([a-zA-Z]+\*?)\}}.{{0,{MAX_FORMULA}}}?\\end\{{\2\}})"),
     math_inline_dollar(allow_double=True),
 ]
-# The rules for a marker's words. A dollar sign with a space on its inside or a digit on its outside is money.
+# The rules for what a marker writes. A dollar sign with a space on its inside or a digit on its outside is money, so
+# "from $5 to $10" has no formula.
 UNLESS_MONEY: list[Rule] = [math_inline_dollar(allow_space=False, allow_digits=False, allow_double=True)]
 
-# What MathJax knows under another name than the converter, or leaves out.
+# Commands that MathJax knows, each defined in LaTeX that the converter knows.
 MACROS = {
     "mbox": r"\text{#1}",
     "hbox": r"\text{#1}",
@@ -119,6 +121,7 @@ class Typesetter:
     """Typesets the formulas of one text. Give them in order, since one may define a command that a later one uses."""
 
     def __init__(self) -> None:
+        # With `global_group`, a command that one formula defines is still known in the next.
         self._converter = LatexToMathML(macros=MACROS, global_group=True, allow_unreliable_rendering=True)
         self._lost_commands: set[str] = set()  # those that were defined in a formula that could not be typeset
 

@@ -72,8 +72,8 @@ def write(
         to_make = _pages_to_make(folder, quizzes, quiz, students)
         added = list(_make_pages(folder, assignment, run, quiz, to_make)) if to_make else []
         if added:
-            copy = store_copy(folder.storage_path, "pages.json", msgspec.json.encode(QuizPages(pages=added)))
-            folder.decide([QuizPagesAdded(quiz=quiz, copy_name=copy, via="quiz")])
+            copy_name = store_copy(folder.storage_path, "pages.json", msgspec.json.encode(QuizPages(pages=added)))
+            folder.decide([QuizPagesAdded(quiz=quiz, copy_name=copy_name, via="quiz")])
 
         quizzes = Quizzes(folder)  # now with the new pages
         all_pages = quizzes.pages_of(quiz)
@@ -94,7 +94,8 @@ def write(
 def change(session: ResultsSession, typed: QuizOptions, quiz: int = 0) -> list[Message]:
     """Enter all that the instructor typed about a quiz, or none of it if any is refused.
 
-    Each part is first tried on a copy of the folder in memory, so that it is checked against the parts before it.
+    Each part is first tried on `trial`, a copy of the folder in memory, so that it is checked against the parts before
+    it. `trial.assume` adds decisions to that copy, and writes nothing.
     """
     with session.changing() as folder:
         quizzes = quiz_export.quizzes_including(folder, quiz)
@@ -102,7 +103,7 @@ def change(session: ResultsSession, typed: QuizOptions, quiz: int = 0) -> list[M
         trial.assume(_drops_and_restores(quizzes, typed))
         remarks = []
         for spare in typed.spares:
-            remarks += spare_pages.give(trial, spare, quiz)
+            remarks += spare_pages.give(trial, spare, quiz)  # this adds its decisions to `trial` itself
         for path in typed.answers:
             answers, about_file = answer_entry.from_csv(Quizzes(trial), trial.decisions, path)
             trial.assume(answers)
@@ -160,7 +161,8 @@ def _pages_to_make(folder: ResultsFolder, quizzes: Quizzes, quiz: int, students:
     for person in named or quizzes.people.all:
         has_page = quizzes.pages_of_person(person, quiz)
         if not has_page:
-            language = folder.final_mark(person.student).language if person.student else ""  # `student` is their work
+            # `person.student` holds their submissions. It is None if they have none, or if that is in doubt.
+            language = folder.final_mark(person.student).language if person.student else ""
             to_make.append(_PageToMake(person.label, person, language))
     has_spares = any(page.is_spare for page in quizzes.pages_of(quiz))
     if named or has_spares or not to_make:
@@ -183,18 +185,18 @@ def _make_pages(
     if case_set is None:
         raise UserError("This folder has no saved cases. Grade it again first.")
     title_key = "quiz.title-of-resit" if quiz else "quiz.title"
-    secret = files.digest(case_set.seed, folder.register.id, quiz)  # the questions are drawn from it
+    secret_seed = files.digest(case_set.seed, folder.register.id, quiz)
     hidden_from_code = [assignment.course.root, folder.path]
     with contextlib.closing(Sandbox(run.isolation, hidden_from_code)) as sandbox:
-        maker = PageMaker(assignment, case_set, sandbox, secret, Quizzes(folder).pages_of(quiz))
-        sandbox.probe()
+        maker = PageMaker(assignment, case_set, sandbox, secret_seed, printed=Quizzes(folder).pages_of(quiz))
+        sandbox.probe()  # raises UserError if confinement does not work on this machine
         for done, (label, person, language) in enumerate(to_make):
             run.progress(done, len(to_make))
             translation = translations.for_language(folder, language)
             work = _own_work(folder, person)  # without any, there are no programs of theirs to ask about
             programs = maker.programs_in(folder.files(work), folder.record_or_blank(work).findings) if work else {}
             rule_keys = ["quiz.rules"] if person else ["quiz.rules", "quiz.rules-of-spare"]
-            with worded(translation.wording):
+            with worded(translation.wording):  # inside this block, messages are in the page's language
                 heading = str(message(title_key, name=assignment.name, number=quiz))
                 rules = sentences(map(Message, rule_keys))
                 questions = maker.questions_for(label, programs)

@@ -2,6 +2,7 @@
 
 The first edit that makes the answer right sets its share of the points, so this order affects marks. It is the table in
 docs/grading.md, under "The search for a small edit". The edits know about array code, but about no particular subject.
+The comments in the lists below quote that table's rows, each with the share of the points that the answer keeps.
 
 `olsgrade validate` also makes edits to right code. Each result is a mutant, which the hidden tests should catch.
 """
@@ -24,9 +25,9 @@ class EditKind:
     changes: Callable[[EditableCode], Iterator[Change]]  # yields each edit of this kind that fits the code
     hint_key: str = ""  # of the message that nudges the student, without giving the edit away
     mistake_key: str = ""  # of the message that names the mistake, if an edit of this kind shows what that is
-    is_form: bool = False  # it only changes how the result is handed back, and leaves the method as it is
-    is_slip: bool = False  # it only mends a name or a pair of brackets
-    min_operations: int = 1  # that the code must have. With fewer, the edit could supply the method itself
+    is_form: bool = False  # the edit only changes how the result is handed back, and leaves the method as it is
+    is_slip: bool = False  # the edit only mends a name or a pair of brackets
+    min_operations: int = 1  # in code with fewer operations than this, the edit could supply the method itself
 
 
 @dataclass(frozen=True)
@@ -127,12 +128,13 @@ def edits(source: str, kinds: Collection[EditKind] = ()) -> Iterator[Edit]:
     for rank, kind in enumerate(KINDS):
         if kind not in wanted_kinds:
             continue
-        for node, change in kind.changes(code):  # the node at fault, and its new text or else changes elsewhere
+        # `node` is the part of the code that is at fault. `change` is its new text, or a list of splices to the source.
+        for node, change in kind.changes(code):
             edited = code.with_change(node, change)
-            # A node's own text is no edit, although `edited` looks new if `with_change` has put brackets around it.
+            # Replacing `x` with `x` is no edit. That needs its own test, since `with_change` writes it as `(x)`.
             if change == code.text(node) or edited in sources_so_far:
                 continue
             sources_so_far.add(edited)
-            place = code.original_node[node]
-            start, end = code.original.span(place)
-            yield Edit(edited, start, end, place.lineno, kind, rank)
+            node_as_written = code.original_node[node]
+            start, end = code.original.span(node_as_written)
+            yield Edit(edited, start, end, node_as_written.lineno, kind, rank)
