@@ -64,5 +64,5 @@ def show_reply(reply: wire.Reply, digits: int | None = DIGITS) -> Words:
     """Return what a call gave, as text: its result, or else the kind of exception that it raised."""
     if reply.raised:
         return message("shown.raises", kind=reply.raised.types[0])  # its own class comes before its bases
-    # `items` has a returned tuple or dict, item by item. It is None for most other results, which are in `value`.
+    # A result that is a tuple, a dict or a list of unlike things comes as `items`. For any other, `items` is None.
     return show(reply.items or reply.value, digits)

@@ -1,8 +1,10 @@
 """What a course's `nbgrader_config.py` puts in place of nbgrader's own hand-out, autograding, feedback and export.
 
 nbgrader calls an exporter's `from_filename` for each notebook, and writes out the text that it returns. `resources`
-tells which assignment and student that is. A lesson is *in our own format* if it is one notebook that only hidden
-suites grade. Any other assignment is a plain nbgrader one. docs/nbgrader.md has the commands.
+tells which assignment and student that is. `self.parent` is the part of nbgrader that runs the command.
+
+A lesson is *in our own format* if it is one notebook that only hidden suites grade. Any other assignment is a plain
+nbgrader one. docs/nbgrader.md has the commands.
 """
 
 import csv
@@ -52,7 +54,7 @@ class Handout(NotebookExporter):
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> tuple[Any, Any]:
         """Return the text of the students' version of a source notebook, with the resources.
 
-        A lesson in our own format also gets its fine print, and its file of self-checks is written.
+        A lesson in our own format also gets its fine print on how it is graded, and its file of self-checks is written.
         """
         assignment = Assignment(_course_of(self.parent), resources["nbgrader"]["assignment"])
         is_our_lesson = (
@@ -91,7 +93,7 @@ class Grader(NotebookExporter):
             )
         resources["output_extension"] = ".ipynb"
         notebook = Path(filename).resolve()
-        # nbgrader makes a second pass, over our own output. That stays as it is.
+        # nbgrader calls us a second time, on our own output in results/autograded/. We return that unchanged.
         if notebook.is_relative_to(assignment.results.parent / "autograded"):
             return notebook.read_text("utf-8"), resources
 
@@ -189,7 +191,7 @@ def _export_row(assignment: Any, student: Any, mark: FinalMark | None) -> dict[s
         "assignment": assignment.name,
         "duedate": assignment.duedate,
         "max_score": assignment.max_score,
-        "student_id": as_text(student.id or ""),
+        "student_id": as_text(student.id),
         "last_name": as_text(student.last_name or ""),
         "first_name": as_text(student.first_name or ""),
         "email": as_text(student.email or ""),
@@ -197,7 +199,7 @@ def _export_row(assignment: Any, student: Any, mark: FinalMark | None) -> dict[s
     if mark and mark.submitted:  # the time of the submission, if it is known
         row["timestamp"] = mark.submitted.replace(tzinfo=None)
     if mark and mark.points is not None:  # the mark is final
-        row["raw_score"] = rounded(mark.total_before_penalty or 0)  # before the penalty
+        row["raw_score"] = rounded(mark.total_before_penalty or 0)  # the `or` is only for the type checker
         row["late_submission_penalty"] = rounded(mark.penalty)
         row["score"] = rounded(mark.points)
     return row
@@ -213,7 +215,7 @@ def _hand_back_marks(assignment: Assignment) -> dict[str, FinalMark]:
         return {}
     session = ResultsSession(assignment.course, assignment.results)
     with session.changing(wait=SECONDS_TO_WAIT_FOR_LOCK) as folder:
-        # A mark has `points` only once it is final. `versions` are a student's submissions.
+        # A mark has `points` only once it is final. A student has no `versions` if all their work was removed.
         going_out = [mark for mark in folder.final_marks if mark.points is not None and mark.student.versions]
         regrade.note_handed_back(folder, going_out)
         session.publish()

@@ -83,10 +83,12 @@ def resolve(
 
 def _serve_marking_page(session: ResultsSession, port: int | None, in_browser: bool) -> None:
     """Bring the reports up to date, and serve the instructor's page at this folder's marking screen until Ctrl-C."""
-    marking.report(session, everything=False)  # only pages that are out of date. It refuses a folder without results
-    course_results = CourseResults(session.course, extra=session)  # the folder may lie outside the course
-    marking_screen = f"a/{course_results.name_of(session)}/marking"
-    page.serve(course_results, session.path, port, in_browser, marking_screen)
+    # This leaves alone the feedback pages that are up to date. It raises an error if the folder holds no results.
+    marking.report(session, everything=False)
+    # The page shows the course's results folders. This folder is added to them, since it may lie outside the course.
+    course_results = CourseResults(session.course, extra=session)
+    marking_url = f"a/{course_results.name_of(session)}/marking"
+    page.serve(course_results, session.path, port, in_browser, first_screen=marking_url)
 
 
 def _serve_formgrader(session: ResultsSession, port: int | None, in_browser: bool) -> None:

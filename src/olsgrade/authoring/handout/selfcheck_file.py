@@ -47,9 +47,10 @@ def _text(assignment: Assignment, solution: Lesson) -> str:
     }
     lines = [
         BEGIN,
-        f"# {Message('check.unread')}",
+        f"# {Message('check.unread')}",  # it tells students that they need not read this code
         _program(solution, suites, mistakes),
-        f"# {set_up_cell.version(solution)}",  # it comes last, so that a file that was cut short lacks it
+        # A notebook recognises its own file by this version. It comes last, so that a file that was cut short lacks it.
+        f"# {set_up_cell.version(solution)}",
         END,
     ]
     return "\n".join(lines) + "\n"
@@ -57,7 +58,8 @@ def _text(assignment: Assignment, solution: Lesson) -> str:
 
 def _translated_hint(hint: str) -> str:
     """Return the author's words on a mistake in the current language, as the grader's feedback has them."""
-    # The feedback's `Mistake` has one part, a message which `str` translates. Its key plays no role in that.
+    # We make the `Mistake` that the feedback would show. Its only part is a message with the hint, which `str`
+    # translates. The key does not affect the text.
     [description] = Mistake.catalogued(key="", words=hint).parts
     return str(description)
 
@@ -80,7 +82,7 @@ def write(assignment: Assignment, solution: Lesson) -> None:
 def store_mistake_signatures(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> None:
     """Save the signatures of the lesson's mistakes, if it has any, beside its suites.
 
-    Machines differ in the last digits. With the signatures stored, a release is the same on all of them.
+    Machines differ in the last digits of a result. With the signatures stored, they all write the same self-checks.
     """
     if not set_up_cell.has_marker(solution):
         return
@@ -115,6 +117,7 @@ def _program(solution: Lesson, suites: Mapping[str, Suite], mistakes: Mapping[st
     exercises = {name: _rules_of(suites[name]) | {"mistakes": mistakes.get(name, [])} for name in solution.exercises}
     written_questions = {tag: translated(solution.title(tag)) for tag in solution.written_questions}
     facts = {"file_name": f"{solution.name}.ipynb", "questions": written_questions, "exercises": exercises}
+    # `joined` gives the source of those of our modules that the lesson's code needs, and not that code itself.
     return selfcheck_bundle.program(selfcheck_bundle.joined(_lesson_code(solution)), facts)
 
 
@@ -136,7 +139,7 @@ def _rules_of(exercise_suite: Suite) -> dict[str, Any]:
         "may_change_arguments": 1 if exercise.may_change_arguments else 0,
     }
     if isinstance(exercise, Variable):  # the answer is a variable's value, and not a function
-        rules |= {"is_variable": 1, "options": exercise.options}
+        rules |= {"is_variable": 1, "options": exercise.options}  # only a multiple choice has options
     else:
         rules["list_arguments"] = list_arguments.positions(exercise_suite)
     return {name: value for name, value in rules.items() if value}

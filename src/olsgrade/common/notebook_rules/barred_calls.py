@@ -13,8 +13,9 @@ from typing import TypeVar
 
 import numpy as np
 
+# Callers search the result of `aliases_in` for what a name stands for. These two limits keep that search short.
 MAX_HOPS = 6  # the most assignments, such as `f = g`, that are followed from a name to an import
-MAX_KEPT_BINDINGS = 3  # the earlier ones that an assignment leaves a name, so that the search through them stays short
+MAX_KEPT_BINDINGS = 3  # when a name is assigned again, it keeps at most this many of the bindings that it had
 TYPES_WITH_METHODS = (list, tuple, str, set, dict, np.ndarray)
 Where = TypeVar("Where")  # whatever the caller keeps with a node, to know which code it came from
 Binding = tuple[bool, list[str]]  # whether a name is bound by an import, and the path that it is bound to
@@ -29,6 +30,7 @@ def reachable(
     """Yield every node of the code that an answer can reach, from `start` and from the exercise's own definition.
 
     Nodes go in and come out as pairs (where, node). `where` is the caller's own note, and a child gets its parent's.
+    `definitions(name)` gives the code that defines a name, as such pairs.
 
     1. A `def` is entered only once its name is mentioned, except for a special method such as `__init__`.
     2. A name that the code mentions leads on to `definitions(name)`, unless it is one of the `earlier` exercises.
@@ -68,7 +70,7 @@ def barred_use(
 
     # What is left needs no import: a built-in such as `sorted`, or a method such as the `sort` of a list.
     name = name_in(node)
-    is_read = isinstance(getattr(node, "ctx", None), ast.Load)
+    is_read = isinstance(getattr(node, "ctx", None), ast.Load)  # not so for `sorted = 1`, or for the string "sorted"
     if name not in bars or not is_read:
         return ""
     # A bare name may be one of Python's built-ins. An attribute, as in `x.sort`, may be a method of a common type.
@@ -131,7 +133,7 @@ def name_in(node: ast.AST) -> str:
         return node.attr
     if isinstance(node, ast.Constant) and isinstance(node.value, str):
         return node.value
-    if isinstance(node, ast.alias) and node.asname:  # `import name as other`
+    if isinstance(node, ast.alias) and node.asname:  # after `import name as other`, its uses mention only `other`
         return node.name
     return ""
 

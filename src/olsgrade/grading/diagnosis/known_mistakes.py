@@ -1,8 +1,8 @@
-"""Recognises a known mistake by its results, which sets the share under line 5 of the rule in docs/grading.md.
+"""Recognises a known mistake by its results. An answer with such a mistake keeps a fixed share of the points.
 
 An exercise's catalogue has each known mistake as a wrong function, a `Method`. We run that function on the same test
 cases as the student's answer, and compare the two case by case. Naming the wrong mistake is worse than naming none, so
-any doubt gives no match.
+any doubt gives no match. The share is line 5 of the rule in docs/grading.md.
 
 A *verdict* is the outcome of one call on one case: `reply` is what came back, and `fault` is None if that was right. A
 `Leniency` puts faults of form right, such as a spare axis, so that only the computations are compared.
@@ -43,7 +43,8 @@ MIN_EVIDENCE = 2  # wrong results that the answer must have in common with the m
 MIN_PRECISE_WITH_CRASHES = 8  # "precise" results that it takes, if the answer also crashes on other cases
 MAX_DIFFERENT_FRACTION = 0.15  # of all cases
 MISSES_TO_GIVE_UP = 4  # so many crashes and different results, before any evidence, rule a mistake out
-CONVENTION_SHARE = 0.6  # a mistake that keeps this much is a habit from elsewhere, and often comes with another
+# A mistake that keeps at least this share of the points is a habit from elsewhere, and often comes with a second one.
+CONVENTION_SHARE = 0.6
 SIX_DIGITS = 1e-6  # as relative errors
 THREE_DIGITS = 1e-3
 ROUNDING_ERROR = 1e-15
@@ -165,9 +166,12 @@ def _compare(suspect: Method, reshapes: bool, verdict: Verdict) -> Comparison:
 def _run(
     method: Method, reshapes: bool, case: Case, args: tuple[wire.Value, ...], expected: Expected
 ) -> tuple[wire.Reply, bool]:
-    """Call a catalogued method. Return its reply with the form put right, and whether that reply is wrong."""
+    """Call a catalogued method. Return its reply, and whether that reply is wrong.
+
+    With `reshapes`, a spare or missing axis in the reply is put right first.
+    """
     call = wire.Call(method.name, args)
-    reply = method.caller()(call)
+    reply = method.caller()(call)  # the caller replies as the sandbox would, but runs in our own process
     verdict = Verdict(case, call, reply, expected, expected.fault(reply))
     mended = Leniency(reshapes=reshapes).mended(verdict)
     return mended.reply, mended.fault is not None
@@ -230,7 +234,7 @@ def _is_unstable(method: Method, args: tuple[wire.Value, ...]) -> bool:
 
     def perturbed(value: wire.Value) -> wire.Value:
         """Return an array of floats with its last digits changed, and any other value as it is."""
-        if isinstance(value, wire.Array) and value.dtype == "<f8":
+        if isinstance(value, wire.Array) and value.dtype == "<f8":  # float64
             factors = 1 + ROUNDING_ERROR * rng.standard_normal(value.shape)
             return wire.pack(wire.unpack(value) * factors)
         return value
@@ -253,5 +257,5 @@ def _agree_to_six_digits(first: wire.Reply, second: wire.Reply) -> bool:
     second_numbers = wire.all_numbers(second)
     if first_numbers is None or second_numbers is None or first_numbers.shape != second_numbers.shape:
         return first.value == second.value and bool(first.raised) == bool(second.raised)
-    largest = np.abs(first_numbers * 1.0).max(initial=0)
+    largest = np.abs(first_numbers * 1.0).max(initial=0)  # multiplying by 1.0 turns booleans into floats
     return np.allclose(first_numbers, second_numbers, rtol=SIX_DIGITS, atol=SIX_DIGITS * largest, equal_nan=True)

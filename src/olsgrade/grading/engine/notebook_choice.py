@@ -39,11 +39,11 @@ class SubmittedFile:
     def work(self) -> str:
         """Return a digest of what the student wrote. Running, saving or renaming a notebook does not change it."""
         try:
-            content = self.cells()
+            file_cells = self.cells()
         except UnreadableError:
             return digest([self.data])
-        texts = [cell.source for cell in content if cell.source.strip()]
-        pictures = [picture for cell in content for picture in cell.pictures]
+        texts = [cell.source for cell in file_cells if cell.source.strip()]
+        pictures = [picture for cell in file_cells for picture in cell.pictures]
         return digest([*texts, *pictures])
 
     @property
@@ -100,14 +100,14 @@ def _choose_for_each_part(assignment: Assignment, files: list[SubmittedFile], on
     whole = ChosenNotebook()
     missing_parts = []
     for part in assignment.handout.notebook_names:
-        # All the cells of a notebook are marked with the same part.
+        # `_with_part` has put the notebook's part in the `notebook_name` of all its cells.
         candidates = [notebook for notebook in fitting if notebook.cells[0].notebook_name == part]
         if not candidates:
             missing_parts.append(part)
             continue
         # The rejected files are flagged further down, once for all the parts.
         chosen = _choose_one(assignment, candidates, rejected=[], one_student=one_student)
-        if not chosen.name:  # this part has several
+        if not chosen.name:  # this part has several notebooks, and `chosen` has the flag that says so
             return chosen
         whole.name = whole.name or chosen.name  # the first notebook's name stands for all
         whole.cells += chosen.cells
@@ -119,7 +119,7 @@ def _choose_for_each_part(assignment: Assignment, files: list[SubmittedFile], on
     whole.flags += _flags_on_unreadable_work(rejected)
     whole.flags += [Flag.with_key("doubt.notebook-missing", f"{part}.ipynb") for part in missing_parts]
     for file in files:
-        if file.problem and not file_listing.is_work(file.name):  # notebooks and zips are flagged above
+        if file.problem and not file_listing.is_work(file.name):  # "work" is a notebook or a zip, as flagged above
             whole.flags.append(Flag.with_key("doubt.file-left-out", file.name, problem=file.problem))
     return whole
 
@@ -211,23 +211,23 @@ def _fitting_and_rejected(
     rejected = []
     for file in candidates:
         try:
-            content = file.cells()
-            _check_assignment(assignment, content)
+            file_cells = file.cells()
+            _check_assignment(assignment, file_cells)
         except UnreadableError as error:
             rejected.append(SubmittedFile(file.name, problem=error.problem))
         else:
-            fitting.append(ChosenNotebook(file.name, _with_part(assignment.handout, content)))
+            fitting.append(ChosenNotebook(file.name, _with_part(assignment.handout, file_cells)))
     return fitting, rejected
 
 
-def _check_assignment(assignment: Assignment, content: list[Cell]) -> None:
+def _check_assignment(assignment: Assignment, file_cells: list[Cell]) -> None:
     """Raise `UnreadableError` if these cells belong to another of the course's assignments, or to none.
 
     They belong to the assignment that they are most like, and this one wins a tie. But if this is one of our own
     lessons, a notebook with at least half of its exercises is accepted, whatever else it holds.
     """
     # For each of the course's assignments, this one too, the likeness to its best-matching part.
-    likeness = {sibling.name: max(_likeness(sibling.handout, content).values()) for sibling in assignment.siblings}
+    likeness = {sibling.name: max(_likeness(sibling.handout, file_cells).values()) for sibling in assignment.siblings}
     most_alike = max(likeness, key=lambda name: likeness[name])
     likeness_to_this = likeness[assignment.name]
     lesson = assignment.handout
@@ -240,20 +240,21 @@ def _check_assignment(assignment: Assignment, content: list[Cell]) -> None:
         raise UnreadableError(message("file.no-exercises", assignment=assignment.name))
 
 
-def _likeness(lesson: Lesson, content: list[Cell]) -> dict[str, int]:
+def _likeness(lesson: Lesson, file_cells: list[Cell]) -> dict[str, int]:
     """Count, for each part of the lesson, how much of that part is among these cells.
 
     For an nbgrader assignment, a cell of the lesson counts once if its nbgrader ID is there, and once if its text is.
     One of our own lessons has the single part "", and each exercise that is there counts once.
     """
     if not lesson.notebook_names:
-        return {"": len(defined_names(content) & lesson.exercises.keys())}
-    tags = {cell.tag for cell in content}
-    fingerprints = {fingerprint(cell) for cell in content if cell.source.strip()}
+        return {"": len(defined_names(file_cells) & lesson.exercises.keys())}
+    tags = {cell.tag for cell in file_cells}
+    fingerprints = {fingerprint(cell) for cell in file_cells if cell.source.strip()}
     counts = dict.fromkeys(lesson.notebook_names, 0)
-    # A student's notebook has the tags as they were handed out. Joining the parts into one lesson changed some of them.
+    # A cell's tag is its nbgrader ID, if it has one. A student's notebook has the tags as they were handed out, but
+    # joining the parts into one lesson changed some of them.
     for (part, handed_out_tag), tag_in_lesson in lesson.joined_tags.items():
-        is_nbgrader_id = tag_in_lesson in lesson.nbgrader_metadata  # which has the cells with nbgrader's metadata
+        is_nbgrader_id = tag_in_lesson in lesson.nbgrader_metadata
         if is_nbgrader_id and handed_out_tag in tags:
             counts[part] += 1
     for cell in lesson.cells:
@@ -262,14 +263,14 @@ def _likeness(lesson: Lesson, content: list[Cell]) -> dict[str, int]:
     return counts
 
 
-def _with_part(lesson: Lesson, content: list[Cell]) -> list[Cell]:
-    """Return a notebook's cells, marked with the part that the notebook is most like.
+def _with_part(lesson: Lesson, file_cells: list[Cell]) -> list[Cell]:
+    """Return a notebook's cells, each with `notebook_name` set to the part that the notebook is most like.
 
     Each cell gets the tag that it has in the joined lesson, or "" if that part has no such cell. For a lesson without
     parts, the tags stay as they are, and any part that a cell claims is removed.
     """
     if not lesson.notebook_names:
-        return [replace(cell, notebook_name="") if cell.notebook_name else cell for cell in content]
-    likeness = _likeness(lesson, content)
+        return [replace(cell, notebook_name="") for cell in file_cells]
+    likeness = _likeness(lesson, file_cells)
     part = max(likeness, key=lambda name: likeness[name])
-    return [replace(cell, notebook_name=part, tag=lesson.joined_tags.get((part, cell.tag), "")) for cell in content]
+    return [replace(cell, notebook_name=part, tag=lesson.joined_tags.get((part, cell.tag), "")) for cell in file_cells]

@@ -28,12 +28,12 @@ class OwnFiles:
         self._characters_left = MAX_CODE  # for all the code that `%run` brings in
         self.modules: dict[str, Code] = {}
         sources = _sources(cells, handed_in)
-        for number, name in enumerate(sorted(sources, key=len), start=FIRST_NUMBER):  # the shortest name first
+        for cell_number, name in enumerate(sorted(sources, key=len), start=FIRST_NUMBER):  # the shortest name first
             source = set_up.without_self_checks(sources[name])
-            code = statements.parse(Cell(number, "code", source, tag=name))
+            code = statements.parse(Cell(cell_number, "code", source, tag=name))
             parts = name.split(".")
-            for start in range(len(parts)):
-                self.modules.setdefault(".".join(parts[start:]), code)
+            for folders_left_out in range(len(parts)):
+                self.modules.setdefault(".".join(parts[folders_left_out:]), code)
 
     def parse(self, cell: Cell) -> Code:
         """Parse a cell of the notebook, and take into account what its `%run` and `import *` get from own files."""
@@ -70,7 +70,7 @@ class OwnFiles:
     def _with_star_names(self, statement: Statement) -> Statement:
         """Return a `from own_file import *` with the names that it binds, and any other statement as it is."""
         module = self.modules.get(getattr(statement.node, "module", ""))  # only a `from ... import` has a "module"
-        if module is None or not statement.is_blanket_import:
+        if module is None or not statement.is_blanket_import:  # a blanket import is a `from ... import *`
             return statement
         names = (name for in_module in module.statements for name in in_module.binds)
         public_names = frozenset(name for name in names if not name.startswith("_"))
@@ -87,7 +87,7 @@ def _sources(cells: list[Cell], handed_in: Mapping[str, bytes]) -> dict[str, str
     for cell in cells:
         if cell.kind == "code" and (magic := WRITEFILE.match(cell.source)):
             name = _module_name(magic["name"])
-            kept_text = sources.get(name, "") + "\n" if magic["append"] else ""
+            kept_text = (sources.get(name, "") + "\n") if magic["append"] else ""
             sources[name] = kept_text + cell.source[magic.end() :]
     return sources
 

@@ -32,7 +32,7 @@ class Deadline(Decision, frozen=True, kw_only=True, tag="deadline"):
 class Extension(Decision, frozen=True, kw_only=True, tag="extension"):
     """Moves one student's deadline by a number of days. It replaces that student's earlier extension."""
 
-    student: str  # any id or name of a student or a team, as for `ClassList.find`. They may only turn up later
+    student: str  # any id or name of a student or a team. It may fit nobody until their work or a roster comes in
     days: float
 
 
@@ -47,7 +47,7 @@ class VersionChoice(Decision, frozen=True, kw_only=True, tag="choice"):
     """Lets this submission count, in place of the student's latest."""
 
     submission: str
-    among: list[str]  # the submissions that it was chosen from. Any of them that had been removed comes back
+    among: list[str]  # the submissions that it was chosen from. The choice undoes an earlier `Removal` of any of them
 
 
 class Reassignment(Decision, frozen=True, kw_only=True, tag="move"):

@@ -21,7 +21,8 @@ from olsgrade.results.lms.sheet import FilledRow, GradeColumn, GradeSheet, Uploa
 
 LMS = "Blackboard"
 # Such as OLS 1_s001_attempt_2026-09-04-21-26-00_hw.ipynb, or for the receipt, ..._attempt_2026-09-04-21-26-00.txt.
-# The word for "attempt" follows the site's language. Before another word, the prefix must have an underscore in it.
+# A site in another language has its own word for "attempt". So any word is accepted there, but only after a prefix
+# that has an underscore in it, as <title>_<username> does.
 FILE_NAME = re.compile(
     r"(?P<prefix>.+?(?=_attempt_)|.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:(?P<receipt>\.txt)|_(?P<own>.+))"
 )
@@ -43,7 +44,7 @@ DEFAULT_REMARKS = {NOTES: "", "Notes Format": "SMART_TEXT", FEEDBACK: "", "Feedb
 
 class BlackboardDownload(Download):
     lms = LMS
-    is_flat = True
+    is_flat = True  # there is no folder for each student
 
     def claims(self, entries: list[ListedFile], assignment: str) -> Claims:
         """Yield each entry that has a name of Blackboard's form or lies in a folder with one, and its origin.
@@ -79,7 +80,7 @@ class BlackboardDownload(Download):
 class BlackboardSheet(GradeSheet):
     lms = LMS
     source = "In the gradebook, choose Download (under Work Offline)."
-    sheet_step = "step.blackboard-sheet"
+    sheet_step = "step.blackboard-sheet"  # the key of the message that says how to upload the sheet
     holds_feedback = True
 
     @staticmethod
@@ -92,9 +93,10 @@ class BlackboardSheet(GradeSheet):
     def roster_row(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
         """Return the student in this row, or None if the row has no username.
 
-        In place of a number, the grade's cell may say "Exempt", or "Needs Grading" if work was handed in. So if the
-        sheet has columns of grades and we do not know which is ours, any student may have either. That is an
-        *obstacle*: a reason not to give them 0 for handing in nothing.
+        In place of a number, the grade's cell may say "Exempt", or "Needs Grading" if work was handed in.
+
+        An *obstacle* is a reason not to give the student 0 for handing in nothing. Anything but a 0 in the grade's cell
+        is one. If the sheet has columns of grades and we do not know which is ours, every student has an obstacle.
         """
         username = self.table.cell(cells, *LOGIN)
         if not username:
@@ -139,10 +141,10 @@ class BlackboardSheet(GradeSheet):
         assert login_place is not None
         rows = [[self.table.header[login_place], self.table.header[grades.place], *DEFAULT_REMARKS]]
         opening = f"Feedback on {details.assignment}:"  # our feedback starts with this
-        for row, grade, feedback in filled:
+        for row, grade, get_feedback in filled:
             remarks = self._remarks(row.cells, grades)
             instructors_text = remarks[FEEDBACK].partition(opening)[0].strip()  # all before our earlier feedback
-            our_text = tables.as_text(html.escape(feedback(), quote=False))  # so it is neither HTML nor a formula
+            our_text = tables.as_text(html.escape(get_feedback(), quote=False))  # so it is neither HTML nor a formula
             remarks[FEEDBACK] = f"{instructors_text} {opening} {our_text}".strip()
             rows.append([row.roster_row.id, grade, *remarks.values()])
         return self.table.encoded(rows, quote_all=True)

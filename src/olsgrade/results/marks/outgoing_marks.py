@@ -13,11 +13,13 @@ NOTHING = Message("outcome.nothing")  # "handed in nothing"
 
 @dataclass(frozen=True)
 class OutgoingMark:
+    """One person's mark, such as that for a homework or a quiz, or the reason why they have none."""
+
     points: float | None  # None if no mark goes out
     reason: Words = ""  # why there are no points, or else what to know about them
     final: FinalMark | None = None  # of the homework that it is for, if any was handed in
     is_exempt: bool = False  # they are to have no mark, as when excused, so the term leaves this assignment out
-    is_earned: bool = False  # it is for work that was done although it has no `final`, such as a quiz
+    is_earned: bool = False  # it stands for work that was done even if `final` is None, as for a quiz
 
     def scaled(self, factor: float) -> "OutgoingMark":
         """Return this mark with its points, if it has any, multiplied by a factor."""
@@ -50,6 +52,6 @@ def for_enrolment(enrolment: Enrolment, finals: Mapping[str, FinalMark]) -> Outg
         return OutgoingMark(None, enrolment.exemption, is_exempt=True)
     if enrolment.student_id is not None:  # the id of their own work, or else of their team's
         return for_final_mark(finals[enrolment.student_id])
-    if enrolment.is_absent:
+    if enrolment.is_absent:  # we are sure that they handed in nothing
         return ZERO_FOR_NOTHING if enrolment.is_zero else OutgoingMark(None, NOTHING)
-    return OutgoingMark(None, enrolment.flag)  # it is in doubt which work is theirs
+    return OutgoingMark(None, enrolment.flag)  # the flag says why we cannot tell which work, if any, is theirs

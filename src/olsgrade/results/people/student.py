@@ -29,7 +29,7 @@ class Student:
     namesakes: list[str] = field(default_factory=list)  # the ids of others who may be the same person, as `lee~2`
     claimants: list[str] = field(default_factory=list)  # the people and teams that this work fits, if several
     extension: float = 0  # in days
-    # The ids that this work used to have, and that were given a longer extension than `extension`.
+    # The work's former ids that have a longer extension than `extension`. It does not carry over, and raises a flag.
     former_extensions: list[str] = field(default_factory=list)
     roster_rows: list[RosterRow] = field(default_factory=list)  # the people on the roster who get this work's mark
     sheet_times: dict[str, SheetTime] = field(default_factory=dict)  # from the grade sheets, by the version's id
@@ -68,8 +68,8 @@ class Student:
     def latest_version(self) -> Submission:
         """The version that was handed in last.
 
-        That is the last one that olsgrade took in, passing over any that is known to be older than a version that we
-        had before it. So grading an old download after a newer one changes nothing. There must be a version.
+        That is usually the last one that olsgrade took in. But a version is passed over if it was handed in before one
+        that we already had, so grading an old download after a newer one changes nothing. There must be a version.
         """
         *taken_in_before, candidate = self.versions
         while any(candidate.origin.is_before(version.origin) for version in taken_in_before):
@@ -114,7 +114,7 @@ class Student:
             if version.origin.lms and version.origin.student == self.id:
                 return version.origin
         partners = self.counting_version.origin.partners if self.versions else ()
-        return Origin(self.id, ids={PLAIN: self.id}, partners=partners)
+        return Origin(self.id, ids={PLAIN: self.id}, partners=partners)  # a `PLAIN` id may be of any kind
 
     @property
     def has_version_since_choice(self) -> bool:

@@ -52,13 +52,13 @@ def store(folder: ResultsFolder, assignment: Assignment) -> None:
     stored = _load(folder)
     needed = sorted(assignment.translated_paths.keys() & in_use(folder))
     lessons = {language: assignment.translated_paths[language].read_bytes() for language in needed}
-    if assignment.handout.language != ENGLISH:  # its "translated" notebook is then the one that was handed out
+    if assignment.handout.language != ENGLISH:  # the hand-out itself serves as the notebook in that language
         lessons[assignment.handout.language] = assignment.joined_content(assignment.handout_path)
     for language, lesson in lessons.items():
         # A wording's `entries` and `plural` are for our messages, and its `texts` are the course's own, translated.
-        in_course = languages.wording(assignment.course, language, assignment.name)
+        current = languages.wording(assignment.course, language, assignment.name)
         earlier_texts = stored[language].wording.texts if language in stored else {}
-        wording = Wording(in_course.entries, earlier_texts | in_course.texts, in_course.plural)
+        wording = Wording(current.entries, earlier_texts | current.texts, current.plural)
         stored[language] = StoredTranslation(store_copy(folder.storage_path, "lesson.ipynb", lesson), wording)
     if stored:
         files.save(folder.storage_path / FILE, StoredTranslations(by_language=stored))
@@ -90,7 +90,10 @@ def by_language(folder: ResultsFolder) -> dict[str, Translation]:
 
 @functools.lru_cache(maxsize=4)
 def _cached_translations(folder: ResultsFolder, lesson_copy: str, file_stamp: object) -> dict[str, Translation]:
-    """Read the folder's translations, by language. `lesson_copy` and `file_stamp` only serve as keys for the cache.
+    """Read the folder's translations, by language.
+
+    `lesson_copy` names the folder's copy of the hand-out, and `file_stamp` changes whenever `languages.json` does. They
+    only serve as keys for the cache.
 
     A translation whose notebook is lost is left out. A translated notebook is out of date if its questions or points
     differ from those of the class's lesson, and the class's lesson then takes its place.
@@ -99,7 +102,7 @@ def _cached_translations(folder: ResultsFolder, lesson_copy: str, file_stamp: ob
     for language, stored in _load(folder).items():
         with contextlib.suppress(DamagedError):
             lesson = Lesson(folder.register.assignment, folder.read_copy(stored.lesson))
-            if lesson.points != folder.lesson.points:
+            if lesson.points != folder.lesson.points:  # each has the maximum points by question
                 lesson = folder.lesson
             translations[language] = Translation(language, lesson, stored.wording, files.digest(stored))
     return translations

@@ -23,6 +23,7 @@ def watching(bars: wire.Bars) -> Iterator[list[str]]:
         if name := barred_call(frame, bars.functions, bars.in_libraries, bars.earlier, is_students):
             called.append(name)
 
+    # Python calls `on_call` whenever it enters a Python function. That is slow, so we skip it if nothing is barred.
     sys.settrace(on_call if bars.functions or bars.in_libraries else None)
     try:
         yield called

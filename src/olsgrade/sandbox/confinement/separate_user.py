@@ -1,4 +1,7 @@
-"""Without Landlock, file permissions keep student code out: it runs as a user that owns nothing."""
+"""Runs student code as a user that owns only its scratch folder, so that file permissions keep it out of our files.
+
+This is for systems without Landlock, the Linux feature with which a process limits its own access to files.
+"""
 
 import errno
 import os

@@ -1,7 +1,7 @@
-"""Our notes in nbgrader's gradebook of what we last wrote there. A person has entered whatever differs from them.
+"""Notes in nbgrader's gradebook that say what we last wrote there, so that we can tell what a person changed since.
 
-There is a note on the assignment, and one on each student. This module turns a student's differences into decisions,
-which is how a results folder stores a mark, a comment or an extension. The rules are under "Which mark counts" in
+There is a note on the assignment, and one on each student. This module turns a person's changes into decisions, which
+is how a results folder stores a mark, a comment or an extension. The rules are under "Which mark counts" in
 docs/people.md. The notes are stored as JSON, so their fields must keep their names.
 """
 
@@ -42,7 +42,8 @@ class StudentNote(msgspec.Struct):
     """What we last wrote for one student. In the methods, `now` is what the gradebook has for them at present."""
 
     student: str  # their id in the results folder
-    scores: dict[str, Target]  # by question, which submission and answer the formgrader shows. It holds no points
+    # By question, the submission and the answer that the formgrader shows. Despite the name, there are no points in it.
+    scores: dict[str, Target]
     entered: Entered  # the extension, marks and comments as we wrote them
     digest: str  # of all that was written, to tell whether it must be written again
     stamp: str = ""  # new with each writing
@@ -75,7 +76,7 @@ class StudentNote(msgspec.Struct):
                 self._enter_grade(pending, question, after.grades[question])
             comment = after.comments[question]
             if comment != before.comments[question]:
-                score = pending.score(question, target)  # all that the folder has on that answer, not only its points
+                score = pending.score(question, target)  # the marks and comments that the folder has on that answer
                 pending.enter(score, comment, self._source(question, comment))
 
     def _enter_grade(self, pending: PendingMarks, question: str, grade: Grade) -> None:
@@ -88,7 +89,7 @@ class StudentNote(msgspec.Struct):
         """
         before = self.entered.grades[question]
         target = self.scores[question]
-        score = pending.score(question, target)  # all that the folder has on the answer that was shown
+        score = pending.score(question, target)  # the marks and comments that the folder has on the answer shown
         source = self._source(question, grade)
         was_resolved = before.needs_manual_grade and not grade.needs_manual_grade
         has_new_mark = (grade.points, grade.extra) != (before.points, before.extra)
@@ -97,6 +98,7 @@ class StudentNote(msgspec.Struct):
             mark = ManualMark(points=grade.points)
             pending.add(entering.mark_with_extra(score, mark, grade.extra, source, pending.scheme))
         elif was_resolved:  # rule 3
+            # The record has what the grader found in the submission, with a result for each question.
             doubt = pending.record(score.submission).findings.by_name[question].flag
             if doubt:
                 pending.add([Resolution(submission=score.submission, flags=[doubt.identity], via=VIA, id=source.id)])
@@ -133,7 +135,7 @@ class StudentNote(msgspec.Struct):
 
 def assignment_note(book: Gradebook) -> AssignmentNote | None:
     """Return our note on the assignment, or None if we never wrote this assignment in the gradebook."""
-    as_json = book.notes(ASSIGNMENT_KEY).get(ASSIGNMENT_KEY)
+    as_json = book.notes(ASSIGNMENT_KEY).get(ASSIGNMENT_KEY)  # `notes` returns a dict, even if it is given one key
     return None if as_json is None else msgspec.json.decode(as_json, type=AssignmentNote)
 
 

@@ -20,8 +20,9 @@ from olsgrade.teaching.quiz.code_changes import CodeChange
 from olsgrade.teaching.quiz.pages import LARGEST_NUMBER, QUARTERS, QuizQuestion, datum
 from olsgrade.teaching.quiz.running import Arguments, Runner
 
-MIN_STEPS = 3  # that give new numbers. `X.T @ X` takes one.
-MIN_NUMBERS = 6  # that those steps give together
+# How much work a question must be: the steps that give new numbers, and how many numbers those steps give together.
+MIN_STEPS = 3  # `X.T @ X` is one step, since a transpose gives no new numbers
+MIN_NUMBERS = 6
 MAX_NUMBERS = 20
 USUAL_GUESSES = (0, 1)
 
@@ -64,11 +65,11 @@ def question_on(
             expression = f"{runner.name}({', '.join(parameters)}){index}"  # such as `gram(X)[1][0]`
             before, boxed, after = change.in_print  # the page draws a box around the changed part
             return QuizQuestion(
-                "code",
-                runner.name,
+                kind="code",
+                source=runner.name,
                 text=str(message("quiz.changed-code", old=change.old_text, call=expression)),
                 answer=str(entries[index]),
-                data=list(map(datum, parameters, map(wire.unpack, call.arguments))),
+                data=list(map(datum, parameters, map(wire.unpack, call.arguments))),  # each argument, with its name
                 code=(before, boxed, after),
             )
     return None
@@ -103,7 +104,7 @@ def _entries(value: wire.Value, prefix: str = "") -> Iterator[tuple[str, float]]
     nor does a DataFrame, which is not indexed by rows.
     """
     if isinstance(value, wire.Items):
-        keys = value.keys or range(len(value.values))
+        keys = value.keys or range(len(value.values))  # only a dict has keys
         for key, item in zip(keys, value.values, strict=True):
             yield from _entries(item, f"{prefix}[{key!r}]")
     elif not isinstance(value, wire.DataTable):

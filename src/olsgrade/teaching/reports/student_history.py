@@ -50,18 +50,19 @@ def _describe_version(folder: ResultsFolder, student: Student, version: Submissi
         yield message("history.moved-away", number=version_number, student=folder.class_list.owner_ids[version.id])
         return
     if version not in student.versions:
-        yield message("history.removed", number=version_number)
+        key = "history.removed"
+    elif version is student.counting_version:
+        key = "history.counts"
     else:
-        yield message(
-            "history.counts" if version is student.counting_version else "history.version", number=version_number
-        )
+        key = "history.version"
+    yield message(key, number=version_number)
 
     in_the_sheet = student.sheet_times.get(version.id)  # what the LMS's grade sheet says about this version
     submitted = in_the_sheet.status.time if in_the_sheet else version.origin.submitted
     if submitted:
         yield message("history.handed-in", time=submitted.isoformat(" ", "seconds"))
-    if version.places:  # an early release noted none
-        absolute_path = version.places[0]  # where the file was found
+    if version.places:  # where the files were found. An early release of olsgrade did not note that
+        absolute_path = version.places[0]  # the other place is a relative path
         yield message("history.taken-in", time=local_time(version.arrived), place=absolute_path)
     if record := folder.record(version):
         scores = [result.score for result in record.findings.exercises if result.score is not None]
@@ -82,9 +83,9 @@ def _what_was_decided(decision: Decision) -> Message:
             return message("decided.comment", question=decision.question, text=repr(decision.text))
         case Resolution():  # the instructor settled these flags. A flag may have a subject, such as a question
             flag_subjects = [subject for _key, subject in decision.flags if subject]
-            return (
-                message("decided.settled-on", subjects=flag_subjects) if flag_subjects else Message("decided.settled")
-            )
+            if flag_subjects:
+                return message("decided.settled-on", subjects=flag_subjects)
+            return Message("decided.settled")
         case Extension():
             return message("decided.extension", days=decision.days)
         case DaysLate():

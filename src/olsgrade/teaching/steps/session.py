@@ -18,7 +18,7 @@ from olsgrade.teaching.gradebook import sync
 from olsgrade.teaching.reports import summary
 from olsgrade.teaching.reports.publish import Publisher
 
-WAIT = 2.0  # seconds to wait for the folder's lock, which outlasts a marker's saving
+WAIT = 2.0  # seconds to wait for the folder's lock. That is longer than it takes to save a marker's marks
 
 
 class ResultsSession:
@@ -32,7 +32,7 @@ class ResultsSession:
         self.path = path.resolve()
         self._publisher: Publisher | None = None  # it holds the folder as it was opened for a change
         self._published_stamps: object = None  # the gradebooks' stamps when we last wrote them. None if out of step
-        self._about_copies: list[Message] = []  # about synced copies of the log, which `publish` has yet to report
+        self._log_warnings: list[Message] = []  # about synced copies of the log, for `publish` to return
         self._last_read: tuple[ResultsFolder, object] | None = None  # by `reading`, with the gradebooks' stamps then
         self._locked_folder: ResultsFolder | None = None  # while a `changing` block runs
 
@@ -86,8 +86,8 @@ class ResultsSession:
     def read_without_lock(self) -> ResultsFolder:
         """Return the folder as it is stored, without taking the lock and without what was entered elsewhere.
 
-        Unlike `reading` and `changing`, this cannot upgrade a folder from an earlier release. So `changing` must have
-        been used on the folder before.
+        Unlike `reading` and `changing`, this cannot upgrade a folder that an earlier release of olsgrade wrote. So
+        `changing` must have been used on the folder before.
         """
         if self._publisher is None or not self._publisher.folder.is_current:
             self._publisher = Publisher(ResultsFolder(self.path))
@@ -101,23 +101,24 @@ class ResultsSession:
         """
         assert self._publisher
         folder = self._publisher.folder
-        # Whether no student was removed or renamed since the last publishing. After the next line it is always True.
+        # If a student was removed or renamed since the last publishing, the gradebooks must be written whole. We ask
+        # before publishing, which makes the publisher forget the students who have left.
         nobody_has_left = self._publisher.nobody_has_left
         changed_marks = self._publisher.publish(everything)
         gradebooks_untouched = self._published_stamps == sync.stamps(folder)  # since we last wrote them
         rows_to_write = changed_marks if nobody_has_left and gradebooks_untouched else None  # None means all the rows
         self._published_stamps = None  # until the gradebooks are known to be in step again
-        about_gradebooks = []
-        for gradebook_folder in sync.views(folder):
-            about_gradebooks += sync.write(folder, gradebook_folder, rows_to_write)
+        gradebook_warnings = []
+        for gradebook_folder in sync.views(folder):  # where the gradebooks that show this class lie
+            gradebook_warnings += sync.write(folder, gradebook_folder, rows_to_write)
 
         # If someone entered a mark in a gradebook meanwhile, the stamps stay unset, so that it is published next time.
         stamps = sync.stamps(folder)
         entered_meanwhile = sync.collect(folder)
         if not entered_meanwhile:
             self._published_stamps = stamps
-        warnings = self._about_copies + about_gradebooks
-        self._about_copies = []
+        warnings = self._log_warnings + gradebook_warnings
+        self._log_warnings = []
         return warnings
 
     def finish_step(self, everything: bool = False) -> list[Message]:
@@ -132,7 +133,7 @@ class ResultsSession:
 
     @property
     def assignment_in_name(self) -> str:
-        """The assignment that the folder's name points to, such as `hw1` for `hw1-resit`, which may not exist."""
+        """The assignment that the folder is named after, such as `hw1` for `hw1-resit`. The course may lack it."""
         name = self.path.name
         return name if name in self.course.names else name.removesuffix(RESIT)
 
@@ -156,8 +157,8 @@ class ResultsSession:
 
     def _open(self, assignment: Assignment | None) -> ResultsFolder:
         """Read the locked folder for a change. Raise an error if it holds the results of another assignment."""
-        folder, about_copies = opening.to_change(self.path)
-        self._about_copies += about_copies
+        folder, log_warnings = opening.to_change(self.path)
+        self._log_warnings += log_warnings
         if assignment and folder.register.assignment != assignment.name:
             raise UserError(f"{self.path} holds the results of {folder.register.assignment}. Choose another --out.")
         self._restore_lesson(folder)
@@ -165,7 +166,10 @@ class ResultsSession:
         return folder
 
     def _restore_lesson(self, folder: ResultsFolder) -> None:
-        """Copy the lesson from the course again if the folder's copy is lost or damaged and the course has it."""
+        """Copy the lesson from the course again if the folder's copy is lost or damaged.
+
+        A copy is named after its content, so this helps only if the course still has the very same lesson.
+        """
         try:
             folder.read_copy(folder.grader_version.handout_copy)  # only to see whether it can be read
         except DamagedError:

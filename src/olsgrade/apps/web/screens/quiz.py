@@ -28,7 +28,7 @@ from olsgrade.teaching.steps import quiz_export
 LETTER = r"[A-Fa-f\-]"
 NUMBER = r"[\-+−\d.,]+"
 SEPARATOR = "[ ,;]+"
-ONE_WORD = "[A-Za-z]{6,7}"  # such as "excused"
+ONE_WORD = "[A-Za-z]{6,7}"  # "excused" or "absent", in place of all the answers
 ALL_BLANK = f"-{{{LENGTH}}}"  # a dash for each question, with nothing between: "-----"
 
 
@@ -38,8 +38,9 @@ def row_of(attempt: QuizAttempt) -> dict[str, str]:
     A dash is a blank answer, and an answer that has not been entered is left out. An excused student's row is
     "excused". The mark is empty for them, and until every answer that counts has been entered.
     """
-    entered_questions = [number for number in attempt.page.numbered if number in attempt.answers]  # in the page's order
-    answers = [attempt.answers[number] or "-" for number in entered_questions]
+    # `numbered` has the page's questions by their numbers, in order. `answers` goes by the same numbers.
+    entered_numbers = [number for number in attempt.page.numbered if number in attempt.answers]
+    answers = [attempt.answers[number] or "-" for number in entered_numbers]
     out_of = len(attempt.counted_questions)  # the questions that were not dropped
     mark = f"{attempt.right_count} of {out_of}" if attempt.has_mark else ""
     return {"row": EXCUSED if attempt.is_excused else " ".join(answers), "mark": mark}
@@ -49,8 +50,8 @@ def pattern_of(page: QuizPage) -> str:
     """Return the regular expression that a typed row of answers to this page must match.
 
     A row such as "A - 3.5 C B" has a letter for each question with options, and a number for any other. The rows
-    "excused", "-----" and "" match too. The browser uses the pattern to catch a slip before the row is sent. The server
-    checks the row again.
+    "excused", "absent", "-----" and "" match too. The browser uses the pattern to catch a slip before the row is sent.
+    The server checks the row again.
     """
     answers = SEPARATOR.join(LETTER if question.options else NUMBER for question in page.questions)
     return rf"\s*({answers}|{ONE_WORD}|{ALL_BLANK})?\s*"
@@ -100,12 +101,12 @@ def enter_row() -> Response:
 def change_quiz() -> Response:
     """Drop or restore a question, say who took a spare page, or show the quiz on the feedback or take it off."""
     spare_page = forms.text("spare")
-    release = forms.text("release")  # "yes", "no", or empty to leave it as it is
+    show_on_feedback = forms.text("release")  # "yes", "no", or empty to leave it as it is
     options = steps.QuizOptions(
         drop=request.form.getlist("drop"),
         restore=request.form.getlist("restore"),
         spares=[f"{spare_page}={forms.text('student')}"] if spare_page else [],  # like "spare-1=s004"
-        release=(release == "yes") if release else None,
+        release=(show_on_feedback == "yes") if show_on_feedback else None,
     )
     return respond_with_notice(steps.change(current_session(), options, _quiz_number()))
 
@@ -122,7 +123,7 @@ def export_quiz() -> Response:
     """Fill in the uploaded grade sheet with the quiz's marks."""
     options = forms.export_options()
     with forms.temporary_files() as paths:
-        sheet = paths[0]
+        sheet = paths[0]  # a form without a file has been refused by now
         messages = quiz_export.export(current_session(), sheet, options, _quiz_number())
     last_export = current_session().read_without_lock().export_history.last_quiz_files
     # The screen shows how to upload the file beside the file itself, so the notice leaves that out.
