@@ -32,7 +32,7 @@ FOR_STUDENTS = [
 ]
 FOR_STAFF = [WORDING / "marking.toml", WORDING / "staff.toml"]
 CATALOGUES = [*FOR_STUDENTS, *FOR_STAFF, PACKAGE / "results" / "storage" / "upgrade" / "retired.toml"]
-LISTED = 25  # the most things that a long listing shows
+LISTED = 25  # the usual limit on a long listing, as in `listing(key, items, most=LISTED)`
 # What stands between the items of a field that holds several, by the field's format, as in `{items:semicolons}`.
 JOINS = {"": ", ", "sentences": " ", "semicolons": "; "}
 
@@ -66,7 +66,7 @@ class Message(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def brief(self) -> str:
-        """The text without its `.more`. An unknown key, such as one from a later release, is shown as it is."""
+        """The text without its `.more`. An unknown key, such as one from a newer olsgrade, is shown as it is."""
         return self._filled(_entry(self.key, default=self.key))
 
     @property
@@ -89,7 +89,7 @@ class Message(msgspec.Struct, frozen=True, omit_defaults=True):
     def _filled(self, entry: str | Sequence[str]) -> str:
         """Fill in an entry's fields. If it has a singular and a plural, the field `count` chooses between them."""
         template = entry if isinstance(entry, str) else _form_for_count(entry, self.fields["count"])
-        if "{" not in template:
+        if "{" not in template:  # there is nothing to fill in
             return template
         return FORMATTER.vformat(template, (), self.fields)
 
@@ -203,7 +203,10 @@ def catalogue() -> dict[str, Any]:
 
 
 def entries_in(paths: Iterable[Path]) -> dict[str, Any]:
-    """Return the entries of these catalogues, by key. A singular and its plural come as a tuple, as Babel has them."""
+    """Return the entries of these catalogues, by key.
+
+    A singular and its plural come as a tuple, which is the form that Babel takes for the files of a translation.
+    """
     entries = {}
     for path in paths:
         for key, entry in tomllib.loads(path.read_text("utf-8")).items():
@@ -232,14 +235,16 @@ class _Formatter(string.Formatter):
             return Path(value).name if _wording.get().hides_folders else str(value)
         if isinstance(value, float):
             return format(value, format_spec or "g")
-        return shown(value) if isinstance(value, Message | str) else format(value, format_spec)  # the latter: an int
+        if isinstance(value, Message | str):
+            return shown(value)
+        return format(value, format_spec)
 
 
 def _joined(items: tuple[Words, ...], format_spec: str) -> str:
     """Return the text of a field that holds several items.
 
-    `{items:and}` gives "a, b and c", and needs at least one item. `{items:causes}` gives each message without its
-    `.more`. Every other format names a separator in `JOINS`.
+    `{items:and}` gives "a, b and c", and needs at least one item. `{items:causes}` says only what is wrong, and not
+    what to do: it gives each message without its `.more`. Every other format names a separator in `JOINS`.
     """
     if format_spec == "and":
         *others, last = map(str, items)

@@ -1,4 +1,8 @@
-"""Turns an error in an author's code into a sentence that names the file, the line and the remedy."""
+"""Turns an error in an author's code into a sentence that names the file, the line and the remedy.
+
+The *author* writes a course's exercises. A *check* is one of their hidden tests, and a *strategy* is what Hypothesis
+draws its test cases from.
+"""
 
 import contextlib
 import re
@@ -11,7 +15,8 @@ from olsgrade.common.errors import UserError
 ONLY_ASSERT_AGREES = "A check cannot look at the student's result itself. Pass the call to assert_agrees(...)."
 # The first pattern that is found in "ErrorType: message" gives the remedy.
 REMEDIES = {
-    # A check gets a `Called` in place of the student's result, so that name shows up where it is used as the result.
+    # In a check, calling the student's function only returns a `Called`, which records the call. Using that as a result
+    # fails an `assert`, or gives an error such as "'Called' object has no attribute 'shape'".
     r"^AssertionError|\bCalled\b": ONLY_ASSERT_AGREES,
     r"(call|expected)\(\) got an unexpected keyword": "Give `student` and `reference` their arguments by position.",
     r"^FileNotFoundError": "Put a data file beside the solution's notebook, and run `olsgrade release`.",

@@ -1,8 +1,8 @@
 """Reference answers in rational arithmetic, rounded to floats once at the end.
 
-A float converts to a fraction exactly, so these owe nothing to the float64 formulas that they judge. The arithmetic is
-FLINT's: an `fmpq_mat` is a matrix of fractions. The iterative methods use `arb`, a long float with an error bound,
-whose `.mid()` drops that bound so that it does not grow from step to step.
+A float converts to a fraction exactly, so these have none of the rounding errors of the float64 formulas that they
+judge. The arithmetic is FLINT's: an `fmpq_mat` is a matrix of fractions. The iterative methods use `arb`, a *long
+float* of `BITS` bits with an error bound. Its `.mid()` drops that bound, so that it does not grow from step to step.
 """
 
 from typing import Any

@@ -38,7 +38,6 @@ def quiz(
     makes_pages = not has_changes and not export  # the command's default, when nothing else is asked
     if student and not makes_pages:
         raise UserError("--student is only for making pages.")
-    # Either pages are made, or else changes are stored, or marks are exported, or both of those in that order.
     if has_changes:
         say(quizzes.change(session, changes, resit))
     if makes_pages:

@@ -43,9 +43,10 @@ def mistakes(solution: Lesson, suites: Mapping[str, Suite], set_up: str) -> Iter
     `set_up` is the program that installs the self-checks. It runs in this process, and so does as much of the
     solution as the exercise and its self-check need.
     """
+    # A cell's `tag` is its nbgrader id. For an answer's cell, that is the exercise's name.
     code_by_cell = {cell.tag: statements.parse(cell) for cell in solution.cells if cell.kind == "code"}
     answers = {name: code_by_cell[name] for name in solution.exercises}
-    notebook = Namespace(list(code_by_cell.values()), answers, modules={})  # it knows which statements set each name
+    notebook = Namespace(list(code_by_cell.values()), answers, modules={})
     for name, suite in suites.items():
         if not suite.exercise.mistakes:
             continue
@@ -53,8 +54,9 @@ def mistakes(solution: Lesson, suites: Mapping[str, Suite], set_up: str) -> Iter
         answer_and_self_check = [*notebook.definition(name), *code_by_cell[CHECK_PREFIX + name].statements]
         variables: dict[str, Any] = {"__name__": "__main__"}
         pairs = []
-        unseen = io.StringIO()
-        with inside(suite.exercise.folder), contextlib.redirect_stdout(unseen), contextlib.redirect_stderr(unseen):
+        discard = io.StringIO()
+        # `inside` changes the working directory, so that the code finds its data files.
+        with inside(suite.exercise.folder), contextlib.redirect_stdout(discard), contextlib.redirect_stderr(discard):
             exec(set_up, variables)
             for statement in notebook.reach(answer_and_self_check):  # those statements, and all that they use
                 with contextlib.suppress(Exception):  # `validate` tells the author of a cell that fails

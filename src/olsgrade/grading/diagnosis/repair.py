@@ -4,8 +4,9 @@ docs/grading.md describes this under "The search for a small edit". Every edit i
 the outcome depends on the code alone. The clock only ends a search that would hold up the class, and the answer is then
 flagged.
 
-A *verdict* is the outcome of one call on one case, and its `fault` is None if the result was right. A `Leniency` puts
-faults of form right, such as a spare axis, so that an edit only has to mend the computation.
+A *verdict* is the outcome of one call on one case, and its `fault` is None if the result was right. A *fault of form*
+is in how a result is given and not in its numbers, such as a spare axis. A `Leniency` corrects those before a result is
+judged, so that an edit only has to mend the computation.
 """
 
 import functools
@@ -42,7 +43,7 @@ class Repair:
 
     statement: Statement
     edit: Edit
-    form_faults_left: set[Message] = field(default_factory=set)  # which the edited code still has
+    form_faults_left: set[Message] = field(default_factory=set)  # filled in when the edit is tried on all cases
 
     @property
     def edited_code(self) -> EditedCode:
@@ -57,7 +58,8 @@ class Repair:
 def find(attempt: Attempt, leniency: Leniency, verdicts: list[Verdict], kinds: list[EditKind]) -> Repair | None:
     """Return the first edit of these kinds that makes the answer right, or None if there is none.
 
-    `verdicts` are those of the unedited answer, with their form put right. Raise OutOfTimeError if it takes too long.
+    `verdicts` are those of the unedited answer, after `leniency` has corrected their faults of form. At least one must
+    still have a fault. Raise OutOfTimeError if the search takes too long.
     """
     try:
         return _RepairSearch(attempt, leniency, verdicts).first_repair(kinds)
@@ -81,10 +83,10 @@ class _RepairSearch:
         failing = [verdict for verdict in verdicts if verdict.fault]
         passing = [verdict for verdict in verdicts if not verdict.fault]
         self._probes = _evenly_spread(failing, FAILING_PROBES) + _evenly_spread(passing, PASSING_PROBES)
-        # A `degenerate` case has a single row or column, and goes last. `size` is a tuple, whose last item is how many
-        # values the case holds.
+        # The cases are sorted by `size[-1]`, which measures how much they hold. The `degenerate` ones, which have a
+        # single row or column, go after all others. The case a quarter of the way in is quick to run, yet not trivial.
         by_size = sorted(failing, key=lambda verdict: (verdict.case.degenerate, verdict.case.size[-1]))
-        self._sample = by_size[len(by_size) // 4]  # the lower quartile: quick to run, yet seldom a special case
+        self._sample = by_size[len(by_size) // 4]
 
     def first_repair(self, kinds: list[EditKind]) -> Repair | None:
         """Return the first edit of these kinds that passes all three stages.
@@ -107,11 +109,12 @@ class _RepairSearch:
 
         If it now passes, or gives no reply in time, then trying edits would prove nothing.
 
-        The same run shows whether the runner may go on *hurrying*, which allows a loop only so many laps. It is told to
-        stop hurrying if a call is cut off now, although that call ran to its end in grading.
+        This may also switch off the runner's `is_hurried`. A hurried call cuts a loop off after few laps, since many
+        edits make a loop endless. If that cuts off a call that ran to its end in grading, the student's own loops need
+        more laps, and so the edits must not be hurried.
         """
         statement = self._statements[0]  # any will do, since it is replaced by itself
-        # A call that was `stopped` in grading would only hang again, so the sample is the only such one that is made.
+        # A probe is `stopped` if it passed a limit in grading, such as on time. It would only do so again.
         probes = [self._sample] + [probe for probe in self._probes if not probe.stopped]
         (replies,) = self._runner.replies([EditedCode(statement, statement.source)], probes)
         for probe, reply in zip(probes, replies, strict=False):
@@ -134,10 +137,9 @@ class _RepairSearch:
     def _edits_in_order(self, kinds: list[EditKind]) -> Iterator[Repair]:
         """Yield the edits to all the student's statements, kind by kind, in the order in which they are tried.
 
-        The likely kinds come first, on every line. The other kinds follow:
-        1. If the sample raised an error, they are tried on the line of that error first.
-        2. If the task is a plot, which is slow to draw, they are tried on no other line. Without an error, on none.
-        3. Otherwise they are tried on all other lines too.
+        1. The likely kinds come first, on every line.
+        2. If the sample raised an error, the other kinds are tried next, on the line of that error.
+        3. All remaining edits come last. They are skipped if the task is a plot, which is slow to draw.
         """
         edits_by_statement = [
             map(functools.partial(Repair, statement), all_edits.edits(statement.source, kinds))
@@ -150,13 +152,13 @@ class _RepairSearch:
         for repair in heapq.merge(*edits_by_statement, key=lambda repair: repair.edit.rank):
             is_likely_kind = repair.edit.rank < len(all_edits.LIKELY_KINDS)
             is_at_the_error = error and (error.cell, error.line) == (repair.statement.cell, repair.line_in_cell)
-            if is_likely_kind or is_at_the_error:  # rule 1
+            if is_likely_kind or is_at_the_error:  # groups 1 and 2
                 yield repair
-            elif is_plot:  # rule 2
+            elif is_plot:
                 continue
-            elif error:  # rule 3, once all the edits of rule 1 are out
+            elif error:  # Group 3 has to wait, since more of group 2 may follow.
                 postponed.append(repair)
-            else:  # rule 3, with nothing to wait for
+            else:  # Without an error there is no group 2, so group 3 need not wait.
                 yield repair
         yield from postponed
 

@@ -1,8 +1,10 @@
 """Finds out whether an answer's result depends on the calls that came before it.
 
 A *verdict* is the judgement on one call, with that call's test case and the expected result. A `Use` is some code to
-run first, such as an earlier call, and then the call whose result should not depend on it. `docs/grading.md` has the
-rule, under "Results that depend on earlier calls".
+run first, such as an earlier call, and then the call whose result should not depend on it. `remote` is the student's
+function in the sandbox. Calling it with a `wire.Run` runs code there, and with a `wire.Call` makes a call.
+
+`docs/grading.md` has the rule, under "Results that depend on earlier calls".
 """
 
 import ast
@@ -34,7 +36,7 @@ def can_keep_state(statement: Statement) -> bool:
     defaults = (*node.args.defaults, *node.args.kw_defaults)
     # None stands for a keyword-only parameter without a default.
     has_mutable_default = any(not isinstance(default, ast.Constant | None) for default in defaults)
-    names_itself = statement.binds & statement.reads
+    names_itself = statement.binds & statement.reads  # the name that it defines is among those that it uses
     assigns_a_global = statement.sets_when_called
     return bool(has_mutable_default or node.decorator_list or assigns_a_global or names_itself)
 
@@ -63,6 +65,7 @@ def uses(suite: Suite, remote: RemoteFunction, verdict: Verdict) -> Iterator[Use
     For a function, those are the same call, and the call with one argument doubled or set to zero. A class with `fit`
     and `predict` has uses of its own.
     """
+    # These are the case's arguments, under names that no function in the student's `program` reads as a global.
     variables = as_code.variables(verdict.case, remote.setup.program)
     if suite.exercise.is_model:
         yield from uses_of_model(suite.name, variables)
@@ -85,9 +88,9 @@ def wrong_reply_after(use: Use, remote: RemoteFunction, verdict: Verdict) -> wir
     """
     variables = as_code.variables(verdict.case, remote.setup.program)
     code_before = f"import numpy as np\n{as_code.assignments(variables)}\n{use.before}"
-    arguments = tuple(variables[name] for name in use.arguments)  # each must be the name of one of those variables
+    arguments = tuple(variables[name] for name in use.arguments)
     try:
-        if remote(wire.Run(cell=0, line=1, source=code_before)).raised:
+        if remote(wire.Run(cell=0, line=1, source=code_before)).raised:  # a student's own cells are numbered from 1
             return None
         reply = remote(wire.Call(use.function, arguments))
     except StoppedError:

@@ -8,6 +8,12 @@ An exercise has the name of the function, class or variable that it asks for. A 
 that name a value, and is then a *binder* of it. A statement's `reads` are the global names that it uses, and its
 `sets_when_called` are those that its functions assign through `global`. A *blanket import* is `from x import *`, or an
 import from `__future__`. A cell is known by its number, and its *position* is its place among a namespace's cells.
+
+Three properties of a statement sound alike:
+
+- `is_definition`: it is itself a `def`, a `class` or an import.
+- `makes_function`: it has a `def` or a `name = lambda ...` anywhere in it, such as under an `if`.
+- `defines_code`: it has either of those properties.
 """
 
 import ast
@@ -103,8 +109,11 @@ class Namespace:
     def reach(self, start: Sequence[Statement], leave_out: Collection[str] = ()) -> list[Statement]:
         """Return the statements of `start` and all that they depend on, in the notebook's order.
 
-        The last statement of `start` must be in the cell of the answer that is to be called. The names in `leave_out`
-        are not followed.
+        The last statement of `start` must be in the cell of the answer that is to be called. That is because a
+        *helper*, a student's function outside the answers' cells, only reads its names when the answer calls it. They
+        may have been set again by then, so they are looked up from the answer's cell as well as from its own.
+
+        The names in `leave_out` are not followed.
         """
         reached = set(start)
         pending = list(start)
@@ -113,7 +122,7 @@ class Namespace:
             statement = pending.pop()
             cells = [statement.cell]  # from which its names are looked up
             is_helper = statement.makes_function and statement.is_students and statement.cell not in self.answer_cells
-            if is_helper:  # It reads its names when the answer calls it, and they may have been set again by then.
+            if is_helper:
                 answer_cell = start[-1].cell
                 cells.append(answer_cell)
             names = statement.reads.difference(leave_out)
@@ -154,11 +163,11 @@ class Namespace:
             return []
 
         # Choose the stretch to search: from the statement `first` to the end of the cell at `last_position`.
-        definitions = [binder for binder in nearest if name in binder.binds and binder.defines_code]
-        if definitions:  # A function or a module: its last definition, and what that cell goes on to do with it.
-            first = definitions[-1]
+        code_binders = [binder for binder in nearest if name in binder.binds and binder.defines_code]
+        if code_binders:  # A function, class or module: its last definition, and what that cell goes on to do with it.
+            first = code_binders[-1]
             last_position = self._position[first.cell]
-        else:  # A variable: from its first value to the cell that reads it, or to its last binder if that is lower.
+        else:  # A variable: from its first value to the cell that reads it, or to its last binder if that is later.
             first = nearest[0]
             last_position = max(self._position[cell], self._position[nearest[-1].cell])
 
@@ -173,7 +182,7 @@ class Namespace:
         found += [setter for setter in global_setters if setter.cell in self.answer_cells]
 
         # Add what sets or changes the name in the stretch. A later `def`, `class` or import is not part of this value.
-        is_variable = not definitions
+        is_variable = not code_binders
         for statement in self._statements[self._statements.index(first) :]:
             is_too_late = self._position[statement.cell] > last_position
             is_other_definition = statement.is_definition and statement is not first
@@ -216,12 +225,16 @@ class Namespace:
             first = in_cell[0]
             if first.is_definition:
                 return in_cell
+            # The old value may also be read higher up in the cell. A `def` there does not count: its body runs later.
             before = self._statements[: self._statements.index(first)]
             run_before = [statement for statement in before if statement.cell == cell and not statement.defines_code]
             if any(_uses_old_value(statement, name) for statement in [*run_before, first]):
                 return (above or earlier) + in_cell
-            # A block like `for x in rows: print(x)` may only read what it set itself, so no cell of the lesson is run.
-            return (above + in_cell) if name in first.reads else in_cell
+            if name in first.reads:
+                # It sets the name and then reads it, as `for x in rows: print(x)` does. It could still see an old value
+                # on some path, so the student's binders above are kept. The lesson's are not run for that.
+                return above + in_cell
+            return in_cell
         if in_set_up := [binder for binder in binders if self._position[binder.cell] == SET_UP_POSITION]:
             return in_set_up
         if above:
@@ -250,24 +263,26 @@ def defining(code: Code, function: str) -> list[Statement]:
         elif not isinstance(statement.node, ast.Delete) and not _calls(statement, function):
             # This is an assignment, like `gram = cache(gram)` or `gram = other`. Once the cell has a definition that is
             # filled in, only the first kind counts.
-            is_defined = any(earlier.defines_code and not earlier.is_blank for earlier in found)
+            is_filled_in = any(earlier.defines_code and not earlier.is_blank for earlier in found)
             wraps_it = function in statement.reads
-            if wraps_it or not is_defined:
+            if wraps_it or not is_filled_in:
                 found.append(statement)
     return found
 
 
 def _uses_old_value(statement: Statement, name: str) -> bool:
     """Tell whether the statement reads `name` before it sets it, as `tol /= 2` does, alone or inside a block."""
-    pending: list[ast.AST] = [statement.node]  # the node that runs next is the last
+    # The nodes are visited in about the order in which they run, and the first mention of `name` decides.
+    pending: list[ast.AST] = [statement.node]  # a stack, so the node that runs first must be added last
     while pending:
         node = pending.pop()
         if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name) and node.target.id == name:
             return True
         if isinstance(node, ast.Name) and node.id == name:
-            return isinstance(node.ctx, ast.Load) and name in statement.reads  # `reads` omits a comprehension's own
+            # In `[x for x in rows]`, the `x` that is loaded is the comprehension's own, and so is not in `reads`.
+            return isinstance(node.ctx, ast.Load) and name in statement.reads
         children = list(ast.iter_child_nodes(node))
-        runs_right_to_left = isinstance(node, ast.Assign | ast.AnnAssign)
+        runs_right_to_left = isinstance(node, ast.Assign | ast.AnnAssign)  # the value comes before the target
         pending += children if runs_right_to_left else reversed(children)
     return False
 

@@ -13,7 +13,7 @@ from msgspec import field
 from olsgrade.common.flags import FlagIdentity
 from olsgrade.results.decisions.base import Decision
 
-SPREADSHEET = "spreadsheet"  # the marker of every CSV file. All count as one marker, whatever they are called
+SPREADSHEET = "spreadsheet"  # the `marker_id` of every opinion from a CSV file, so all such files count as one marker
 
 
 class MarkerDecision(Decision, frozen=True, kw_only=True):
@@ -38,14 +38,15 @@ class AnswerDecision(MarkerDecision, frozen=True, kw_only=True):
 
     submission: str  # its id
     question: str
-    # Of the answer that the marker saw. Empty if that could not be read.
+    # Identifies the answer that the marker saw. Empty if that answer could not be read.
     answer_digest: str = field(name="answer")
 
 
 class Mark(AnswerDecision, frozen=True, kw_only=True, tag="mark"):
     """A marker's points for one answer. They are given outright, or by ticking items of the question's rubric."""
 
-    points: float | None  # with ticks, what those were worth at the time. None lets the automatic points count
+    # If the rubric was used, these are the points that it gave at the time. None lets the automatic points count.
+    points: float | None
     ticks: tuple[str, ...] | None = None  # the ids of the ticked items; None if the rubric was not used
     adjustment: float = 0  # points that are added to those of the ticked items
     lost_ticks: tuple[str, ...] = ()  # the texts of ticked items that had been removed by the time the mark came in
@@ -115,7 +116,7 @@ Opinion = TypeVar("Opinion", bound=MarkerDecision)
 
 
 def standing(opinions: Iterable[Opinion]) -> list[Opinion]:
-    """Return the opinions on one matter that nobody has overruled, with the one that counts first.
+    """Return the opinions on one matter that nobody has overruled. The first in the list is the one that counts.
 
     `opinions` are in the order of the log. An opinion takes the position of the first one that it overrules, or goes
     last if it overrules none. So if A and B stand and C overrules A, then C and B stand, and C counts. Withdrawals are
@@ -124,7 +125,8 @@ def standing(opinions: Iterable[Opinion]) -> list[Opinion]:
     stands: list[Opinion] = []
     for opinion in opinions:
         overruled_positions = (index for index, earlier in enumerate(stands) if earlier.id in opinion.overrules)
-        position = next(overruled_positions, len(stands))  # all before it stay, so it still holds after the next line
+        position = next(overruled_positions, len(stands))
+        # Nothing before `position` is removed here, so that index still marks the same place.
         stands = [earlier for earlier in stands if earlier.id not in opinion.overrules]
         stands.insert(position, opinion)
     return [opinion for opinion in stands if not opinion.withdraws]

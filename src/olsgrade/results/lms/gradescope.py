@@ -54,8 +54,9 @@ class GradescopeDownload(Download):
             return
         submissions = _read_submissions(metadata)
         for entry in entries:
-            folder = entry.path_parts[depth] if len(entry.path_parts) > depth else ""  # the name just below `root`
-            if folder.startswith("submission_") and entry is not metadata:  # whose own name starts like that too
+            # This is the name just below `root`, or "" for an entry that does not lie so deep.
+            folder = entry.path_parts[depth] if len(entry.path_parts) > depth else ""
+            if folder.startswith("submission_") and entry is not metadata:  # its name has that prefix too
                 yield entry, _origin(folder, submissions.get(folder, _Submission()))
 
 
@@ -76,10 +77,12 @@ def _origin(folder: str, submission: _Submission) -> Origin:
     The work goes under the id of its first submitter, or under the folder's name if there is no such id. The other
     submitters are the partners.
     """
-    first_id, *partner_ids = [submitter.sid or submitter.email for submitter in submission.submitters] or [""]
+    submitter_ids = [submitter.sid or submitter.email for submitter in submission.submitters]
+    first_id, *partner_ids = submitter_ids or [""]  # there are none for a folder that the metadata file does not list
     student = first_id or folder
-    submitted, zone_letters = None, ""  # as they stay if the time cannot be read. The letters are such as CST
-    with contextlib.suppress(ValueError, OverflowError):
+    submitted = None
+    zone_letters = ""  # such as "CST", if the time has only letters that could mean several zones
+    with contextlib.suppress(ValueError, OverflowError):  # the time cannot be read
         submitted, zone_letters = times.stamped(submission.created_at)
     return Origin(
         student,
@@ -89,5 +92,5 @@ def _origin(folder: str, submission: _Submission) -> Origin:
         zone_letters=zone_letters,
         unread_time="" if submitted else submission.created_at,
         partners=tuple(filter(None, partner_ids)),
-        ids={PLAIN: student},
+        ids={PLAIN: student},  # a PLAIN id matches one of any kind, such as a student number or an e-mail address
     )

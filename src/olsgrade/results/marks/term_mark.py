@@ -19,14 +19,14 @@ class TermMark(NamedTuple):
 
 @dataclass(frozen=True)
 class TermSettings:
-    """How the term's mark is worked out. The page stores these settings, and the command uses them too."""
+    """How the term's mark is worked out. The web page stores these settings, and `olsgrade term` uses them too."""
 
     weights: dict[str, float] = field(default_factory=dict)  # by assignment
     drop_lowest: int = 0  # how many assignments are dropped for each student
     out_of: float = 100
     # Whether a resit's mark counts even when it is lower. Otherwise the higher mark counts. None until one is chosen.
     is_last_counted: bool | None = None
-    # For each results folder that is not named after an assignment, whether it counts.
+    # By a results folder's name, whether it counts. Only the folders for which the instructor has chosen are here.
     folders: dict[str, bool] = field(default_factory=dict)
 
     def weight(self, assignment: str) -> float:

@@ -3,6 +3,14 @@
 `docs/people.md` has the rules, under "The roster and teams". A *work* here is all that came in under one id, from a
 student or from a team. It is described by an `Origin`, which has the ids and the name that were on its files, and
 `Origin.student` is the work's id. An *enrolment* is one row of the roster, with the works that may be that person's.
+The rows come from *sheets*, such as the LMS's grade sheet.
+
+The `ids` of a work or a row are a dict, whose keys are the kinds of id:
+
+- NUMBER is the student number, and TEAM is a team's name.
+- PARTICIPANT is an id that the LMS gives for one assignment alone, such as Moodle's participant number.
+- FOLDER is the id in Brightspace's download, which its sheet lacks. So it also shows that a work is from Brightspace.
+- PLAIN is an id that was typed or taken from a file's name. It matches an id of any kind.
 """
 
 from dataclasses import dataclass, field
@@ -14,7 +22,8 @@ from olsgrade.results.people import ids, names
 from olsgrade.results.people.id_lookup import IdLookup
 
 EXCUSED = Message("exemption.excused")
-# This fraction of the works may match nobody because their students have left. More means an incomplete roster.
+# A *stray* is a work that matches nobody. This fraction of the works may be strays because their students have left.
+# More means an incomplete roster.
 MAX_STRAYS = 0.1
 
 
@@ -99,10 +108,9 @@ class Enrolment:
             return message("seat.disputed", works=self.disputed)
         if self.by_name:
             return message("seat.name-only", works=self.by_name)
-        # We have no work that may be theirs. Since they are not absent, the sheet hints at some, or else lists some.
-        if self.may_be_absent and row.obstacle:
+        if self.may_be_absent and row.obstacle:  # we have no work of theirs, but their row hints at some
             return row.obstacle
-        return Message("seat.not-here")
+        return Message("seat.not-here")  # the sheet says that they handed in work, which we do not have
 
 
 @dataclass(eq=False)
@@ -130,16 +138,14 @@ class Roster:
         self.enrolments = [Enrolment(row) for row in roster_rows]
         self.people: IdLookup[Enrolment] = IdLookup()
         self.teams: IdLookup[Team] = IdLookup()
-        self.claimants: dict[str, list[str]] = {}  # by the id of a work that fits several, the labels of all of them
+        self.claimants: dict[str, list[str]] = {}  # for each disputed work's id, the labels of all whom it fits
         self._index_enrolments()
         self._letters_of_names = {names.letters(row.name) for row in roster_rows}  # to know a name in any spelling
-        # Whether the roster has the ids that Brightspace puts on files, as shown by one such work being found by them.
-        # A work is from Brightspace if it has an id of the kind FOLDER.
+        # If any work from Brightspace matches someone by id, the roster has the kind of id that is on those files.
         self._knows_brightspace_ids = any(FOLDER in work.ids and self.people.with_ids(work.ids) for work in works)
 
         # Each work, with the enrolments and the teams that it fits. Without a roster, no work is matched or is a stray.
         matches = [(work, *self._fitting(work)) for work in works] if self.enrolments else []
-        # The ids of the works that match nobody.
         self.unmatched_work_ids = [work.student for work, enrolments, teams in matches if not enrolments and not teams]
         is_complete = is_trusted or len(self.unmatched_work_ids) <= max(1, MAX_STRAYS * len(works))
         for work, enrolments, teams in matches:
@@ -198,9 +204,10 @@ class Roster:
         if not is_from_brightspace:  # rule 2
             return []
         by_name = self.people.with_name(work.name)  # rule 3
-        if PLAIN not in work.ids:  # the file's name has no student number or address
+        if PLAIN not in work.ids:  # the file's name has no student number or e-mail address
             return by_name
-        # It has one, which matched nobody. If the roster has such ids for others, this is a namesake who is not on it.
+        # The file's name has such an id, and it matched nobody. If those of other works do match, then this work is by
+        # a namesake who is not on the roster.
         if self._knows_brightspace_ids:
             return []
         # The roster may simply lack such ids. So the name is enough for a row that has no student number.
@@ -225,13 +232,13 @@ class Roster:
            be some student's.
         2. Otherwise the work fits its `possible_authors`, and any team whose name is the work's id, as for
            `red-fox.ipynb`. A number that an LMS gave as the id is never read as a team's name.
-        3. If that gives one team and one of its members, who shares marks with the team, only the member is returned.
-           That is no dispute, since the whole team gets the mark either way.
+        3. If that gives one team and one of its members, whose row `shares` marks among teammates, only the member is
+           returned. That is no dispute, since the whole team gets the mark either way.
         """
         if teams := self.teams_named(work.name):  # rule 1
             return [], teams
         enrolments = self.possible_authors(work)  # rule 2
-        id_is_a_number_of_the_lms = PLAIN not in work.ids and work.student.isdecimal()  # PLAIN is not the LMS's own id
+        id_is_a_number_of_the_lms = PLAIN not in work.ids and work.student.isdecimal()
         teams = [] if id_is_a_number_of_the_lms else self.teams_named(work.student)
         if len(enrolments) == 1 and len(teams) == 1:  # rule 3
             person = enrolments[0]

@@ -1,7 +1,8 @@
 """Calls a function on data and reports the outcome as data, for students' code and our own solutions alike.
 
-To *pack* a value is to turn it into the plain data of `wire.py`. Student code is compiled under file names such as
-`<cell 3>`, by which its frames are told from a library's.
+To *pack* a value is to turn it into the plain data of `wire.py`. One that cannot be packed becomes an `Other`, and
+`clip` cuts a text to the length that can be sent. Student code is compiled under file names such as `<cell 3>`, by
+which its frames are told from a library's.
 """
 
 import __future__
@@ -54,7 +55,8 @@ class Invoker:
         """
         function = as_function(function)  # a class with `fit` and `predict` becomes a `ModelFunction`, which calls both
         args = [unpack(arg) for arg in call.args]
-        loop_counter.LAPS.is_limited = call.hurried  # in a call that is likely to hang, a loop may go only so many laps
+        # A `hurried` call is likely to hang, so a loop in it raises an error after a set number of laps.
+        loop_counter.LAPS.is_limited = call.hurried
         try:
             with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
                 kwargs = {name: unpack(value) for name, value in call.kwargs.items()}
@@ -93,11 +95,13 @@ class Invoker:
 
     def _plot_left_open(self, result: object) -> Drawing | None:
         """Describe the first Axes of the returned Figure, or else of the current figure. None if there is no plot."""
-        if not isinstance(result, Figure):
-            if not plt.get_fignums():
-                return None
-            result = plt.gcf()
-        return self._describe_plot(result.axes[0]) if result.axes else None
+        if isinstance(result, Figure):
+            drawn = result
+        elif plt.get_fignums():
+            drawn = plt.gcf()
+        else:
+            return None
+        return self._describe_plot(drawn.axes[0]) if drawn.axes else None
 
     def _describe_plot(self, axes: Axes) -> Drawing:
         """Return what the Axes shows as data, remember the Axes, and close all other figures.
@@ -106,7 +110,7 @@ class Invoker:
         """
         is_new_figure = self.axes is None or axes.figure is not self.axes.figure
         for number in plt.get_fignums():
-            if number != getattr(axes.figure, "number", None):
+            if number != getattr(axes.figure, "number", None):  # a figure that pyplot did not make has no number
                 plt.close(number)
         self.axes = axes
         description = figure.describe(axes, is_new_figure, as_text=clip)  # it has the fields of a `Drawing`
@@ -178,5 +182,5 @@ def _class_name(error_class: type) -> str:
     So a student's own `LinAlgError` does not pass for NumPy's.
     """
     defining_module = sys.modules.get(error_class.__module__)  # for a class from a cell, that is `__main__`
-    is_own = hasattr(defining_module, OWN_MODULE)  # each of the student's modules has a global of that name
+    is_own = hasattr(defining_module, OWN_MODULE)  # this attribute marks each of the student's modules
     return clip(f"your own {error_class.__name__}" if is_own else error_class.__name__)

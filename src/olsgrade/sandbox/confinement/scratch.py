@@ -10,8 +10,8 @@ from olsgrade.sandbox import limits
 def is_overfull(folder: str, limit_scale: int) -> bool:
     """Tell whether the folder holds more bytes or more files than `limit_scale` times the limits.
 
-    Subfolders are searched, and each counts as a file itself. The search ends once a limit is passed. If any subfolder
-    cannot be read, the folder is taken to be overfull.
+    `limit_scale` is 1 for exercises, and larger when a whole notebook is run. Subfolders are searched, and each counts
+    as a file itself. If any subfolder cannot be read, the folder is taken to be overfull.
     """
     max_size = limit_scale * limits.SCRATCH_SIZE
     max_count = limit_scale * limits.SCRATCH_FILES

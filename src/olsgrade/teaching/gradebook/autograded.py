@@ -37,16 +37,15 @@ def write(target: Path, folder: ResultsFolder, final: FinalMark) -> None:
     or, if that did not come through the exchange, the last version that did. If none did, only the notebook is written.
     """
     files.write(target, json.dumps(notebook(folder, final)).encode())
-    # The version that counts is repeated at the end, so that it is the last of all.
+    # The version that counts is repeated at the end, so that `[-1]` below picks it if it came through the exchange.
     origins = [version.origin for version in (*final.student.versions, final.student.counting_version)]
-    # Only the exchange gives a time of handing in without being an LMS.
+    # Work that has a time of handing in, but came from no LMS, came through the exchange.
     from_the_exchange = [origin for origin in origins if origin.submitted and not origin.lms]
     if from_the_exchange:
         origin = from_the_exchange[-1]
         files.write(target.with_name("timestamp.txt"), f"{origin.submitted:%Y-%m-%d %H:%M:%S.%f} UTC".encode())
-        if (
-            secret := origin.feedback_name
-        ):  # for work from the exchange, this field has nbgrader's secret, if there was one
+        secret = origin.feedback_name  # for work from the exchange, this is nbgrader's secret, if there was one
+        if secret:
             files.write(target.with_name("submission_secret.txt"), secret.encode())
 
 
@@ -70,6 +69,8 @@ def _changes_to_cells(folder: ResultsFolder, lesson: Lesson, final: FinalMark) -
     """Return the fields to replace in the lesson's cells to show this student's work, by each cell's nbgrader id."""
     changes = _without_self_checks(lesson)
     all_results = folder.record_or_blank(final.student.counting_version).findings.results
+    # Questions that have left the lesson are not in `final.scores`. The instructor may have set what share of the
+    # points a mistake keeps, and that replaces the grader's share.
     results = [
         folder.marking_scheme.with_instructors_share(result) for result in all_results if result.name in final.scores
     ]
@@ -96,8 +97,11 @@ def _changes_to_cells(folder: ResultsFolder, lesson: Lesson, final: FinalMark) -
 def _without_self_checks(lesson: Lesson) -> dict[str, Json]:
     """Return a new source for each cell that loads the self-checks, without that code, by the cell's nbgrader id.
 
-    The code has one of two forms. `PLACE` finds the one, which is a comment and an `exec`. The other starts with the
-    comment `BEGIN`. Of that, `cell.source` already has only the comment, while the lesson's JSON still has all of it.
+    The code has one of two forms:
+
+    - A comment, perhaps with an `exec` under it. The pattern `PLACE` finds these, and they are cut out here.
+    - A block that starts with the comment `BEGIN`. `cell.source` has lost all but that comment already. The lesson's
+      JSON still has the whole block, so its source must be replaced all the same.
     """
     return {
         cell.tag: {"source": set_up.PLACE.sub("", cell.source)}
@@ -138,7 +142,7 @@ def _answer_html(written: WrittenResult) -> str:
 
 
 def _rubric_text(line: score_reasons.RubricLine) -> str:
-    """Return a line of the rubric as text, which starts with ✓ if it gained points and ✗ if not."""
+    """Return a line of the rubric as text. Its `verdict` is a word such as "earned" or "missed"."""
     return f"{'✓' if line.is_gain else '✗'} {line.verdict}, {line.points}: {line.text}"
 
 

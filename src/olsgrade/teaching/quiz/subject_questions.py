@@ -3,6 +3,10 @@
 A *prompt* is a function in the author's `quiz.py` that draws the numbers for one question. For a question on the
 subject it returns an `Ask`, with the answer. For a question on a mistake it names an `exercise`, and returns the
 arguments of a call. `require(...)` raises UnfairError if its condition is false, and the numbers are then drawn again.
+
+A page has `LENGTH` questions. Some may be on the student's own code, and those are made elsewhere. `in_print` gives a
+value as the page prints it, and `datum` puts a name to that. A `Method` is one way to answer an exercise: it is either
+*sound*, or a known mistake.
 """
 
 import contextlib
@@ -120,8 +124,8 @@ def on_a_mistake(prompt: Prompt, suites: Mapping[str, Suite], rng: Generator) ->
         shown_arguments = map(datum, right_method.parameters, arguments)
         shown_result = datum(str(Message("quiz.result")), results[answer_index])
         return QuizQuestion(
-            "mistake",
-            prompt.exercise,
+            kind="mistake",
+            source=prompt.exercise,
             text=str(message("quiz.which-mistake", task=prompt.text, call=call)),
             answer=LETTERS[answer_index],
             data=[*shown_arguments, shown_result],
@@ -179,7 +183,7 @@ def _result_by_hand(method: Method, arguments: tuple[Any, ...]) -> object:
     parts = result if isinstance(result, tuple) else [result]
     arrays = [np.asarray(part, float) for part in parts]
     for array in arrays:
-        quarters = QUARTERS * array
+        quarters = QUARTERS * array  # a multiple of 0.25 becomes a whole number
         require(np.allclose(quarters, np.round(quarters), rtol=0, atol=1e-9))
         require(np.all(abs(array) <= LARGEST_NUMBER))
     return tuple(arrays) if isinstance(result, tuple) else arrays[0]

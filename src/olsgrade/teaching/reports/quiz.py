@@ -43,7 +43,10 @@ def write_pages(folder: ResultsFolder, quizzes: Quizzes, quiz: int, to_print: li
 
 
 def _answer_table(pages: list[QuizPage], is_key: bool) -> bytes:
-    """Return a CSV file with a row for each question on each page. Only the key has the right answers filled in."""
+    """Return a CSV file with a row for each question on each page. Only the key has the right answers filled in.
+
+    `as_text` keeps a spreadsheet from running a student's id as a formula.
+    """
     lines = [csv_line(COLUMNS)]
     for page in pages:
         for number, answer in page.key.items():
@@ -79,9 +82,10 @@ def publish(folder: ResultsFolder, quizzes: Quizzes) -> dict[str, QuizAttempt]:
         path.unlink()
     for path, attempt in on_separate_page.items():
         translation = translations.for_language(folder, attempt.page.language)
-        sources = files.digest(code_digest(), translation.digest, attempt)[:32]  # the page is written if this changed
+        # `refresh` only writes the page if this digest has changed. `code_digest` covers olsgrade's own code.
+        digest = files.digest(code_digest(), translation.digest, attempt)[:32]
         with worded(translation.wording):
-            files.refresh(path, sources, functools.partial(render, "quiz/feedback.html", attempt=attempt))
+            files.refresh(path, digest, functools.partial(render, "quiz/feedback.html", attempt=attempt))
     return on_own_feedback
 
 
@@ -91,19 +95,18 @@ def against_homework(folder: ResultsFolder, quizzes: Quizzes) -> Counter[tuple[i
     The counts are for the class report's plot, which names nobody. Whoever lacks either mark is left out.
     """
     maxima = exercise_maxima(folder.lesson)
-    most = sum(maxima.values())
+    homework_maximum = sum(maxima.values())
     counts = Counter[tuple[int, int]]()
-    if not quizzes.has_answers or not most:
+    if not quizzes.has_answers or not homework_maximum:
         return counts
     for person in quizzes.people.all:
         quiz_points = quizzes.mark_of(person, quiz=0).points
         final = folder.final_mark(person.student) if person.student else None
-        if (
-            quiz_points is None or final is None or final.total_before_penalty is None
-        ):  # no total until every exercise has points
+        # There is no total until every exercise has points.
+        if quiz_points is None or final is None or final.total_before_penalty is None:
             continue
         exercise_points = sum(final.scores[name].points or 0 for name in maxima)
-        share = min(exercise_points / most, 1)  # extra credit may take the points above the maximum
+        share = min(exercise_points / homework_maximum, 1)  # extra credit may take the points above the maximum
         homework_percent = PLOT_STEP * round(100 * share / PLOT_STEP)
         quiz_percent = round(100 * quiz_points / quizzes.maximum)
         counts[homework_percent, quiz_percent] += 1

@@ -25,7 +25,7 @@ from olsgrade.teaching.steps.session import ResultsSession
 MAX_DAYS = 1000
 MAX_PENALTY = 100  # percent a day
 MAX_GRACE = 7 * 24 * 60  # minutes
-# A day such as 2027-01-15, and perhaps a time of day such as 17:00, 17.00, 17h00, 1700, 17 or 17:00:30+01:00.
+# A day such as 2027-01-15, and perhaps a time of day such as 17:00, 17.00, 17h00, 17u00, 1700, 17 or 17:00:30+01:00.
 TIME = re.compile(
     r"(?P<day>\d{4}-?\d\d-?\d\d)"
     r"(?:[ T]+(?P<hour>\d\d?)[:.hu]?(?:(?P<minute>\d\d)(?:[:.]?(?P<second>\d\d))?)?(?P<offset>Z|[+-][\d:]+)?)?"
@@ -64,7 +64,7 @@ def change(session: ResultsSession, typed: DeadlineOptions, assignment: str | No
     """
     with session.changing(session.assignment_to_start(assignment)) as folder:
         class_list = folder.class_list
-        inherited = inherited_deadline.policy(folder)  # one deadline, or none
+        inherited = inherited_deadline.policy(folder)  # a list of one deadline, or an empty list
         old_deadline = inherited[0] if inherited else class_list.deadline
         decisions: list[AnyDecision] = [*inherited, *_changed_deadline(old_deadline, typed)]
         for who, days in map(_student_and_days, typed.extend):
@@ -73,7 +73,7 @@ def change(session: ResultsSession, typed: DeadlineOptions, assignment: str | No
             decisions += _days_late_from_csv(class_list, typed.late_from)
         for who, days in map(_student_and_days, typed.late):
             decisions.append(_days_late(class_list, who, days, via="deadline"))
-        folder.decide(decisions)  # from here on, `folder.class_list` is a new one
+        folder.decide(decisions)  # this leaves `class_list` out of date, so the next line asks the folder again
         return [*inherited_deadline.describe(inherited), *_describe(folder.class_list), *session.finish_step()]
 
 
@@ -148,7 +148,8 @@ def _extension(class_list: ClassList, who: str, days: str) -> Extension:
     found = class_list.find(who)  # a `Student` with work, a row of the roster without work of its own, or None
     if found is None and class_list.roster.enrolments:
         raise UserError(f"There is no student {who!r} on the roster. Use an id that it lists.")
-    student_id = found.id if isinstance(found, Student) else who  # the class list looks a typed name up again later
+    # For someone without work, `who` is stored as it was typed. The class list looks it up when it reads the decision.
+    student_id = found.id if isinstance(found, Student) else who
     return Extension(student=student_id, days=_read_days(days), via="deadline")
 
 
@@ -184,7 +185,7 @@ def _days_late_from_csv(class_list: ClassList, path: Path) -> list[DaysLate]:
         if first_decision.days != decision.days:
             raise UserError(f"An earlier row gives the work of {who} other days.")
 
-    tables.read_rows(path, table, read_row)
+    tables.read_rows(path, table, read_row)  # it gathers the errors of all rows into one
     return list(by_submission.values())
 
 

@@ -9,7 +9,7 @@ from olsgrade.common import files
 
 QUIZ_PREFIX = "quiz-"  # before the name of a sheet that was filled in for the quiz
 OUTDATED = "outdated"  # the folder in export/ to which the files of earlier exports go
-AWAITED = "export/.not-downloaded"  # a line for each file's name
+AWAITED = "export/.not-downloaded"  # this file lists the names of those still to download, one to a line
 
 
 def awaited(results: Path) -> list[str]:
@@ -36,7 +36,7 @@ def move_to_outdated(paths: list[Path]) -> None:
 def exported_in(results: Path) -> list[Path]:
     """Return the files in `export/` that hold the assignment's own marks or feedback.
 
-    Hidden files, the quiz's sheets and the autograder for Gradescope are left out.
+    Hidden files, the quiz's sheets and `gradescope.zip`, which is the autograder for Gradescope, are left out.
     """
     visible = sorted(results.glob("export/[!.]*"))
     return [path for path in visible if path.is_file() and not path.name.startswith((QUIZ_PREFIX, "gradescope."))]

@@ -1,8 +1,10 @@
 """What all screens share: the results folder that an address is about, and the ways to answer a GET and a POST.
 
-An address under `/a/<name>` is about the results folder of that name, which is kept in `g.name`. Any other is about the
-whole course. A folder's *log* lists its decisions, and a *step* is all that the instructor did in one go. A *notice* is
-the outcome of a step, which the next screen shows. A *job* is a long step that runs in the background.
+The *page* is the instructor's whole web app, and a *screen* is one view of it. An address under `/a/<name>` is about
+the results folder of that name, which is kept in `g.name`. Any other is about the whole course.
+
+A folder's *log* lists its decisions, and a *step* is all that the instructor did in one go. A *notice* is the outcome
+of a step, which the next screen shows. A *job* is a long step that runs in the background.
 """
 
 import contextlib
@@ -71,7 +73,7 @@ def current_session() -> ResultsSession:
     if session is None:
         if g.name not in server_state().jobs:
             raise NotFound
-        # A name with a job but no session is the sample class's: that has no session until its job has made the folder.
+        # This is the made-up sample class, `demo`. It is missing from `sessions` until its job has made its folder.
         session = course_results().demo
     g.results_session = session
     return session
@@ -88,7 +90,8 @@ def current_folder() -> ResultsFolder | None:
 def revision() -> str:
     """Return a text that changes whenever anything changes that a form on this screen may rest on.
 
-    For the whole course, that is the term's settings. For a results folder, it is the decisions and the submissions.
+    A form that was shown at an earlier revision is *stale*. A screen about the whole course rests on the term's
+    settings, and one about a results folder rests on its decisions and its submissions.
     """
     if not g.get("name"):
         return files.digest(course_results().notes.term_settings)[:REVISION_LENGTH]
@@ -104,14 +107,14 @@ def revision() -> str:
 def render_screen(template: str, **values: object) -> str:
     """Render a screen from its template and these values, with the notice of whatever was done last.
 
-    Every template also gets `stage`, which says where the assignment stands, the running `job`, the `new_steps` that
-    the notice is about, and the `revision`.
+    Every template also gets the running `job`, the `new_steps` that the notice is about, the `revision`, and `stage`.
+    That last one says where the assignment stands, and is None on a screen about the whole course.
     """
     name = g.get("name", "")
     stage = status.stage(course_results(), name, current_session()) if name else None
     notice = server_state().take_notice(name)
-    with worded(plain_words.ON_THE_PAGE):
-        has_readable_folder = stage and not stage.problem  # a screen about the whole course has no stage
+    with worded(plain_words.ON_THE_PAGE):  # this wording hides folders, and leaves out some messages
+        has_readable_folder = stage and not stage.problem  # `problem` says why the folder cannot be read
         new_steps = _last_step_since(notice.log_length) if notice and has_readable_folder else []
         job = server_state().running_job(name)
         return render_template(
@@ -172,7 +175,11 @@ def plain(words: Words) -> Markup:
 
 
 def in_plain_words(text: str) -> str:
-    """Return the text without options and folders, and with the current lesson's written questions by their titles."""
+    """Reword a text for the page, so that "/tmp/x/b.csv gives no maximum (--max)" becomes "b.csv gives no maximum".
+
+    If the address names a results folder that can be read, a written question's name such as `why_qr` also gives way to
+    its title.
+    """
     if "lesson" not in g:  # it is looked up once for each request
         g.lesson = None
         with contextlib.suppress(UserError, HTTPException):

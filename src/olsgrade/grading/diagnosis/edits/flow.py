@@ -1,7 +1,8 @@
 """Edits to the order of the statements, and to where a function or a loop ends.
 
 Each public function is one kind of edit that is tried on a wrong answer. It yields a `Change` for each edit to try: the
-node at fault, and then either the text to put in its place, or changes to make elsewhere in the source.
+node at fault, and then either the text to put in its place, or a list of *splices*. A splice replaces any stretch of
+the source, and comes from a method such as `code.inserting_after`. Two lists of splices are combined with `+`.
 """
 
 import ast
@@ -22,7 +23,7 @@ def return_the_result(code: EditableCode) -> Iterator[Change]:
     for function in code.functions:
         if returns_a_value(function):
             continue
-        # First, return what it prints. If it prints nothing, the text stays the same, which `all_edits.edits` skips.
+        # One edit returns what is printed. If nothing is, the edit changes nothing, and `all_edits.edits` skips it.
         last = function.body[-1]
         with_returns = code.text(last)  # this may be an `if`, with a `print` in each branch
         for ending in endings(function.body):
@@ -30,7 +31,7 @@ def return_the_result(code: EditableCode) -> Iterator[Change]:
                 with_returns = with_returns.replace(code.text(ending), f"return {value}")
         yield last, with_returns
 
-        # Then, return each variable. A `return` at the end gives no value, so it is replaced. Any other line is kept.
+        # The other edits each return one variable. A bare `return` or the like at the end must make way for that.
         is_method = "self" in parameters_of(function)
         names = [*code.variables, "self"] if is_method else code.variables
         for name in names:
@@ -69,16 +70,17 @@ def move_statement(code: EditableCode) -> Iterator[Change]:
         for moved, anchor in sorted(itertools.permutations(movable, 2), key=_lines_apart):
             if moved in code.statements_around(anchor):
                 continue  # a block cannot move into itself
+            is_exit = isinstance(moved, EXITS)
+            _, end_of_anchor = code.span(anchor)
+            _, end_of_moved = code.span(moved)
+            if is_exit and end_of_anchor < end_of_moved:
+                continue  # it would move up. With equal ends, it moves out of the block that it ends, which is allowed
             # A block's text lacks the indentation of its first line only, so that is put back before dedenting.
             lines = textwrap.dedent(indent_of(moved) + code.text(moved))
             removal = code.replacing([moved], "pass")
-            _, end_of_anchor = code.span(anchor)
-            _, end_of_moved = code.span(moved)
-            if not isinstance(moved, EXITS):
-                yield moved, removal + code.inserting_after(anchor, lines)
+            yield moved, removal + code.inserting_after(anchor, lines)
+            if not is_exit:
                 yield moved, removal + code.inserting_before(anchor, lines)
-            elif end_of_anchor >= end_of_moved:  # the exit moves down or, if equal, out of the block that it ends
-                yield moved, removal + code.inserting_after(anchor, lines)
 
 
 def change_loop_exit(code: EditableCode) -> Iterator[Change]:
