@@ -70,8 +70,7 @@ class Called:
             no_reply = wire.Reply()
             return [Verdict(self.case, self.call, no_reply, expected, stop, deed) for expected in self.expected]
         if may_change_arguments:
-            # Hide that the call changed an argument.
-            reply = replace(reply, changed_args=())
+            reply = replace(reply, changed_args=())  # so that it is no fault below
         verdicts = []
         for expected in self.expected:
             fault = expected.fault(reply) or self._side_effect_fault(reply)
@@ -81,14 +80,14 @@ class Called:
     def _side_effect_fault(self, reply: wire.Reply) -> Fault | None:
         """Return the fault of a call that changed its arguments, or whose `fit` lacks `return self`. Otherwise None.
 
-        Both are slips, which cost one check and not every check in which they show.
+        Both are marked as a `slip`, which is a fault that costs one check, and not every check in which it shows.
         """
-        if reply.changed_args:  # the reply holds the arguments only if the call changed one
+        if reply.changed_args:  # all the arguments as they are after the call, or none if it changed none
             # The names are the case's, matched by position. A check may pass fewer or more arguments than the case has.
             arguments = zip(self.case.args.keys(), self.call.args, reply.changed_args, strict=False)
             changed = [name for name, before, after in arguments if before != after]
             return Fault("changed", message("fault.changed", names=changed), slip=True)
-        if reply.lost_model:
+        if reply.lost_model:  # `fit` did not return the model
             return Fault("lost-model", Message("form.lost-model"), slip=True)
         return None
 

@@ -49,7 +49,8 @@ def selfcheck_null(function: Answer, matrix: ArrayLike, hint: str = "") -> None:
     except Failure as failure:
         v = numbers_in(call.result)
         if v is not None and v.shape == wanted_shape:
-            # The outcome is a summary of v, by which a known mistake is recognised. Signs vary by library, so they go.
+            # The outcome is a summary of v, by which a known mistake is recognised. It is made from `abs(v)`, since one
+            # library may give v where another gives -v.
             failure.outcome = outcome_of(abs(v))
             length = f"{np.linalg.norm(v):.11g}"
             failure.rows["row.problem"] = message_text("expected.not-null", product=shown(X @ v), length=length)
@@ -89,6 +90,7 @@ def selfcheck_refuses(function: Answer, *args: Any, hint: str = "") -> None:
     if isinstance(error, np.linalg.LinAlgError):
         return
     if error and is_deliberate(error):  # the student's own `raise`, but of another exception
+        # The cause takes the place of the usual hint on that exception.
         cause = {"row.hint": "", CAUSE: message_text("form.other-exception", kind="LinAlgError")}
         raise call.failure(error_rows(error) | cause)
     expected_row = {"row.expected": message_text("expected.refusal")}

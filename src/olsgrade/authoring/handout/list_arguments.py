@@ -22,10 +22,11 @@ def positions(suite: Suite) -> tuple[int, ...]:
     Only that check's first call of the student's function is looked at. For a suite with an error the result is empty,
     and `olsgrade validate` reports the error.
     """
-    arguments: tuple[wire.Value, ...] = ()  # packed for the sandbox, so that a list, a tuple or a dict is an `Items`
+    arguments: tuple[wire.Value, ...] = ()
     # `blaming` turns an error in the suite's code into a `UserError`, and `inside` runs that code in its own folder.
     with contextlib.suppress(UserError), blaming(suite.path), inside(suite.exercise.folder):
         arguments = _arguments_of_first_call(suite.checks[0])
+    # The arguments are packed for the sandbox, where a list has become an `Items` of the kind "list".
     return tuple(
         position
         for position, argument in enumerate(arguments)
@@ -47,11 +48,12 @@ def _arguments_of_first_call(check: Check) -> tuple[wire.Value, ...]:
 
 
 def _sample_case(check: Check, seed: str) -> Case:
-    """Return one of the check's cases, drawn with this seed from the first kind of input that its `@given` asks for.
+    """Return one of the check's cases, drawn with this seed from its first regime.
 
-    A check without `@given` gets its first `@example` or, if it has none, a case without inputs.
+    A *regime* is a strategy for one kind of input, so `@given(x=a | b)` has the regimes `a` and `b`. A check without
+    `@given` has none, and gets its first `@example` or, failing that, a case without inputs.
     """
-    regimes = check.inputs.regimes()  # a strategy for each kind of input that its `@given` asks for
+    regimes = check.inputs.regimes()
     if not regimes:
         return check.case_of(check.inputs.examples[0] if check.inputs.examples else {})
     drawn: list[Drawn] = []

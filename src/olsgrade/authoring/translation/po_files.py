@@ -28,7 +28,7 @@ MAX_LISTED = 5  # faults in one file
 
 
 def update(path: Path, template: Catalog, language: str) -> str:
-    """Give the file the template's entries, and return a sentence on how many are still to translate.
+    """Rewrite the file to hold just the template's texts, and return a sentence on how many are still to translate.
 
     An entry keeps its translation. If its English has changed a little, it keeps that too, but becomes fuzzy.
     """
@@ -48,7 +48,7 @@ def renumber(path: Path, template: Catalog, language: str) -> None:
     When "Exercise 8: `sse`" becomes "Exercise 7: `sse`", "Oefening 8: `sse`" becomes "Oefening 7: `sse`".
     """
     catalog = languages.read(path)
-    # A renumbered heading has the same title in the file and in the template, and another number in each.
+    # A heading's title is its English without the number. A renumbered heading is in both dicts under one title.
     old_headings = _headings_only_in(catalog, template)
     new_headings = _headings_only_in(template, catalog)
     has_changed = False
@@ -184,8 +184,10 @@ def _parts_to_keep(text: str) -> dict[str, object]:
 def _quotes_a_message(code: str) -> bool:
     """Tell whether some text in backticks is a phrase from one of olsgrade's messages, such as `# YOUR CODE HERE`."""
     is_phrase = " " in code  # a single word, such as `gram`, is always code
-    words = code.strip("`#0123456789 ")  # "`# 3 more words`" gives "more words": a message has a field for the 3
-    messages = (text for text in catalogue().values() if isinstance(text, str))  # without those that have a plural
+    # A number at either end is cut off too, since the message has a field there. "`# 3 more words`" gives "more words".
+    words = code.strip("`#0123456789 ")
+    # `catalogue()` has the English of olsgrade's own messages. One with a plural is no `str`, and is skipped.
+    messages = (text for text in catalogue().values() if isinstance(text, str))
     return is_phrase and any(words in text for text in messages)
 
 

@@ -3,7 +3,7 @@
 We tell an answer's *form* from its *method*. A fault of form is in how the result is handed back, such as a vector of
 shape (n, 1) in place of (n,). The method is the computation, and it is judged once the form has been put right. A
 *verdict* is the outcome of one call on one test case, and its `fault` is None if the result was right. A *repair* is
-one small edit that makes the student's code right on all cases.
+one small edit that makes the student's code right on all cases. An *idle* answer computes nothing, as `return 0` does.
 """
 
 from dataclasses import dataclass
@@ -31,8 +31,8 @@ class Diagnosis:
     verdicts: list[Verdict]  # on all calls, with the form put right
     failures: list[tuple[Check, Verdict]]  # those that are still wrong then. If there are none, the method is right
     depends_on_earlier_calls: bool
-    why_no_attempt: Message | None = None  # says how the answer computes nothing, as `return 0` does
-    has_arithmetic: bool = False  # in its code, so that even an idle answer may be a real attempt
+    why_no_attempt: Message | None = None  # set only for an idle answer, to the sentence that tells the student so
+    has_arithmetic: bool = False  # its code has an operator such as `+`, so even if idle it may be a real attempt
     known_mistake: MistakeMatch | None = None
     tally: Tally | None = None  # of the cases on which the method is right
     repair: Repair | None = None
@@ -46,7 +46,10 @@ class Diagnosis:
 
     @property
     def returns_nothing(self) -> bool:
-        """Whether some call fails by returning None. A plot that was drawn and not returned counts as a result."""
+        """Whether some call fails by returning None.
+
+        Forgetting to return a plot that was asked for does not count, since `leniency` has made that plot the result.
+        """
         return any(verdict.reply.value is None and not verdict.reply.raised for _, verdict in self.failures)
 
 
@@ -63,12 +66,12 @@ def diagnose(attempt: Attempt) -> Diagnosis:
         return diagnosis  # it always draws a plot, and the failing checks already say what is wrong with that
 
     # If a known mistake sets the share, the right cases are not counted. The answer can then earn more only if the
-    # mistake came from a slip of the pen or a forgotten line, so only those kinds of edit are tried.
+    # mistake came from a slip of the pen or a forgotten line (a "loose end"), so only those kinds of edit are tried.
     # An idle answer never has a mistake's share, even if its results are those of one.
     has_fixed_share = diagnosis.mistake_share is not None and not diagnosis.why_no_attempt
     asks_for_a_plot = result_form.is_plot(verdicts[0].expected)  # the first case stands for them all
     if not has_fixed_share and not asks_for_a_plot:
-        diagnosis.tally = partly_right.tally(attempt.suite, verdicts, len(attempt.suite_run.cases))
+        diagnosis.tally = partly_right.tally(attempt.suite, verdicts, case_count=len(attempt.suite_run.cases))
         diagnosis.pattern = patterns.relation_to_right_results(verdicts)
     edit_kinds = all_edits.SLIPS_AND_LOOSE_ENDS if has_fixed_share else all_edits.KINDS
     try:

@@ -48,7 +48,7 @@ class Explanation:
     said: list[Words]  # the sentences, in order
     example: Example | None = None  # None if no small case shows the fault
     highlight: tuple[int, int] | None = None  # where the place to look at starts and ends, in the code that is shown
-    shown: Verdict | None = None  # the verdict on the example
+    shown: Verdict | None = None  # the verdict on the call that `example` shows
 
 
 def explain(attempt: Attempt, diagnosis: Diagnosis, examples: Examples) -> Explanation:
@@ -99,7 +99,7 @@ def picture(attempt: Attempt, examples: Examples, example_verdict: Verdict | Non
         return b""
     case = example_verdict.case if example_verdict else next(examples.all())
     try:
-        # This only makes the answer draw, so any check will do, and its verdicts are not used.
+        # The check only makes the answer draw, so any will do. `Photograph` then asks the sandbox for a PNG of that.
         attempt.suite.checks[0].run(attempt.remote_function, case)
         png = attempt.remote_function(wire.Photograph()).png
     except StoppedError:
@@ -113,10 +113,9 @@ def _explain_earlier_calls(attempt: Attempt, examples: Examples) -> Explanation:
     For the example, we look for a call that is right in a fresh kernel, but wrong after some other use of the answer.
     """
     explanation = Explanation(Mistake.from_message(DEPENDS_ON_EARLIER_CALLS), [DEPENDS_ON_EARLIER_CALLS])
-    # With `afresh`, the code is loaded anew for each call. `remote_function` is the function as it was graded, which
-    # says whether a call is right. `as_pasted` is the function as the student would run it, who must see the call go
-    # wrong.
+    # The student must see the call go wrong, so that is tried on the function as they would run it, `as_pasted`.
     with_state = attempt.as_pasted.with_setup(afresh=False)
+    # The call must be right on the function as it was graded. With `afresh`, its code is loaded anew for each call.
     without_state = attempt.remote_function.with_setup(afresh=True)
     verdicts = examples.verdicts(attempt.suite.checks[0], without_state)  # any check will do, since all of them pass
     right_when_fresh = (verdict for verdict in verdicts if not verdict.fault)
@@ -167,11 +166,11 @@ def _about_the_cause(attempt: Attempt, diagnosis: Diagnosis, examples: Examples,
         has_form_faults = bool(diagnosis.form_faults)
         sentences.append(pointing.at_the_repair(attempt, diagnosis.repair, has_form_faults))
     elif not diagnosis.known_mistake and not attempt.suite_run.stops:  # more calls would be slow if some hang
-        # The claim "it goes wrong only when ..." is tested on fresh examples. A failure there counts only if the case
-        # is fair, which means that every right method passes it.
-        fresh = map(diagnosis.leniency.mended, examples.verdicts(check, attempt.remote_function))
-        fair = (verdict for verdict in fresh if not verdict.fault or examples.is_fair(check, verdict.case))
-        if only_when := failing_inputs.claim(diagnosis.verdicts, fair):
+        # The claim "it goes wrong only when ..." is tested on new examples, with their form put right. A failure
+        # there counts only if the case is fair, which means that every right method passes it.
+        new_verdicts = map(diagnosis.leniency.mended, examples.verdicts(check, attempt.remote_function))
+        evidence = (verdict for verdict in new_verdicts if not verdict.fault or examples.is_fair(check, verdict.case))
+        if only_when := failing_inputs.claim(diagnosis.verdicts, evidence):
             sentences.append(only_when)
     return sentences
 
@@ -187,13 +186,14 @@ def _about_the_symptom(
     if diagnosis.known_mistake and not diagnosis.known_mistake.crashes:
         return []  # the mistake explains every failure
     if diagnosis.repair and diagnosis.repair.edit.kind.is_form:
-        return []  # it only fails to hand back its result, which the hint has said
+        return []  # it only fails to hand back its result, and the sentence on the repair has said so
     if fault_kind(typical) == "value":  # wrong numbers need no words, unless we have to admit that we found no cause
-        advice = Message("said.work-through") if example_verdict else ""
+        advice = Message("said.work-through") if example_verdict else ""  # it says to work through the example
         return [] if knows_cause else [message("said.no-cause", advice=advice)]
     if example_verdict:
         return _about_the_example(attempt, diagnosis.leniency.mended(example_verdict))
-    if error := typical.reply.raised:  # its text is left out, since that could give the hidden case away
+    if error := typical.reply.raised:
+        # Only the error's class, `types[0]`, is named, since its text could give the hidden case away.
         return [message("said.raises-somewhere", kind=error.types[0]), *_quote_line_of(attempt, error)]
     return [] if knows_cause else [Message("said.no-example")]
 

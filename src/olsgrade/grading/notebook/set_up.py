@@ -29,5 +29,8 @@ def is_self_checks_file(name: str) -> bool:
 
 
 def without_self_checks(source: str) -> str:
-    """Return the source with only `BEGIN` in place of the self-checks, which nothing that is graded needs."""
-    return CODE.sub(BEGIN, source) if BEGIN in source else source
+    """Return the source without the self-checks' code, which grading does not need.
+
+    The line `BEGIN` stays, so that it can still be seen where they stood.
+    """
+    return CODE.sub(BEGIN, source) if BEGIN in source else source  # `in` is quicker than the search

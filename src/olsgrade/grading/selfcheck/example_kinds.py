@@ -20,7 +20,7 @@ def selfcheck_equal(function: Answer, *args: Any, expected: Any, hint: str = "",
 
 
 def selfcheck_label(function: Answer, matrix: Any, expected: str, hint: str = "") -> None:
-    """Require that the result is exactly the expected string."""
+    """Require that `function(matrix)` is exactly the expected string."""
     selfcheck_equal(function, matrix, expected=expected, hint=hint)
 
 
@@ -31,5 +31,5 @@ def selfcheck_bars(function: Answer, *args: Any, barred: list[str], indirect: bo
     """
     usual_rules = NOTEBOOK.rules_of(NOTEBOOK.current_exercise)
     rules = dataclasses.replace(usual_rules, barred=barred, barred_in_libraries=barred if indirect else ())
-    refuse_barred_source(rules)
-    ExampleCall(function, args, rules=rules)  # this makes the call, and watches it
+    refuse_barred_source(rules)  # this reads the source of the answer whose self-check is running
+    ExampleCall(function, args, rules=rules)  # this makes the call, and fails if anything barred runs

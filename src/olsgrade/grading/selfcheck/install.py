@@ -11,9 +11,10 @@ from olsgrade.grading.selfcheck.waiting import exercises_pass, wait_for
 
 
 def install(variables: dict[str, Any], kinds: list[Callable[..., None]], lesson: dict[str, Any]) -> None:
-    """Add the self-checks' functions to `variables`, the notebook's globals, and start to follow its cells.
+    """Add the self-checks' functions to `variables`, the notebook's globals, and hook into the run of each cell.
 
     `kinds` are the kinds of example, such as `selfcheck_equal`. `lesson` has the facts that `olsgrade release` wrote.
+    They go into `NOTEBOOK`, the state that all of the self-checks' code shares.
     """
     NOTEBOOK.variables = variables
     NOTEBOOK.file_name = lesson["file_name"]
@@ -22,8 +23,9 @@ def install(variables: dict[str, Any], kinds: list[Callable[..., None]], lesson:
     NOTEBOOK.words = lesson["words"]
     # The checks are kept among the notebook's globals, so that they outlast a second run of the set-up.
     NOTEBOOK.checks = variables.setdefault("_selfchecks", {})
+    # `as_example` lets a kind of example be called by itself in a cell, as well as inside a self-check.
     for function in (selfcheck, exercises_pass, wait_for, show_progress, *map(as_example, kinds)):
         variables[function.__name__] = function
-    variables["_survey"] = survey  # for `olsgrade release`
+    variables["_survey"] = survey  # with this, `olsgrade release` finds what each known mistake gives
     follow_cells()
     print(message_text("check.set-up"))

@@ -3,6 +3,8 @@
 A *step* is all that the instructor did in one go, such as an upload. Its decisions have its id in their field `step`.
 A *change* is smaller: it is what one key or click on the marking screen entered. Its decisions have the ids
 `CHANGE/0`, `CHANGE/1` and so on. Either can be undone. An undo deletes nothing, but is one more decision in the log.
+
+A `msgspec.field(name=...)` gives the name under which that field is stored.
 """
 
 from collections.abc import Sequence
@@ -71,7 +73,7 @@ def undone_in(log: Sequence[Decision]) -> set[str]:
 def in_force(log: Sequence[D]) -> list[D]:
     """Return the decisions that were not undone."""
     undone = undone_in(log)
-    if not undone:
+    if not undone:  # only a shortcut
         return list(log)
     return [decision for decision in log if not _is_undone(decision, undone)]
 

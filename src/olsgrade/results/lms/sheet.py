@@ -28,7 +28,7 @@ from olsgrade.results.lms.numerals import Numeral
 SENT_DECIMALS = 2  # how many decimals a grade is sent with
 NUMBER = re.compile(r"\d+")
 WORD = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+")  # a number such as 1.2, or a run of letters
-OTHER_MARKS = {"quiz", "resit"}  # a title with such a word is not that of the assignment itself
+OTHER_MARKS = {"quiz", "resit"}  # the column "PS 1 quiz" is for another mark than that of the homework "PS 1"
 
 
 class GradeColumn(NamedTuple):
@@ -164,7 +164,7 @@ class GradeSheet(Sheet):
 
     @classmethod
     def in_any_language(cls, path: Path) -> "GradeSheet | None":
-        """Read a file whose headings we do not know, if its rows show it to be this kind of sheet."""
+        """Read a file whose headings we do not know, if its rows show it to be this kind of sheet. Else None."""
         return None
 
     @abc.abstractmethod
@@ -217,10 +217,11 @@ class GradeSheet(Sheet):
         return ""
 
     def obstacle(self, cells: list[str], grades: GradeColumn | None) -> Words | None:
-        """Return why this row's student cannot safely be given 0 for handing in nothing.
+        """Return why this row's student cannot safely be given 0 for handing in nothing. There are three results:
 
-        That is a message which quotes the grade's cell, if the cell has anything but a 0. It is "", for no obstacle, if
-        the cell is empty or has a 0. It is None, for "we cannot tell", if the column of grades is not known.
+        - None means that we cannot tell, because the column of grades is not known.
+        - "" means that there is no obstacle, because the grade's cell is empty or has a 0.
+        - A message quotes the cell, which has something else that a 0 would overwrite.
         """
         if grades is None:
             return None

@@ -39,7 +39,7 @@ class _Offer:
     origin: Origin  # that of `incoming`: the id that it came with, and whatever else the download says
     places: tuple[str, str]  # its place, as an absolute path and as a path from the results folder
     files: list[StoredFile]
-    works: list[str]  # a digest of the work in each file, sorted
+    works: list[str]  # a digest of the work in each file, sorted and without repeats
 
 
 def register_submissions(
@@ -74,9 +74,9 @@ def passed_over(folder: ResultsFolder, submission_ids: list[str]) -> Iterator[Me
     given_ids = set(submission_ids)
     students = set(map(folder.class_list.owner, submission_ids))
     for student in sorted(students, key=lambda student: student.id):
-        if not student.versions:  # their submissions that are not removed
+        if not student.versions:  # all their submissions are removed
             yield message("grade.removed", student=student.id)
-        elif student.counting_version.id not in given_ids:  # the version that counts
+        elif student.counting_version.id not in given_ids:
             yield message("grade.other-version", student=student.id)
 
 
@@ -129,6 +129,7 @@ class _Registrar:
             self.submissions[known.id] = self._amended(known, offer)
             return known.id
         submission = Submission(
+            # With the count in it, the id is new even if all else is as in an earlier submission.
             id=files.digest(owner, offer.origin, offer.files, len(self.submissions))[:16],
             student=owner,
             origin=offer.origin,
@@ -159,10 +160,9 @@ class _Registrar:
         """
         student_id = offer.origin.student
         earlier = self._with_student_id(student_id)
-        if offer.incoming.has_id_from_instructor and any(
-            self.owners[submission.id] == student_id for submission in earlier
-        ):
-            return student_id  # rule 1
+        student_exists = any(self.owners[submission.id] == student_id for submission in earlier)
+        if offer.incoming.has_id_from_instructor and student_exists:  # rule 1
+            return student_id
         for submission in reversed(earlier):  # rule 2
             if _same_source(offer, submission):
                 return self.owners[submission.id]
@@ -211,10 +211,9 @@ class _Registrar:
            an offer that is vouched for, since the instructor has just said whose it is.
         """
         for known in self._with_student_id(owner) + self._with_student_id(offer.origin.student):
-            is_owners = self.owners[known.id] == owner
-            # Cases 1 and 2.
-            is_candidate = is_owners or (_same_source(offer, known) and not offer.incoming.has_id_from_instructor)
-            if is_candidate and _same_work(offer, known) and _same_attempt(offer, known):
+            is_owners = self.owners[known.id] == owner  # case 1
+            counts_by_source = _same_source(offer, known) and not offer.incoming.has_id_from_instructor  # case 2
+            if (is_owners or counts_by_source) and _same_work(offer, known) and _same_attempt(offer, known):
                 return known
         return None
 
@@ -229,8 +228,7 @@ class _Registrar:
         if not known.places:  # it is from an early release
             self.class_folders.add(offer.incoming.place.parent)
             origin = replace(known.origin, attempt=offer.origin.attempt, feedback_name=offer.origin.feedback_name)
-            stored_files = offer.files or known.files
-            return replace(known, origin=origin, places=offer.places, work_digests=offer.works, files=stored_files)
+            return replace(known, origin=origin, places=offer.places, work_digests=offer.works, files=offer.files)
         saved_at = offer.origin.changed
         if saved_at and offer.origin.student == known.origin.student:
             last_saved_at = max(saved_at, known.origin.changed or saved_at)
@@ -266,7 +264,8 @@ def _let_count(folder: ResultsFolder, vouched_ids: list[str]) -> None:
     if one_counts_already:
         return
     version_ids = [version.id for version in student.versions]
-    among = list(dict.fromkeys(version_ids + vouched_ids))  # what it is chosen from. Any that was removed comes back
+    # A choice notes the submissions that it was made among, and that brings back any of them that was removed.
+    among = list(dict.fromkeys(version_ids + vouched_ids))
     folder.decide([VersionChoice(submission=vouched_ids[-1], among=among, via="grade --student")])
 
 

@@ -11,9 +11,13 @@ TRUST = "or pass --unconfined if you trust every notebook"
 FOR_WINDOWS = f"{CONTAINER}, or in WSL 2."
 FOR_OTHER_SYSTEM = f"{CONTAINER}, {TRUST}."
 FOR_NO_LIBSECCOMP = f"Install the system package libseccomp2 (on Red Hat and Fedora, libseccomp), {TRUST}."
+# The sandbox did not start.
 FOR_CRASH = "Put right the error that is printed above. If there is none, the machine may be out of memory."
+# The system refused a step of the confinement.
 FOR_REFUSED_CALL = f"Use a Linux that allows seccomp and, in a container, an image for your own processor, {TRUST}."
+# Student code runs as a separate user, who cannot read Python's libraries.
 FOR_CLOSED_LIBRARIES = "Install Python and its packages where every user may read them."
+# Student code cannot write in its temporary folder.
 FOR_SCRATCH = "Set TMPDIR to a folder on Linux's own disk that every user may enter, such as /tmp."
 
 

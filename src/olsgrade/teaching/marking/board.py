@@ -167,8 +167,8 @@ class BoardBuilder:
         # Identical answers that can be grouped share their `content`. For any other, the submission's id sets it apart.
         set_apart_by = "" if can_be_grouped else score.submission
         mark = None if score.is_stale else score.mark
-        is_unread = not score.answer_digest  # that is the answer's digest, which is empty if it could not be read
-        mistake = result.mistake if result and result.score is not None else None  # only of a graded answer
+        is_unread = not score.answer_digest  # an answer that could not be read has no digest
+        mistake = result.mistake if result and result.score is not None else None  # an ungraded answer shows none
         unsettled_grader_flag = result.flag if result and result.flag in final.flags else None
         changed_lines = answer_changes.changed_lines(self.folder, score)
         # The opinions are all the marks and comments that were ever given on this answer.
@@ -189,6 +189,7 @@ class BoardBuilder:
             flags=[flag_text(flag) for flag in (unsettled_grader_flag, score.flag) if flag],
             options=_mark_options(score),
             other_comments=score.other_comments,
+            # `blackout` returns a function that takes the student's names out of a text.
             changed_lines=[self._renderer.blackout([final.student])(line, NO_PICTURES) for line in changed_lines],
             unmarked_at=max((withdrawal.at for withdrawal in withdrawals), default=None),
         )
@@ -280,7 +281,7 @@ def _flagged_student(final: FinalMark) -> FlaggedStudent:
     """Describe a student who needs attention: their flags, and the ways in which the page can settle those."""
     return FlaggedStudent(
         final.student.counting_version.id,
-        flags=[flag_text(flag, questions=final.scores) for flag in final.flags],
+        flags=[flag_text(flag, questions=final.scores) for flag in final.flags],  # its keys name the questions
         can_stand=bool(final.dismissible_flags),
-        has_old_marks=any(score.flag for score in final.scores.values()),  # a score's flag is on a marker's mark
+        has_old_marks=any(score.flag for score in final.scores.values()),  # only a manual mark gives a score a flag
     )

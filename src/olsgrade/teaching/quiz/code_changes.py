@@ -1,7 +1,7 @@
 """The small changes that a quiz question can make to a student's code, before it asks what the code then returns.
 
-An `Excerpt` is the student's code, in `whole`, with the numbers of the lines that the page leaves out. Its `kept` and
-`printed` are the code without those lines. The page draws a box around the changed part.
+An `Excerpt` is the student's code, in `whole`, with the numbers of the lines that the page leaves out. Its `kept` is
+the code without those lines, and `printed` is that as the page shows it. The page draws a box around the changed part.
 """
 
 import ast
@@ -67,7 +67,8 @@ def _change(excerpt: Excerpt, code: ParsedCode, node: ast.expr | ast.AugAssign, 
     """
 
     def excerpt_with(text: str) -> Excerpt:
-        # `with_change` would put brackets around a bare text. It adds none to what `replacing` gives.
+        """Return the excerpt with exactly this text in the node's place."""
+        # The text goes through `replacing`, since `with_change(node, text)` would put brackets around it.
         return replace(excerpt, whole=code.with_change(node, code.replacing([node], text)))
 
     def syntax_tree_with(text: str) -> str:

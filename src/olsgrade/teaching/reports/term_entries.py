@@ -60,15 +60,15 @@ def entry_for(column: str, class_list: ClassList, finals: dict[str, FinalMark], 
     student = person.student
     assert student  # whoever is not on the roster is here because of work that was handed in
     mark = outgoing_marks.for_final_mark(finals[student.id])
-    is_partner_in_others_work = not person.page_owner.submission  # they are only listed on it, and uploaded nothing
-    if is_partner_in_others_work:
+    own_submission_id = person.page_owner.submission
+    if not own_submission_id:  # they are only listed as a partner on someone else's work
         return TermEntry(person.id, student.name, {PLAIN: person.id}, {column: mark})
 
     marks = {column: EXCUSED_MARK if person.is_exempt else mark}
     ids = student.origin.ids
-    # An id that is on the roster, though this work was not matched there, is someone else's.
-    is_someone_elses_id = class_list.roster.people.with_ids(ids)
-    if PARTICIPANT in ids or student.namesakes or is_someone_elses_id:  # `lee` and `lee~2` are namesakes
+    # This work was not matched to the roster, so anyone there who has one of its ids is someone else.
+    others_with_these_ids = class_list.roster.people.with_ids(ids)
+    if PARTICIPANT in ids or student.namesakes or others_with_these_ids:  # `lee` and `lee~2` are namesakes
         return TermEntry(f"{student.id} ({column})", student.name, ids={}, marks=marks)  # so it is joined to no other
     return TermEntry(student.id, student.name, dict(ids), marks)
 
@@ -144,6 +144,6 @@ def _precedence(mark: OutgoingMark) -> Precedence:
     """Return the rank of a mark. Homework that was handed in, or a quiz that was marked, ranks as work."""
     if mark.is_exempt:
         return Precedence.EXCUSE
-    if mark.final or mark.is_earned:
+    if mark.final or mark.is_earned:  # homework has a `final`, and a quiz's mark `is_earned`
         return Precedence.WORK
     return Precedence.NO_MARK if mark.points is None else Precedence.ZERO_FOR_NOTHING

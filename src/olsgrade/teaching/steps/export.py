@@ -44,13 +44,13 @@ def export(session: ResultsSession, path: Path | None, choices: ExportOptions) -
     """Fill in the grade sheet at `path`, pack the feedback, and return what to tell the instructor.
 
     The stored sheets of the class's other sections are filled in too. Without a path, only stored sheets are used.
-    The feedback is packed by itself if there is no sheet, or if the newest one lacks the ids to match anonymous work.
+    Only the feedback is exported if there is no sheet, or if the newest one lacks the ids to match anonymous work.
     """
     with session.changing() as folder:
         about_sheets = []
         if path:
             new_sheet = grade_sheet(folder, path)
-            if _lacks_anonymous_ids(folder, new_sheet):
+            if _cannot_match_anonymous_work(folder, new_sheet):
                 return [Message("export.anonymous"), *export_files.write_feedback_alone(session, folder)]
             about_sheets = _take_in(folder, new_sheet, choices)
 
@@ -62,12 +62,13 @@ def export(session: ResultsSession, path: Path | None, choices: ExportOptions) -
                 sheets[sheet] = _apply_choices(folder, sheet, stored, choices)
                 about_sheets.append(message("export.reused", name=stored.via, time=local_time(stored.saved)))
         newest_sheet = next(iter(sheets))
-        if _lacks_anonymous_ids(folder, newest_sheet):  # as above, but for a sheet that was stored earlier
+        if _cannot_match_anonymous_work(folder, newest_sheet):  # as above, but for a sheet that was stored earlier
             return [Message("export.anonymous"), *export_files.write_feedback_alone(session, folder)]
 
         fillers = [SheetFiller(sheet, stored, _marks_to_send(folder)) for sheet, stored in sheets.items()]
         about_rows = [line for filler in fillers for line in filler.report()]
-        folder.decide(filler.decision() for filler in fillers)
+        folder.decide(filler.decision() for filler in fillers)  # logs what is sent
+        # `publish` writes grades.csv and the students' pages, and returns its warnings.
         return [*about_rows, *about_sheets, *session.publish(), *export_files.write_with_sheets(folder, fillers)]
 
 
@@ -79,7 +80,7 @@ def grade_sheet(folder: ResultsFolder, path: Path) -> GradeSheet:
     return sheet
 
 
-def _lacks_anonymous_ids(folder: ResultsFolder, sheet: GradeSheet) -> bool:
+def _cannot_match_anonymous_work(folder: ResultsFolder, sheet: GradeSheet) -> bool:
     """Tell whether all the work is known by participant numbers, while the sheet has no such numbers to match."""
     students = folder.class_list.students
     all_have_numbers = all(PARTICIPANT in student.origin.ids for student in students)
@@ -96,6 +97,7 @@ def _marks_to_send(folder: ResultsFolder) -> MarksToSend:
         if folder.is_resit and not enrolment.has_handed_in:
             return None
         mark = outgoing_marks.for_enrolment(enrolment, finals)
+        # The last field is a function, so that the feedback's text is made only if the sheet takes it.
         return RowMark(enrolment.roster_row.label, mark, functools.partial(lms_feedback.in_brief, folder, mark.final))
 
     return MarksToSend(
@@ -190,7 +192,8 @@ def _add_to_roster(folder: ResultsFolder, sheet: GradeSheet, choices: ExportOpti
         raise UserError(f"{export_files.ARCHIVE} is the name of the feedback. Rename the sheet.")
     if not folder.class_list.students:
         raise UserError(f"Nothing has been graded in {folder.path}. Until then, give the sheet as the roster.")
-    # The column for the grades: as typed, or else found by the name.
+    # This is the column that the instructor chose, or else the one that is named after the assignment.
     column = sheet.named(folder.standard_name, choices.column)
     sheet.maximum(column, choices.maximum)  # raises an error if the column has no usable maximum
+    # With `must_overlap`, a sheet is refused if none of its students has work in this folder.
     return roster.add_rows(folder, sheet, sheet.rows(column), choices.is_trusted, must_overlap=True)

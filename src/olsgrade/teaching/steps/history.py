@@ -2,7 +2,7 @@
 
 A step is all that the instructor did in one go. Nothing is ever deleted: an `Undo` is added to the log, and its
 `undone_id` is the id of what it takes back. `folder.log` has every decision, and `folder.decisions` only those in
-force.
+force. `LISTED` is the most steps that a command describes.
 
 The `Undo`s of one command have ids like `BATCH/STEP`, and `change_of` gives the `BATCH`. So a redo is a single `Undo`
 of that batch.
@@ -65,16 +65,15 @@ def last_undo(folder: ResultsFolder) -> list[Undo]:
     After undo A, undo B and a redo, which takes back B, the result is the batch A.
     """
     step_ids = {step.id for step in step_history.steps_in(folder)}
-    in_force: list[Undo] = []  # newest first
+    not_redone: list[Undo] = []  # newest first
     for decision in reversed(folder.log):
-        # An `Undo` from the marking screen is part of a new `step`. Those of this module are part of none.
+        # The `Undo`s of this module have no `step`. One that has is from the marking screen, and counts as a new step.
         if not isinstance(decision, Undo) or decision.step:
             break
         undoes_a_step = decision.undone_id in step_ids  # and not a batch, as a redo does
         if undoes_a_step and folder.is_in_force(decision.id):  # it no longer is once the step was redone
-            in_force.append(decision)
-    newest_batch = change_of(in_force[0]) if in_force else None
-    return [undo for undo in in_force if change_of(undo) == newest_batch]
+            not_redone.append(decision)
+    return [undo for undo in not_redone if change_of(undo) == change_of(not_redone[0])]  # the newest batch
 
 
 def _describe(folder: ResultsFolder, steps: list[Step], is_undo: bool) -> list[Message]:

@@ -53,7 +53,8 @@ def count_answered(folder: ResultsFolder, copy_name: str) -> int:
     """Return how many exercises have an answer in the folder's stored copy of a notebook. 0 if it cannot be read."""
     try:
         notebook = cells.read(folder.read_copy(copy_name))
-        # Each exercise has a list of answers, since a notebook may repeat one. The student's other files play no part.
+        # `copies` lists each exercise's answers, since a notebook may repeat a cell. `handed_in` is for the files that
+        # came with the notebook, which are left out here.
         answers_by_exercise = Answers(folder.lesson, notebook, handed_in={}).copies
         return sum(1 for answers in answers_by_exercise.values() if answers)
     except (cells.UnreadableError, DamagedError):
@@ -67,7 +68,7 @@ def _template_functions() -> dict[str, object]:
         "controls_for": controls_for,
         "count_answered": count_answered,
         "changed_answer": functools.partial(answer_changes.changed_lines, context=CONTEXT_LINES),
-        "fall_of": summary.fall_of,
+        "fall_of": summary.fall_of,  # says by how much a regrade would lower a mark
     }
 
 
@@ -75,14 +76,15 @@ def _template_functions() -> dict[str, object]:
 def attention() -> str:
     """Show all that needs the instructor: flagged work, marks that a regrade would lower, and absent students."""
     with current_session().reading() as folder:
-        worth_a_look = summary.marks_to_reconsider(folder)
-        remarks = [*worth_a_look, *summary.about_the_roster(folder), *summary.about_leaks(folder)]
+        about_marks = summary.marks_to_reconsider(folder)
+        remarks = [*about_marks, *summary.about_the_roster(folder), *summary.about_leaks(folder)]
         return render_screen(
             "attention.html",
             folder=folder,
             class_list=folder.class_list,
-            would_fall=summary.would_fall(folder),
-            remarks=[remark for remark in remarks if remark.key != "closing.would-fall"],  # it repeats `would_fall`
+            would_fall=summary.would_fall(folder),  # the handed-back marks that a regrade would lower
+            # One remark lists the same marks as `would_fall`, so it is dropped.
+            remarks=[remark for remark in remarks if remark.key != "closing.would-fall"],
         )
 
 
@@ -148,6 +150,7 @@ def correct() -> Response:
     last submission afterwards, since the id may have changed.
     """
     student_id = request.form["student"]
+    # The correction opens a `changing` block of its own. Inside this one, that works on this very `folder`.
     with current_session().changing() as folder:
         student_before = folder.class_list.student(student_id, removed_too=True)
         messages = _apply_correction(student_id, request.form["do"], forms.whole_number("version"))
@@ -165,7 +168,7 @@ def _apply_correction(student_id: str, action: str, version: int | None) -> list
     """
     session = current_session()
     match action:
-        case "stand" | "drop":  # both let the flagged marks stand. "drop" first drops the manual ones that are in doubt
+        case "stand" | "drop":  # both settle the flags, and "drop" also withdraws the manual marks in doubt
             return mark.resolve(session, student_id, drop_old_marks=action == "drop")
         case "zero":  # for a file that cannot be graded
             return mark.zero(session, student_id)
@@ -188,7 +191,7 @@ def take_roster() -> Response:
     """Take in the uploaded grade sheet or list as the roster, beside the earlier ones or in their place."""
     with forms.temporary_files() as paths:
         sheet = roster.GivenSheet(
-            paths[0],
+            paths[0],  # a form without a file has been refused already
             column=forms.text("column") or None,
             is_trusted=forms.is_ticked("trust"),
             replaces=forms.is_ticked("replace"),

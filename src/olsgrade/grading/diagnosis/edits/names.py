@@ -2,7 +2,8 @@
 
 None of them adds any arithmetic. Each function that yields a `Change` is one kind of edit that is tried on a wrong
 answer. A `Change` is the node at fault, and then either the text to put in its place, or changes to make elsewhere in
-the source. `code.called` holds the expressions that are called, and `NP` stands for `np` in the text of an edit.
+the source. `code.called` holds the expressions that are called. An edit writes NumPy as `NP`, which is the text
+`__import__('numpy')`, since the student's code may have no `np`.
 """
 
 import ast
@@ -59,9 +60,9 @@ def replace_unknown_name(code: EditableCode) -> Iterator[Change]:
             meanings = [name.title(), f"{NP}.{name}", f"{NP}.linalg.{in_linalg}"]  # `title` turns `true` into `True`
             first_use = uses[0]  # it decides what the name may mean, and the feedback points at it
             if first_use not in code.called:
-                # It may be a module, or any of the variables. With `cutoff=0` and an `n` that is large enough and never
-                # 0, difflib drops none of them, and only sorts them by likeness.
+                # It may be a module whose import is missing.
                 meanings += [f"__import__('{name}')", NP, f"{NP}.linalg"]
+                # Or it may be any variable. This keeps them all, with the most alike first. difflib refuses `n=0`.
                 meanings += difflib.get_close_matches(name, code.variables, n=len(code.variables) + 1, cutoff=0)
             elif code.operation_count > 1:
                 # It is called, so it may be a misspelt built-in function. That is not tried if the call is the code's
@@ -86,6 +87,7 @@ def correct_spelling(code: EditableCode) -> Iterator[Change]:
         if node.attr in valid_names:
             continue
         uses = [attribute for attribute in attributes if code.text(attribute) == code.text(node)]
+        # difflib finds no likeness between `t` and `T`, so the upper case is tried separately.
         spellings = [node.attr.upper(), *difflib.get_close_matches(node.attr, valid_names, cutoff=MIN_SIMILARITY)]
         meanings = [f"{code.bracketed(node.value)}.{spelling}" for spelling in spellings]
         meanings += [f"{NP}.{node.attr}", f"{NP}.linalg.{node.attr}"]
@@ -120,7 +122,7 @@ def add_self(code: EditableCode) -> Iterator[Change]:
         for node in code.nodes_inside(method):
             if isinstance(node, ast.Name) and node.id in lacking_self and node.id not in parameters:
                 splices += code.replacing([node], f"self.{node.id}")
-    first_use = min(lacking_self.values(), key=code.span)
+    first_use = min(lacking_self.values(), key=code.span)  # the earliest in the source
     yield first_use, splices
 
 
@@ -159,7 +161,7 @@ def correct_call_brackets(code: EditableCode) -> Iterator[Change]:
     """Add or drop the brackets of a call, swap round and square ones, or make one list of several arguments.
 
     For example, `x.sum` becomes `x.sum()`, `X.T()` becomes `X.T`, `len[x]` becomes `len(x)`, `x(0)` becomes `x[0]`, and
-    `np.array(a, b)` becomes `np.array([a, b])`.
+    `np.array(a, b)` becomes `np.array([a, b])`. No `()` is added to NumPy's own names, such as `np.pi` or `np.linalg`.
     """
     for node in filter(is_read, code.nodes):
         match node:
