@@ -24,16 +24,16 @@ def release(
     from olsgrade.authoring.handout import generating, packing  # slow to import
     from olsgrade.authoring.translation import translating  # slow to import
 
-    # A user who works outside any course's folder gets the course that came with olsgrade,
+    # `outside_folder` is set if the user works outside any course. They then get the course that came with olsgrade,
     # which is up to date, and not ours to write in.
     may_write = not course.outside_folder
     if may_write:
-        yield from generating.release(course, names)
+        yield from generating.release(course, names)  # writes the untranslated hand-outs and the guide
     chosen = list(map(course.assignment, names))
     # Asking for English, which is the default, or for a lesson's own language, gives that lesson as it was written.
     to_translate = [assignment for assignment in chosen if language not in (ENGLISH, assignment.handout.language)]
     for assignment in to_translate:
-        translating.require_translation(assignment, language)
+        translating.require_translation(assignment, language)  # raises `UserError` if there is none
     if may_write:
         for assignment in chosen:
             yield from translating.missing_words(assignment)  # a warning if our messages lack the lesson's language
@@ -66,7 +66,7 @@ def _release_translations(course: Course, names: list[str], requested: str) -> I
     if requested != ENGLISH:
         course.start_teaching(requested)
     for language in course.taught:
-        faults = translating.release(course, language, names)
+        faults = translating.release(course, language, names)  # writes the hand-outs only if there is no fault
         if faults and language == requested:
             raise UserError("\n".join(faults))
         yield from faults

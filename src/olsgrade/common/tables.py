@@ -66,9 +66,9 @@ def read(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
     Each separator is tried until `is_header` accepts one of the first `TITLE_ROWS` rows that are not empty. Return None
     if it never does.
     """
-    whole_text, encoding = text_in(path)
-    text = whole_text.removeprefix("\ufeff")
-    byte_order_mark = "\ufeff" if whole_text.startswith("\ufeff") else ""
+    text, encoding = text_in(path)
+    byte_order_mark = "\ufeff" if text.startswith("\ufeff") else ""
+    text = text.removeprefix(byte_order_mark)
     newline = "\r\n" if "\r\n" in text else "\n"
     for separator in SEPARATORS:
         # A wrong separator can make good quoting look broken, so the reading is strict only once the header is found.
@@ -99,8 +99,8 @@ def text_in(path: Path) -> tuple[str, str]:
 def read_rows(path: Path, table: Table, read_row: Callable[[list[str]], object]) -> None:
     """Pass each row of the table to `read_row`, skipping any row that repeats the header.
 
-    `read_row` refuses a row by raising `UserError`. The other rows are still read, and then one error lists all that
-    were refused.
+    `read_row` refuses a row by raising `UserError`. The other rows are still read, and then one error lists those that
+    were refused, up to `LISTED` of them.
     """
     problems = []
     for number, row in zip(table.numbers, table.rows, strict=True):

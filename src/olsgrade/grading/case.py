@@ -136,7 +136,8 @@ class Case(msgspec.Struct, frozen=True, eq=False):
         candidates = []
         for value in self.args.values():
             if isinstance(value, wire.Items):
-                # A list argument is kept item by item. Packed anew by `pack`, a list of numbers is one `wire.Array`.
+                # A list argument is stored item by item, so that it stays a list. `wire.pack` does not keep that type,
+                # and turns a list of numbers into one `wire.Array`.
                 candidates.append(wire.pack(wire.unpack(value)))
             elif isinstance(value, wire.DataTable):
                 candidates += map(wire.pack, value.columns)
@@ -146,7 +147,10 @@ class Case(msgspec.Struct, frozen=True, eq=False):
 
 
 class DerivedCase(Case, frozen=True, eq=False, kw_only=True):
-    """The arguments of a call that a check worked out from `origin`. Feedback must show the call as it was made."""
+    """The arguments of a call that a check worked out from the case `origin`, as in `student.gram(2 * case.X)`.
+
+    Feedback shows these arguments, and not those of `origin`, since it must show the call as it was made.
+    """
 
     origin: Case
 
@@ -170,7 +174,7 @@ class SuiteCases(msgspec.Struct, frozen=True):
     version: str  # of the exercise's test file and catalogue entry
     cases: list[Case]
     checks: dict[str, list[int]]  # the positions in `cases` of those that each check uses, by the check's name
-    redrawn: list[Words]  # the reason for each case that was thrown away because a sound method failed it
+    redrawn: list[Words]  # the reason for each case that was thrown away because a right answer failed it
 
 
 class CaseSet(Stored, frozen=True, kw_only=True):

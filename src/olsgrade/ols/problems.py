@@ -23,10 +23,9 @@ from olsgrade.ols.exact import Floats
 from olsgrade.ols.matrices import MatrixAndRank
 
 MAX_TRIES = 1000  # to draw a matrix whose rank is beyond doubt
-COLUMN_MAJOR_SHARE = 0.25  # of the matrices lie in memory column by column, as a transposed array does
-# The rank is beyond doubt if the singular values lie beyond these shares of the largest.
-CLEARLY_NONZERO = 1e-12  # the last of X that counts for the rank
-CLEARLY_ZERO = 2e-16  # those of XᵀX that do not count
+COLUMN_MAJOR_SHARE = 0.25  # this share of the matrices lies in memory column by column, as a transposed array does
+CLEARLY_NONZERO = 1e-12  # a singular value of X is clearly nonzero if it is above this share of the largest
+CLEARLY_ZERO = 2e-16  # a singular value of XᵀX is clearly zero if it is below this share of the largest
 
 
 class Shape(NamedTuple):
@@ -90,7 +89,7 @@ Target = Callable[[Generator, Floats], Floats]
 def noisy(rng: Generator, X: Floats) -> Floats:
     """Return a y that the columns fit roughly: an exact fit, plus noise of about the same size."""
     signal = exact_fit(rng, X)
-    noise_scale = _root_mean_square(signal) or 1
+    noise_scale = _root_mean_square(signal) or 1  # the signal is zero if X is
     return signal + rng.normal(0.3, 0.6, len(X)) * noise_scale
 
 
@@ -223,7 +222,8 @@ def corners(
         rows = columns + spare_rows
         return Shape((rows, rows), (columns, columns))
 
-    extremes = [  # a kind, a shape and a target
+    # Each corner is a kind, a shape and a target. A kind's two numbers are the range of its condition number.
+    extremes = [
         (matrices.orthogonal, smallest_shape(1), noisy),
         (matrices.one_small(0.8 * worst, worst), smallest_shape(2), noisy),
         (matrices.with_faint_rows(matrices.unequal_units(worst / 5, worst / 4)), LARGEST, nearly_exact),
@@ -260,11 +260,12 @@ def matrix(rng: Generator, kind: matrices.Kind, shape: Shape, scale: float = 1) 
     for _ in range(MAX_TRIES):
         m = _whole_number_in(rng, shape.rows)
         n = _whole_number_in(rng, shape.columns)
-        if shape.extra_rows:  # a pair, so (0, 0) counts too. The m above is drawn even so: later draws depend on that
+        # Even an m that is replaced here must be drawn, since skipping a draw would change all later random numbers.
+        if shape.extra_rows is not None:
             m = n + _whole_number_in(rng, shape.extra_rows)
         X, rank = kind(rng, m, n)
         X = np.array(X * scale, dtype=float, order="F" if rng.random() < COLUMN_MAJOR_SHARE else "C")
-        if rank == 0 or _clearly_has_rank(X, rank):
+        if rank == 0 or _clearly_has_rank(X, rank):  # a matrix of zeros leaves no doubt
             return X, rank
     raise ValueError(f"{kind.__name__} cannot give its rank at {shape}")
 
@@ -310,11 +311,11 @@ def _problem(
     rng: Generator, kind: matrices.Kind, shape: Shape, scale: tuple[float, float], target: Target | None, **more: Any
 ) -> Case:
     """Return one random case of a regime: X, then y if there is a target, and then the arguments in `more`."""
-    X, rank = matrix(rng, kind, shape, scale[0])  # `scale` has a factor for X, and one for y
+    X_scale, y_scale = scale
+    X, rank = matrix(rng, kind, shape, X_scale)
     args: dict[str, Any] = {"X": X}
     y = None
     if target:
-        X_scale, y_scale = scale
         y = args["y"] = target(rng, X / X_scale) * y_scale  # X's factor is undone, so that y has only its own
     for name, value in more.items():
         args[name] = value(rng, X, y) if callable(value) else value

@@ -22,7 +22,7 @@ def current_course() -> Course:
 
 
 def session_at(results: Path) -> ResultsSession:
-    """Return a session through which a step can read or change this results folder."""
+    """Return a session, which is the handle through which a command reads or changes this results folder."""
     return ResultsSession(current_course(), results)
 
 
@@ -45,6 +45,6 @@ def progress_bar() -> Iterator[Progress]:
         def show(done: int, total: int) -> None:
             """Move the bar to `done` students of `total`."""
             bar.total = total
-            bar.update(done - bar.n)  # it takes a step, and `bar.n` is where the bar stands
+            bar.update(done - bar.n)  # `update` takes the increase, and `bar.n` is the count so far
 
         yield show

@@ -54,7 +54,8 @@ class TokenGate:
         if self._is_token(offered) or offered in self._tickets:
             self._tickets.discard(offered)
             return redirect(f"/{self.token}/{quote(self._first_screen)}", HTTPStatus.SEE_OTHER)
-        start_of_path = shift_path_info(environ) or ""  # takes "abc" out of the request's path "/abc/term"
+        # This changes the request's path from "/abc/term" to "/term", and returns "abc". An empty path gives None.
+        start_of_path = shift_path_info(environ) or ""
         if self._is_token(start_of_path):
             return self._application
         return Response(

@@ -29,13 +29,13 @@ LINK = re.compile(r"\[.*\]\(([^/]+)/[^/]+\.ipynb\)")  # [text](ASSIGNMENT/NOTEBO
 def exercise_table(lesson: Lesson) -> dict[int, str]:
     """Return the text of each Markdown cell down to the first answer, with any table of points in it updated.
 
-    The texts are by the cell's number, which counts from 1.
+    The texts are by the cell's number, which counts from 1. A lesson without questions gives none.
     """
-    answer_cells = (lesson.by_tag[question] for question in lesson.points)
-    first_answer = min((cell.number for cell in answer_cells), default=0)
+    answer_cells = (lesson.by_tag[name] for name in lesson.questions)  # a question's name is the tag of its cell
+    first_answer_number = min((cell.number for cell in answer_cells), default=0)
     return {
         cell.number: _with_tables_edited(cell.source, lambda rows, _: _exercise_rows(lesson, rows))
-        for cell in lesson.cells[:first_answer]
+        for cell in lesson.cells[:first_answer_number]
         if cell.kind == "markdown"
     }
 
@@ -110,7 +110,7 @@ def _exercise_rows(lesson: Lesson, rows: list[Row]) -> list[Row]:
     # A table that has no exercise yet is numbered if it is wide enough.
     is_numbered = width >= MIN_NUMBERED_WIDTH and all(row[0].isdecimal() for row in by_exercise.values())
     number_cells = [""] if is_numbered else []  # in a numbered table, a new row starts with a cell for its number
-    old_points = "".join(row[-1] for row in rows)  # the last column, which shows if the author writes a decimal comma
+    old_points = "".join(row[-1] for row in rows)  # new points get a decimal comma if this text has one
 
     def with_points(row: Row, points: float) -> Row:
         """Return the row with these points in its last cell."""
@@ -139,6 +139,7 @@ def _assignment_rows(rows: list[Row], width: int, lessons: Mapping[str, Lesson],
     if not by_assignment:
         return rows
     for name, lesson in lessons.items():
+        # Only an nbgrader assignment lists its notebooks. Any other has one, which is named after the assignment.
         first_notebook = lesson.notebook_names[0] if lesson.notebook_names else name
         link = f"[{name}]({name}/{quote(first_notebook)}.ipynb)"
         row = by_assignment.get(name) or _new_row(width, link, _first_heading(lesson))
@@ -159,7 +160,7 @@ def _new_row(width: int, *texts: str) -> Row:
 
 def _summary(lesson: Lesson, name: str) -> str:
     """Return the first sentence of the docstring of the exercise's function or class, or "" if it has none."""
-    for statement in lesson.blank_answers[name].statements:  # those of its answer cell
+    for statement in lesson.blank_answers[name].statements:  # the code of its answer cell, before it is filled in
         defines_the_name = name in statement.binds
         if defines_the_name and isinstance(statement.node, ast.FunctionDef | ast.ClassDef):
             docstring = ast.get_docstring(statement.node) or ""

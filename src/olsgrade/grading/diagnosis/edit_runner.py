@@ -36,7 +36,7 @@ class EditRunner:
     def __init__(self, attempt: Attempt) -> None:
         self.is_hurried = True
         self._remote = attempt.remote_function
-        self._cases = attempt.suite_run.cases
+        self._checks_with_cases = attempt.suite_run.cases
         self._last_edited: Statement | None = None
 
     def replies(self, versions: list[EditedCode], probes: list[Verdict]) -> list[list[wire.Reply]]:
@@ -46,8 +46,8 @@ class EditRunner:
         load, hangs or crashes.
         """
         calls = [replace(probe.call, hurried=self.is_hurried) for probe in probes]
-        # `afresh` is set for an answer that keeps state, which the calls of one batch would share. Each version is then
-        # part of the code that is loaded for each call, so there is nothing to run first.
+        # An answer that keeps state between calls has its code loaded `afresh` for each call, so it gets no batches.
+        # The edit goes into the code that is loaded, and no `wire.Run` is needed to put it in place.
         if self._remote.setup.afresh:
             return [_run_one_by_one(self._loaded_with(version), runs=[], calls=calls) for version in versions]
 
@@ -74,10 +74,10 @@ class EditRunner:
         The code is loaded from the start and has the whole time limit, as in grading. So if we tell the student that
         this edit makes their answer right, that is true.
         """
-        # This makes calls in batches, and makes each distinct call only once.
-        call = remembering(remote_function.batched_caller(self._loaded_with(version), self._cases))
-        for check, case in self._cases:
-            yield check.run(call, case)[-1]  # a check stops at its first fault, so its last verdict decides
+        # For speed, the first call on each case is made in advance, in batches, and each reply is remembered.
+        caller = remembering(remote_function.batched_caller(self._loaded_with(version), self._checks_with_cases))
+        for check, case in self._checks_with_cases:
+            yield check.run(caller, case)[-1]  # a check stops at its first fault, so its last verdict decides
 
     def _loaded_with(self, version: EditedCode) -> RemoteFunction:
         """Return the student's function, set up to load all their code anew with the edited statement in its place."""

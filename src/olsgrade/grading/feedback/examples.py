@@ -25,6 +25,7 @@ class Examples:
     """The cases that may be shown for one exercise. They are drawn when they are first needed, and then kept."""
 
     def __init__(self, suite: Suite, hidden: SuiteCases, seed: str = SEED) -> None:
+        """`hidden` has the cases that set the marks. They are needed only to keep them out of the examples."""
         self._suite = suite
         self._seed = seed
         self._hidden_arguments = {tuple(case.args.values()) for case in hidden.cases}
@@ -70,7 +71,10 @@ class Examples:
         return None
 
     def _is_fair(self, check: Check, case: Case) -> bool:
-        """Tell whether every sound method in the exercise's catalogue passes this check on this case."""
+        """Tell whether a case is fit to judge an answer by this check.
+
+        Each of the author's right answers, or *sound methods*, must pass, with a tolerance that is not too wide.
+        """
         return not sampling.objection([check], sampling.sound_callers(self._suite), case)
 
     @functools.cached_property
@@ -83,16 +87,16 @@ class Examples:
         """Draw up to `count` cases from the author's strategy for small ones, and return those that may be shown.
 
         If the author gave no such strategy, the checks' own inputs are used, and there may be more than `count`. Each
-        kind of input, or *regime*, then gives `count // 3` cases. `@given(case=tall | wide)` has two regimes, and at
-        most `FEW` of each check's regimes are used.
+        kind of input, or *regime*, then gives up to `count // 3` cases. `@given(case=tall | wide)` has two regimes, and
+        at most `FEW` of each check's regimes are used.
         """
         drawn: list[Case] = []
-        if self._suite.exercise.small is not None:
+        if self._suite.exercise.small is not None:  # `explore` passes each case that it draws to `drawn.append`
             sampling.explore(self._suite.exercise.small, drawn.append, self._seed, count)
         else:
             for check in self._suite.checks:
-                for kind_of_input in check.inputs.regimes()[:FEW]:
-                    sampling.explore(kind_of_input.map(check.case_of), drawn.append, self._seed, count // 3)
+                for regime in check.inputs.regimes()[:FEW]:
+                    sampling.explore(regime.map(check.case_of), drawn.append, self._seed, count // 3)
         return self._fit_to_show(drawn)
 
     def _fit_to_show(self, cases: list[Case]) -> list[Case]:

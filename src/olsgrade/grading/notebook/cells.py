@@ -35,7 +35,7 @@ class UnreadableError(Exception):
 class Cell:
     """One cell of a notebook."""
 
-    number: int  # from 1, as a reader counts. Among a student's cells, the lesson's own get negative numbers
+    number: int  # counted from 1. It is negated for a cell of the lesson that runs along with a student's cells
     kind: str  # such as "code" or "markdown"
     source: str
     tag: str  # nbgrader's grade_id, or else the cell's id
@@ -79,7 +79,10 @@ def parse(data: bytes) -> dict[str, Any]:
 
 
 def cells_of(notebook: dict[str, Any]) -> list[Cell]:
-    """Return the cells in a notebook's JSON. Raise `UnreadableError` if it has no list of cells, or too large a one."""
+    """Return the cells in a notebook's JSON. Raise `UnreadableError` if it has no list of cells, or too large a one.
+
+    Any code of olsgrade's own self-checks is left out of the sources, since nothing that is graded needs it.
+    """
     raw_cells = notebook.get("cells")
     worksheets = notebook.get("worksheets")
     if worksheets and isinstance(worksheets, list):  # version 3 of the notebook format keeps its cells there
@@ -92,12 +95,12 @@ def cells_of(notebook: dict[str, Any]) -> list[Cell]:
     cells = [  # in version 3, the source of a code cell is its "input"
         Cell(
             number,
-            kind=text_of(part_of(raw, "cell_type")) or "code",
+            kind=text_of(part_of(raw, "cell_type")) or "code",  # a damaged cell may have no type
             source=without_self_checks(text_of(part_of(raw, "source") or part_of(raw, "input"))),
             tag=text_of(part_of(raw, "metadata", "nbgrader", "grade_id") or part_of(raw, "id")),
             pictures=tuple(_attached_pictures(part_of(raw, "attachments"))),
             outputs=part_of(raw, "outputs"),
-            notebook_name=text_of(part_of(raw, "metadata", "olsgrade", "part")),
+            notebook_name=text_of(part_of(raw, "metadata", "olsgrade", "part")),  # written by `joining.py`
         )
         for number, raw in enumerate(raw_cells, 1)
     ]

@@ -36,15 +36,16 @@ SLIPS = (
     Slip("hint.lstsq", rf"\blstsq\({ARGUMENTS}\)", r"\g<0>[0]"),  # the call gets `[0]` after it
     Slip("hint.entrywise", r"(?<!\*)\*(?!\*)", "@"),  # a `*` that is no part of `**`
     Slip("hint.power", r"\^", "**"),
+    # The last two undo a column of shape (m, 1) where a vector is needed.
     Slip("hint.grew", r"(?<=\S), ?1\)\)", "))"),  # `np.ones((m, 1))` becomes `np.ones((m))`
     Slip("hint.grew", r"\.reshape\(-1, ?1\)|\[:, ?(None|np\.newaxis)\]", ""),  # `.reshape(-1, 1)` or `[:, None]`
 )
 
 
 def proven_slip(failure: Failure, exercise: str, check_again: Callable[[], Failure | None]) -> Rows:
-    """Return the student's line and a hint, by their labels, for a slip that explains the failure. Otherwise {}.
+    """Return two rows for the failure's report if a slip explains it: the student's line, and a hint. Otherwise {}.
 
-    Each possible slip is undone in turn, and `check_again` then runs the self-check. It returns None for a pass.
+    Each possible slip is undone in turn, and `check_again` then runs the self-check. That returns None for a pass.
     """
     sources = _sources_involved(exercise, failure)
     for slip in (*SLIPS, *_forgotten_self_slips("".join(sources.values()))):
@@ -72,8 +73,11 @@ def _forgotten_self_slips(source: str) -> list[Slip]:
 
 
 def _sources_involved(exercise: str, failure: Failure) -> dict[FunctionType, str]:
-    """Return the source of the answer, or of each of its methods, and of each helper that the failing call ran."""
-    answer = NOTEBOOK.variables[exercise]
+    """Return the source of the answer, or of each of its methods, and of each helper that the failing call ran.
+
+    Only functions that are written in the notebook count, and another exercise's function is no helper.
+    """
+    answer = NOTEBOOK.variables[exercise]  # `variables` has the notebook's globals
     functions = list(vars(answer).values()) if isinstance(answer, type) else [answer]
     helper_names = [name for name in sorted(failure.called) if name not in NOTEBOOK.exercises]
     functions += map(NOTEBOOK.variables.get, helper_names)

@@ -25,6 +25,8 @@ NO_EXTRA_CREDIT = None
 def resolve(final: FinalMark, scheme: MarkingScheme, drop_old_marks: bool, via: str = "resolve") -> list[AnyDecision]:
     """Return the decisions that let a student's marks stand, and so settle all their dismissible flags.
 
+    A flag is a reason why a person must look before a mark is final, such as an answer that changed after marking.
+
     Each flagged mark is given again on the present answer, along with any comment on the earlier answer. With
     `drop_old_marks`, it is withdrawn instead. A chosen version stays chosen, although a later one has come in. A
     question that has no points at all still needs them afterwards.
@@ -43,8 +45,8 @@ def resolve(final: FinalMark, scheme: MarkingScheme, drop_old_marks: bool, via: 
             decisions += entering.comment(score, score.earlier_comment, _instructor(via))
     if student.has_version_since_choice:  # choosing the same version again settles the flag for the later one
         decisions.append(_choice(student, student.counting_version))
-    if final.dismissible_flags:
-        flags = [flag.identity for flag in final.dismissible_flags]
+    flags = [flag.identity for flag in final.dismissible_flags]
+    if flags:
         decisions.append(Resolution(submission=student.counting_version.id, flags=flags, via=via))
     return decisions
 
@@ -99,13 +101,16 @@ def merge(class_list: ClassList, who: str, number: int | None, into: str) -> lis
 
 
 def _instructor(via: str) -> MarkSource:
-    """Return the source for one decision by the instructor, who sees every mark and so can overrule any."""
-    return MarkSource(via, saw=lambda _: True)
+    """Return the source for one decision by the instructor, who sees every mark and so can overrule any.
+
+    A source holds the id that its decision gets, so each decision needs a new one.
+    """
+    return MarkSource(via, saw=lambda _earlier_decision: True)
 
 
 def _choice(student: Student, chosen: Submission) -> VersionChoice:
     """Return the decision that this version counts. If all the student's versions were removed, all come back."""
-    versions = student.versions or student.versions_with_removed
+    versions = student.versions or student.versions_with_removed  # the first is empty if all were removed
     among = {version.id for version in (chosen, *versions)}  # a removed version comes back by being listed here
     return VersionChoice(submission=chosen.id, among=sorted(among), via=VIA)
 
@@ -118,7 +123,7 @@ def _move(class_list: ClassList, student: Student, versions: list[Submission], n
     """
     submission_ids = [version.id for version in versions]
     decisions: list[AnyDecision] = [Reassignment(submissions=submission_ids, student=new_id, via=VIA)]
-    all_work_moves = versions == student.versions_with_removed  # which has all their submissions, also the removed ones
+    all_work_moves = versions == student.versions_with_removed
     if student.extension and all_work_moves:
         days = max(student.extension, _extension_of(class_list, new_id))
         decisions.append(Extension(student=student.id, days=0, via=VIA))  # takes it away from the old id
@@ -128,9 +133,9 @@ def _move(class_list: ClassList, student: Student, versions: list[Submission], n
 
 def _extension_of(class_list: ClassList, student_id: str) -> float:
     """Return the days of extension that an id has now, also if nobody has that id yet."""
-    # The extension here is never entered. It only asks whom one for this id would go to.
+    # This extension is never entered. It only serves to ask which student or roster row the id stands for.
     holder = class_list.extended_by(Extension(student=student_id, days=0))
-    # `unclaimed_extensions` has the days of the extensions whose id fits no one student.
+    # There is no holder if the id fits nobody, or several people. An extension for such an id is kept as unclaimed.
     return holder.extension if holder else class_list.unclaimed_extensions.get(student_id, 0)
 
 
@@ -143,7 +148,7 @@ def _student_and_versions(class_list: ClassList, who: str, number: int | None) -
     """Return the student and the versions that the instructor means. Raises UserError if one was given away since."""
     student = class_list.student(who, removed_too=True)
     versions = _versions_meant(class_list, who, number)
-    # Without a number, `versions` is all that is theirs now. With one, it has one item.
+    # Only a version that was asked for by number can be someone else's by now, and it is then the only one in the list.
     if versions[0] not in student.versions_with_removed:
         raise UserError(f"Version {number} of {who} was given to {class_list.owner_ids[versions[0].id]}.")
     return student, versions
@@ -158,7 +163,7 @@ def _versions_meant(class_list: ClassList, who: str, number: int | None) -> list
     if number is None:
         return class_list.student(who, removed_too=True).versions_with_removed
     # `who` is tried as an exact id first, since an id keeps its numbers even if all its work has been given away.
-    numbered = class_list.numbered.get(who) or class_list.student(who, removed_too=True).versions_ever_held
-    if not 1 <= number <= len(numbered):
-        raise UserError(f"{who} has no version {number}. The last is {len(numbered)}.")
-    return [numbered[number - 1]]
+    ever_held = class_list.numbered.get(who) or class_list.student(who, removed_too=True).versions_ever_held
+    if not 1 <= number <= len(ever_held):
+        raise UserError(f"{who} has no version {number}. The last is {len(ever_held)}.")
+    return [ever_held[number - 1]]

@@ -66,9 +66,9 @@ class ResultsFolder:
     """Open one through `opening.py`. It remembers what it has worked out, until a change makes that out of date."""
 
     def __init__(self, path: Path, parts: Path | None = None) -> None:
-        """Read the folder at `path`. For a folder from an earlier release, `parts` is an upgraded copy to read."""
+        """Read the folder at `path`. If an older olsgrade wrote it, `parts` is an upgraded copy to read instead."""
         self.path = path
-        self.storage_path = parts or path  # where the stored files are read and written
+        self.storage_path = parts or path
         self._stamps = self._stamps_now()  # taken before reading, so that a write in between makes `is_current` false
         # The log is read first. The register only grows, so it then has every submission that the log is about, even if
         # another process is writing meanwhile.
@@ -132,7 +132,10 @@ class ResultsFolder:
 
     @functools.cached_property
     def grader_version(self) -> GraderVersion:
-        """The grader version and the lesson that the class is graded with: the last in the log, or the register's."""
+        """Which hidden tests and which hand-out the class is graded with.
+
+        The register has the first such version, and the log has any later ones. The last that is in force counts.
+        """
         for decision in reversed(self.decisions):
             if isinstance(decision, GraderVersion):
                 return decision
@@ -178,7 +181,6 @@ class ResultsFolder:
         moved marks are not logged.
         """
         self._step = new_id()
-        self._standings_before = None
         try:
             yield
             if self._standings_before is not None:  # the block's first write has set it, in `_start_of_step`
@@ -227,7 +229,8 @@ class ResultsFolder:
             self.log += new
             self.decisions += new
             self._ids_in_force.update(decision.id for decision in new)
-            # A new `Step` only marks a start, so it changes nothing. An undone one, above, takes its records with it.
+            # A new `Step` only marks where a step starts, so it makes nothing out of date. The branch above must pass
+            # on a `Step`, since undoing one can take submissions and records out of force.
             self._refresh([decision for decision in new if not isinstance(decision, Step)])
 
     def replace_log(self, whole_log: list[AnyDecision]) -> None:
@@ -269,14 +272,14 @@ class ResultsFolder:
         The folder's first grader version goes in the register. A later one is a decision, so that it can be undone.
         """
         files.save(self.storage_path / CASES, case_set)
-        handed_out = assignment.joined_content(assignment.handout_path)
-        lesson = store_copy(self.storage_path, "lesson.ipynb", handed_out)  # the name of its copy
+        handed_out = assignment.joined_content(assignment.handout_path)  # several notebooks are joined into one
+        handout_copy = store_copy(self.storage_path, "lesson.ipynb", handed_out)
         version = grader_version(assignment, case_set.seed)
         is_first_version = not self.grader_version.version
         if is_first_version:
-            self.save_register(replace(self.register, lesson=lesson, grader_version=version))
-        elif version != self.grader_version.version or lesson != self.grader_version.handout_copy:
-            self.decide([GraderVersion(version=version, handout_copy=lesson)])
+            self.save_register(replace(self.register, lesson=handout_copy, grader_version=version))
+        elif version != self.grader_version.version or handout_copy != self.grader_version.handout_copy:
+            self.decide([GraderVersion(version=version, handout_copy=handout_copy)])
 
     def store_copy(self, file: SubmittedFile) -> StoredFile:
         """Store a copy of a student's file, and return its entry for the register. An unreadable file gets no copy."""
@@ -323,9 +326,8 @@ class ResultsFolder:
             return record
         results = []
         for result in record.findings.results:
-            points_now = self.marking_scheme.with_instructors_share(
-                result
-            ).score  # with any share that the instructor set for its mistake
+            # The instructor may have set the share of the points that an answer with this mistake keeps.
+            points_now = self.marking_scheme.with_instructors_share(result).score
             results.append(self.handed_back.raised_to_handed_back(submission.id, result, points_now))
         return replace(record, findings=replace(record.findings, results=results))
 
@@ -369,9 +371,8 @@ class ResultsFolder:
 
         The list is empty if no step is under way, or if its start is in the log already.
         """
-        if not self._step or self.is_in_force(
-            self._step
-        ):  # the decision that starts a step has the step's id as its own
+        # The decision that starts a step has the step's id as its own.
+        if not self._step or self.is_in_force(self._step):
             return []
         self._standings_before = self.standings
         return [Step(id=self._step, step=self._step)]  # it is itself part of the step that it starts
@@ -414,8 +415,7 @@ class ResultsFolder:
             return
         class_list_is_cached = "class_list" in vars(self)
         only_marking_changed = all(isinstance(decision, AnswerDecision | Resolution) for decision in relevant)
-        can_update_in_place = class_list_is_cached and only_marking_changed
-        if not can_update_in_place:
+        if not (class_list_is_cached and only_marking_changed):
             self._forget_all()
             return
         for decision in relevant:

@@ -33,9 +33,10 @@ def write(folder: ResultsFolder, count: int, by_question: bool) -> list[Message]
     questions = [question for question in all_questions if question.is_by_hand and _unmarked_groups(question)]
     if not questions:
         raise UserError("No written answer awaits marking, so there is nothing to pack.")
+    # Each question's rubric is stored now, so that a later edit of the solution cannot change what a tick means.
     pending = PendingMarks(folder)
     for question in questions:
-        pending.adopt_rubric(question.name)  # store the rubric, so that the markers' ticks keep their meaning
+        pending.adopt_rubric(question.name)
     folder.decide(pending.decisions)
     paths = [folder.path / "marking" / f"packet-{number}.html" for number in range(1, count + 1)]
     messages = []
@@ -72,7 +73,7 @@ def _portions(questions: list[BoardQuestion], count: int, by_question: bool) -> 
     groups_dealt = 0
     for number, question in enumerate(questions):
         first_marker = number % count
-        # The step reaches past the last marker, and so leaves one receiver, unless markers outnumber the questions.
+        # This slice has only `first_marker`'s portion, unless there are more markers than questions.
         receivers = portions[first_marker :: len(questions)] if by_question else portions
         groups = _unmarked_groups(question)
         start = 0
@@ -99,7 +100,10 @@ def _even_sizes(groups: int, markers: int, dealt_before: int) -> list[int]:
 
 
 def _anonymous(answer: BoardAnswer) -> BoardAnswer:
-    """Return an unmarked answer without its doubts and earlier comments, which may name the student."""
+    """Return an unmarked answer without its doubts and earlier comments, which may name the student.
+
+    `unmarked_at` is when its last mark was taken away. The packet needs that to drop an older mark that a browser kept.
+    """
     return BoardAnswer(answer.target, answer.content, given=ManualMark(), unmarked_at=answer.unmarked_at)
 
 
@@ -111,6 +115,7 @@ def _packet(folder: ResultsFolder, name: str, portion: Portion) -> bytes:
         for group in _unmarked_groups(question):
             authors = [folder.class_list.owner(answer.target.submission) for answer in group]
             record = folder.record(authors[0].counting_version)  # the answers are identical, so any author's will do
+            # There is no record if the grader's findings on that submission are missing or cannot be read.
             html_by_content[group[0].content] = renderer.html(record, question.name, authors) if record else ""
     assignment = folder.register.assignment
     data = {

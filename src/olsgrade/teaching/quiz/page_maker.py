@@ -55,8 +55,8 @@ class PageMaker:
         self, assignment: Assignment, case_set: CaseSet, sandbox: Sandbox, secret: str, printed: Sequence[QuizPage] = ()
     ) -> None:
         quiz = quiz_prompts.load(assignment)
-        if shortage := subject_questions.shortage(assignment, quiz):
-            raise UserError(shortage)
+        if too_few_prompts := subject_questions.shortage(assignment, quiz):
+            raise UserError(too_few_prompts)
         self._assignment = assignment
         self._case_set = case_set
         self._sandbox = sandbox
@@ -73,6 +73,7 @@ class PageMaker:
         student's code, if that code gives a fair one.
         """
         rng = self._rng(label)
+        # An error in a prompt is reported as a fault in the author's file.
         with blaming(self._assignment.suites_folder / QUIZ):
             questions = [subject_questions.question_from(prompt, self._suites, rng) for prompt in self._prompts]
         if not programs:
@@ -93,15 +94,15 @@ class PageMaker:
         graded: a result's `text` is the code of any helpers, followed by the source of that copy's cell.
         """
         notebook = notebook_choice.choose(self._assignment, handed_in, one_student=True)
-        answers = Answers(
-            self._lesson_in(findings.language), notebook.cells, notebook.other_files | self._assignment.data_files
-        )
+        files_beside = notebook.other_files | self._assignment.data_files
+        answers = Answers(self._lesson_in(findings.language), notebook.cells, files_beside)
         graded_copies = {}
         for result in findings.exercises:
             for copy in answers.copies.get(result.name, ()):
                 if result.checks and result.text.endswith(copy.cell.source):
                     graded_copies[result.name] = copy
         namespace = answers.namespace(graded_copies)  # the notebook's code, with just that copy of each exercise
+        # A program is the answer with all that it depends on. None of the student's own functions is left out of it.
         return {name: namespace.program(name, leave_out=(), extent=Extent.NEEDED) for name in graded_copies}
 
     def on_code(self, exercise: str, program: Sequence[Statement], rng: Generator) -> QuizQuestion | None:
@@ -156,7 +157,8 @@ class PageMaker:
     def _draw_small_calls(self, name: str) -> list[SmallCall]:
         """Draw calls of this exercise's function that fit on a page, each with its right result.
 
-        None of them is a hidden test case. There are no calls for an exercise that asks for a class or a variable.
+        None of them is a hidden test case. There are no calls for an exercise that asks for a variable, or for a
+        *model*, which is a class with `fit` and `predict`.
         """
         exercise_suite = self._suites[name]
         exercise = exercise_suite.exercise

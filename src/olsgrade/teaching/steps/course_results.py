@@ -29,6 +29,7 @@ class CourseNotes(files.Stored, frozen=True, kw_only=True):
     """What is stored in `results/.course.json`."""
 
     handed_out: dict[str, datetime.datetime] = msgspec.field(default_factory=dict)  # by assignment
+    # The file stores these under the key "weighing".
     term_settings: TermSettings = msgspec.field(default_factory=TermSettings, name="weighing")
     term_exports: list[SheetExport | ExportFiles] = msgspec.field(default_factory=list)  # oldest first
 
@@ -37,7 +38,7 @@ class CourseResults:
     """A course's results folders. It keeps one session for each, so that a folder need not be read twice."""
 
     def __init__(self, course: Course, extra: ResultsSession | None = None) -> None:
-        """Take the course, and in `extra` perhaps one more results folder to show, which may lie anywhere."""
+        """`extra` is one more results folder to list among the course's own. It may lie outside `results/`."""
         self.course = course
         self._extra_paths = [extra.path] if extra else []
         self._sessions = {extra.path: extra} if extra else {}
@@ -125,6 +126,7 @@ class CourseResults:
             yield self.notes
 
     def _save(self, notes: CourseNotes) -> None:
+        """Write the notes with the present format's number, even if they were read from an older file."""
         files.save(self.course.results / NOTES, replace(notes, format=files.FORMAT))
 
     def _assignments_in_order(self) -> list[str]:
@@ -140,5 +142,6 @@ class CourseResults:
 
 
 def _has_work(session: ResultsSession) -> bool:
+    """Tell whether the results folder has any student with a submission that was not removed."""
     with session.reading() as folder:
         return bool(folder.class_list.students)

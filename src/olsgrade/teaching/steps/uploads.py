@@ -27,7 +27,7 @@ class UploadNote(files.Stored, frozen=True, kw_only=True):
 
 def keep(session: ResultsSession, save: Callable[[Path], object], student: str | None) -> None:
     """Make a new upload. `save` is called with its folder, and must put the files there. If it fails, nothing stays."""
-    session.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    session.path.mkdir(mode=0o700, parents=True, exist_ok=True)  # only its owner may read a results folder
     upload = session.path / "uploads" / f"upload-{secrets.token_hex(4)}"
     upload.mkdir(parents=True)
     try:
@@ -47,7 +47,7 @@ def keep_part(session: ResultsSession, who: str, copies: Collection[str]) -> Non
         student = folder.class_list.student(who)
         chosen = [file for file in student.counting_version.files if file.copy_name in copies]
         contents_by_name = {Path(file.name).name: folder.read_copy(file.copy_name) for file in chosen}
-    if not any(".ipynb" in name.lower() for name in contents_by_name):
+    if not any(".ipynb" in name.lower() for name in contents_by_name):  # a browser may save one as `hw.ipynb.json`
         raise UserError("Tick the notebook that counts.")
     # Files with the same content share one copy. So with fewer names than copies, two different files share a name.
     distinct_copies = {file.copy_name for file in chosen}
@@ -68,10 +68,10 @@ def waiting(session: ResultsSession) -> list[Path]:
 
 
 def grade_all(session: ResultsSession, assignment: Assignment, run: GradingOptions) -> list[Message]:
-    """Take in and grade all waiting uploads, as one step. If there are none, regrade whatever needs it."""
+    """Take in and grade all waiting uploads, so that one undo takes all back. With none, regrade what needs it."""
     if not waiting(session):
         return grade.grade(session, assignment, [], run)
-    with session.changing(assignment):
+    with session.changing(assignment):  # all that is entered in this block is one step of the history
         return [line for upload in waiting(session) for line in _grade_upload(session, assignment, upload, run)]
 
 
@@ -84,7 +84,8 @@ def _grade_upload(session: ResultsSession, assignment: Assignment, upload: Path,
     paths = sorted(upload.iterdir())
     try:
         if not student:
-            _refuse_nameless_notebook(assignment, upload, [path for path in paths if not grade.is_sheet(path)])
+            work_paths = [path for path in paths if not grade.is_sheet(path)]  # without any grade sheet of the LMS
+            _refuse_nameless_notebook(assignment, upload, work_paths)
         about_grading = grade.grade(session, assignment, paths, run, student)
     except UserError as error:
         _remove(upload)

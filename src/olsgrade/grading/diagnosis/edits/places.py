@@ -8,7 +8,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
-NP = "__import__('numpy')"  # for `np` in the text of an edit, since the student may have no such name
+NP = "__import__('numpy')"  # an edit writes this for `np`, since the student may not have imported that name
 Node = ast.stmt | ast.expr
 NodeType = TypeVar("NodeType", bound=ast.AST)
 # The start and end of a piece of the source, in characters, and the text to put in its place.
@@ -33,6 +33,7 @@ class ParsedCode:
         """Return where the node starts and ends, in characters from the start of the source."""
         if node not in self._spans:
             start = self._offset(node.lineno, node.col_offset)
+            # A parsed node always has an end. The `or 0` is only for the type checker.
             end = self._offset(node.end_lineno or 0, node.end_col_offset or 0)
             self._spans[node] = start, end
         return self._spans[node]
@@ -62,7 +63,8 @@ class ParsedCode:
     def inserting_before(self, statement: ast.stmt, lines: str) -> list[Splice]:
         """Return the splice that puts new lines before a statement, with that statement's indentation."""
         start, _ = self.span(statement)
-        # `start` lies after the indentation, so our first line takes that over, and the statement is given it anew.
+        # `start` lies after the statement's indentation, so the first new line is indented already. Each later line,
+        # and the statement itself, gets its indentation after the line break before it.
         indented = f"{lines}\n".replace("\n", f"\n{indent_of(statement)}")
         return [(start, start, indented)]
 
