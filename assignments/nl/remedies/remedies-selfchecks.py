@@ -225,7 +225,7 @@ def _self_checks(names):
        "mistakes": [
         [
          "Alle singuliere waarden worden geïnverteerd, ook de waarden die alleen afrondingsruis zijn. Die moeten als nul tellen.",
-         "ok; wrong; ok; ok; ?; 2~1.382e+10; ok"
+         "ok; wrong; ok; ok; ok; 2~1.382e+10; ok"
         ],
         [
          "De afkapgrens is 1e-10 zelf. Dat moet 1e-10 keer de grootste singuliere waarde zijn.",
@@ -233,7 +233,7 @@ def _self_checks(names):
         ],
         [
          "Singuliere waarden net onder 1e-10 keer de grootste worden nog geïnverteerd. Gebruik de opgegeven afkapgrens.",
-         "ok; ok; ok; ok; ?; 2~1.382e+10; ok"
+         "ok; ok; ok; ok; ok; 2~1.382e+10; ok"
         ],
         [
          "Singuliere waarden boven 1e-10 keer de grootste worden weggelaten. Controleer je afkapgrens.",
@@ -245,7 +245,7 @@ def _self_checks(names):
         ],
         [
          "Dit gebruikt Vᵀ waar V nodig is. Welke van de twee geeft np.linalg.svd terug?",
-         "3~-2.2676727e+00; ?; crash; ok; ?; ok; ok"
+         "3~-2.2676727e+00; ?; crash; ok; ok; ok; ok"
         ],
         [
          "Dit deelt door de kwadraten van de singuliere waarden. Dat zijn de eigenwaarden van XᵀX.",
@@ -257,7 +257,7 @@ def _self_checks(names):
         ],
         [
          "Kleine singuliere waarden worden verhoogd tot de afkapgrens en dan geïnverteerd. Hun termen moet je weglaten.",
-         "ok; wrong; ok; ok; ?; 2~6.9087632e+08; ok"
+         "ok; wrong; ok; ok; ok; 2~6.9087632e+08; ok"
         ],
         [
          "De afkapgrens wordt toegepast op de eigenwaarden van XᵀX. Dat zijn de kwadraten van de singuliere waarden: gebruik de SVD van X.",
@@ -582,8 +582,9 @@ def _self_checks(names):
     from types import FrameType
     from typing import TypeVar
 
+    # Callers search the result of `aliases_in` for what a name stands for. These two limits keep that search short.
     MAX_HOPS = 6  # the most assignments, such as `f = g`, that are followed from a name to an import
-    MAX_KEPT_BINDINGS = 3  # the earlier ones that an assignment leaves a name, so that the search through them stays short
+    MAX_KEPT_BINDINGS = 3  # when a name is assigned again, it keeps at most this many of the bindings that it had
     TYPES_WITH_METHODS = (list, tuple, str, set, dict, np.ndarray)
     Where = TypeVar("Where")  # whatever the caller keeps with a node, to know which code it came from
     Binding = tuple[bool, list[str]]  # whether a name is bound by an import, and the path that it is bound to
@@ -597,6 +598,7 @@ def _self_checks(names):
         """Yield every node of the code that an answer can reach, from `start` and from the exercise's own definition.
 
         Nodes go in and come out as pairs (where, node). `where` is the caller's own note, and a child gets its parent's.
+        `definitions(name)` gives the code that defines a name, as such pairs.
 
         1. A `def` is entered only once its name is mentioned, except for a special method such as `__init__`.
         2. A name that the code mentions leads on to `definitions(name)`, unless it is one of the `earlier` exercises.
@@ -635,7 +637,7 @@ def _self_checks(names):
 
         # What is left needs no import: a built-in such as `sorted`, or a method such as the `sort` of a list.
         name = name_in(node)
-        is_read = isinstance(getattr(node, "ctx", None), ast.Load)
+        is_read = isinstance(getattr(node, "ctx", None), ast.Load)  # not so for `sorted = 1`, or for the string "sorted"
         if name not in bars or not is_read:
             return ""
         # A bare name may be one of Python's built-ins. An attribute, as in `x.sort`, may be a method of a common type.
@@ -695,7 +697,7 @@ def _self_checks(names):
             return node.attr
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             return node.value
-        if isinstance(node, ast.alias) and node.asname:  # `import name as other`
+        if isinstance(node, ast.alias) and node.asname:  # after `import name as other`, its uses mention only `other`
             return node.name
         return ""
 
@@ -805,10 +807,11 @@ def _self_checks(names):
 
     MAX_SHOWN = 240  # characters of one value or error
     WIDTH = 88  # JupyterLab has room for that in a window of 1280 pixels, beside its list of files
-    CAUSE = "row.mistake"  # the label of the row that names the mistake, where that is known
+    CAUSE = "row.mistake"  # the key of the row that names the mistake, where that is known
     # These rows are not wrapped, so that they can be pasted.
     CODE_ROWS = ("row.call", "row.your-line", "row.line", "row.returned", "row.expected")
-    LAST_ROWS = (CAUSE, "row.hint", "row.first")  # these are shown below all others
+    # These rows are shown below all others. "row.first" says which earlier exercise to put right first.
+    LAST_ROWS = (CAUSE, "row.hint", "row.first")
     ALIGNED_ROWS = (*CODE_ROWS, *LAST_ROWS, "row.problem", "row.raised")  # the longest of their labels sets the column
 
     Rows = dict[str, str]
@@ -820,7 +823,7 @@ def _self_checks(names):
         written yet". `called` names the notebook's functions that ran during the failing call.
         """
 
-        outcome = ""  # a summary of what the call gave, if that is what is wrong: see `outcomes.py`
+        outcome = ""  # sums up a wrong result or an exception, so that `outcomes.py` can recognise a known mistake by it
         is_endless = False  # the call ran out of time
 
         def __init__(self, rows: Rows, reason: str = "", called: Collection[str] = ()):
@@ -834,19 +837,19 @@ def _self_checks(names):
 
     def laid_out(heading: str, rows: Rows) -> str:
         """Return the heading with the rows under it, in two columns: the labels and their texts."""
-        label_width = max(len(message_text(label)) for label in ALIGNED_ROWS)
+        label_width = max(len(message_text(key)) for key in ALIGNED_ROWS)
         indent = " " * (label_width + len("  : "))  # up to the second column: two spaces, a label, a colon and a space
         lines = [heading]
         # False sorts before True, so `LAST_ROWS` go last. The order is otherwise kept.
-        for label in sorted(rows, key=lambda label: label in LAST_ROWS):
-            text = rows[label]
-            start = f"  {message_text(label)}: ".ljust(len(indent))
+        for key in sorted(rows, key=lambda key: key in LAST_ROWS):
+            text = rows[key]
+            label = f"  {message_text(key)}: ".ljust(len(indent))
             if not text:
                 continue
-            if label in CODE_ROWS:
-                lines.append(start + text)
+            if key in CODE_ROWS:
+                lines.append(label + text)
             else:
-                lines += textwrap.wrap(text, WIDTH, initial_indent=start, subsequent_indent=indent, break_on_hyphens=False)
+                lines += textwrap.wrap(text, WIDTH, initial_indent=label, subsequent_indent=indent, break_on_hyphens=False)
         return "\n".join(lines)
 
     def clipped(text: str) -> str:
@@ -969,7 +972,8 @@ def _self_checks(names):
     from types import SimpleNamespace
 
     ENTRY_TYPES = (str, int, float, type(None))  # None stands for any missing value
-    KEPT_DTYPES = ("float64", "int64", "bool")  # pandas works out the others again from the entries
+    # Any other dtype is noted as None. When the table is rebuilt, pandas then infers it from the column's entries.
+    KEPT_DTYPES = ("float64", "int64", "bool")
 
     def is_table(value: object) -> bool:
         """Tell whether the value is a DataFrame or a Series. It cannot be one unless someone has imported pandas."""
@@ -1001,9 +1005,8 @@ def _self_checks(names):
     def table_flaw(result: Any, right: Any, tolerance: float) -> tuple[str, dict[str, str]] | None:
         """Return the key and fields of a message on the first way in which `result` differs from `right`, or None.
 
-        Both are as `table_in` gives them, so `labels` names the columns and `index` the rows. A `result` of None is one
-        that was no table. The columns may come in any order. The name of a Series does not count, and nor do the names of
-        the rows if the right ones are all whole numbers.
+        Both are as `table_in` gives them, so a `result` of None is one that was no table. The columns may come in any
+        order, and the name of a Series does not count. Nor do the labels of the rows, if `right` only numbers its rows.
         """
         if result is None or result.is_series != right.is_series:
             return "table.type", {"kind": "Series" if right.is_series else "DataFrame"}
@@ -1038,8 +1041,8 @@ def _self_checks(names):
         Every other entry must be equal.
         """
         unequal = [(entry, right) for entry, right in zip(column, right_column, strict=True) if entry != right]
-        may_all_be_off = all(isinstance(entry, (int, float)) and isinstance(right, float) for entry, right in unequal)
-        if not may_all_be_off:
+        tolerance_applies = all(isinstance(entry, (int, float)) and isinstance(right, float) for entry, right in unequal)
+        if not tolerance_applies:  # some unequal entry is text or missing, or its right entry is no float
             return False
         sizes = [abs(right) for right in right_column if isinstance(right, float) and np.isfinite(right)]
         slack = tolerance * (max(sizes, default=0) or 1)  # a column of zeros counts as having the size 1
@@ -1835,7 +1838,7 @@ def _self_checks(names):
         require_match(ExampleCall(function, args, hint), expected, tolerance)
 
     def selfcheck_label(function: Answer, matrix: Any, expected: str, hint: str = "") -> None:
-        """Require that the result is exactly the expected string."""
+        """Require that `function(matrix)` is exactly the expected string."""
         selfcheck_equal(function, matrix, expected=expected, hint=hint)
 
     def selfcheck_bars(function: Answer, *args: Any, barred: list[str], indirect: bool = False) -> None:
@@ -1845,8 +1848,8 @@ def _self_checks(names):
         """
         usual_rules = NOTEBOOK.rules_of(NOTEBOOK.current_exercise)
         rules = dataclasses.replace(usual_rules, barred=barred, barred_in_libraries=barred if indirect else ())
-        refuse_barred_source(rules)
-        ExampleCall(function, args, rules=rules)  # this makes the call, and watches it
+        refuse_barred_source(rules)  # this reads the source of the answer whose self-check is running
+        ExampleCall(function, args, rules=rules)  # this makes the call, and fails if anything barred runs
 
     # ----------------------------------------
     # Everything that the self-checks ask of IPython: to report each cell, to let "Run all" go on, and to hide test plots.
@@ -2066,14 +2069,15 @@ def _self_checks(names):
         Slip("hint.lstsq", rf"\blstsq\({ARGUMENTS}\)", r"\g<0>[0]"),  # the call gets `[0]` after it
         Slip("hint.entrywise", r"(?<!\*)\*(?!\*)", "@"),  # a `*` that is no part of `**`
         Slip("hint.power", r"\^", "**"),
+        # The last two undo a column of shape (m, 1) where a vector is needed.
         Slip("hint.grew", r"(?<=\S), ?1\)\)", "))"),  # `np.ones((m, 1))` becomes `np.ones((m))`
         Slip("hint.grew", r"\.reshape\(-1, ?1\)|\[:, ?(None|np\.newaxis)\]", ""),  # `.reshape(-1, 1)` or `[:, None]`
     )
 
     def proven_slip(failure: Failure, exercise: str, check_again: Callable[[], Failure | None]) -> Rows:
-        """Return the student's line and a hint, by their labels, for a slip that explains the failure. Otherwise {}.
+        """Return two rows for the failure's report if a slip explains it: the student's line, and a hint. Otherwise {}.
 
-        Each possible slip is undone in turn, and `check_again` then runs the self-check. It returns None for a pass.
+        Each possible slip is undone in turn, and `check_again` then runs the self-check. That returns None for a pass.
         """
         sources = _sources_involved(exercise, failure)
         for slip in (*SLIPS, *_forgotten_self_slips("".join(sources.values()))):
@@ -2099,8 +2103,11 @@ def _self_checks(names):
         return [Slip("hint.self", rf"(?<![\w.]){name}\b", f"self.{name}") for name in attributes]
 
     def _sources_involved(exercise: str, failure: Failure) -> dict[FunctionType, str]:
-        """Return the source of the answer, or of each of its methods, and of each helper that the failing call ran."""
-        answer = NOTEBOOK.variables[exercise]
+        """Return the source of the answer, or of each of its methods, and of each helper that the failing call ran.
+
+        Only functions that are written in the notebook count, and another exercise's function is no helper.
+        """
+        answer = NOTEBOOK.variables[exercise]  # `variables` has the notebook's globals
         functions = list(vars(answer).values()) if isinstance(answer, type) else [answer]
         helper_names = [name for name in sorted(failure.called) if name not in NOTEBOOK.exercises]
         functions += map(NOTEBOOK.variables.get, helper_names)
@@ -2240,7 +2247,10 @@ def _self_checks(names):
             NOTEBOOK.survey_outcomes.append(outcome)
 
     def _is_about_the_result(failure: Failure) -> bool:
-        """Tell whether the failure comes from a call that ended in time, with a result or an exception to go by."""
+        """Tell whether the failure comes from a call that ended in time, with a result or an exception to go by.
+
+        A failure with another ground, such as a missing answer, has an empty `outcome`.
+        """
         return bool(failure.outcome) and not failure.is_endless
 
     def _passes_aloud(exercise: str, check: Examples) -> bool:
@@ -2264,7 +2274,10 @@ def _self_checks(names):
         return ""
 
     def _add_cause(exercise: str, failure: Failure) -> None:
-        """Add the cause of the failure to its rows, if one can be found."""
+        """Add the cause of the failure to its rows, if one can be found.
+
+        It takes the place of the general hint, and of the author's note on the example.
+        """
         # The cause may be a known mistake that does the same as the answer on every example.
         mistakes = NOTEBOOK.rules_of(exercise).mistakes
         if mistakes and CAUSE not in failure.rows:  # `CAUSE` labels the row that names the mistake
@@ -2291,7 +2304,7 @@ def _self_checks(names):
         """Run one check on the exercise's answer as it is now. Return why it fails, or None if it passes."""
         rules = NOTEBOOK.rules_of(exercise)
         function = NOTEBOOK.variables.get(exercise)
-        if outdated := outdated_failure(exercise):  # the last run of the answer's cell made no answer
+        if outdated := outdated_failure(exercise):  # its cell last ran without making an answer, so any we have is old
             return outdated
         if rules.is_variable:
             return _variable_failure(exercise, rules)
@@ -2302,7 +2315,7 @@ def _self_checks(names):
         NOTEBOOK.examples_passed = 0
         NOTEBOOK.timed_out.pop(exercise, None)
         try:
-            refuse_barred_source(rules)
+            refuse_barred_source(rules)  # raises `Failure` if the current exercise's answer uses a barred function
             with no_plots():
                 check()
         except Failure as failure:
@@ -2372,11 +2385,13 @@ def _self_checks(names):
     def _saved_file() -> Path:
         """Return the path of the notebook's file: the one that VS Code or JupyterLab names, or else the hand-out's name.
 
-        A kernel cannot see text cells, so written answers are read from that file.
+        A kernel cannot see text cells, so written answers are read from that file. VS Code names it in one of the
+        notebook's global variables, and JupyterLab in the environment.
         """
         named_by_editor = NOTEBOOK.variables.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME")
         path = Path(named_by_editor or NOTEBOOK.file_name)
-        return path if path.is_absolute() else Path(path.name)  # a kernel starts in its notebook's folder
+        # A kernel starts in its notebook's folder, so a relative path needs only the file's name.
+        return path if path.is_absolute() else Path(path.name)
 
     def _saved_texts(path: Path) -> dict[str, str]:
         """Return the text of each saved cell by its id. The result is empty if the file cannot be read, as in Colab.
@@ -2424,9 +2439,10 @@ def _self_checks(names):
     # What the set-up cell runs: it gives the notebook the functions that its other cells use.
 
     def install(variables: dict[str, Any], kinds: list[Callable[..., None]], lesson: dict[str, Any]) -> None:
-        """Add the self-checks' functions to `variables`, the notebook's globals, and start to follow its cells.
+        """Add the self-checks' functions to `variables`, the notebook's globals, and hook into the run of each cell.
 
         `kinds` are the kinds of example, such as `selfcheck_equal`. `lesson` has the facts that `olsgrade release` wrote.
+        They go into `NOTEBOOK`, the state that all of the self-checks' code shares.
         """
         NOTEBOOK.variables = variables
         NOTEBOOK.file_name = lesson["file_name"]
@@ -2435,9 +2451,10 @@ def _self_checks(names):
         NOTEBOOK.words = lesson["words"]
         # The checks are kept among the notebook's globals, so that they outlast a second run of the set-up.
         NOTEBOOK.checks = variables.setdefault("_selfchecks", {})
+        # `as_example` lets a kind of example be called by itself in a cell, as well as inside a self-check.
         for function in (selfcheck, exercises_pass, wait_for, show_progress, *map(as_example, kinds)):
             variables[function.__name__] = function
-        variables["_survey"] = survey  # for `olsgrade release`
+        variables["_survey"] = survey  # with this, `olsgrade release` finds what each known mistake gives
         follow_cells()
         print(message_text("check.set-up"))
 
@@ -2479,7 +2496,8 @@ def _self_checks(names):
         except Failure as failure:
             v = numbers_in(call.result)
             if v is not None and v.shape == wanted_shape:
-                # The outcome is a summary of v, by which a known mistake is recognised. Signs vary by library, so they go.
+                # The outcome is a summary of v, by which a known mistake is recognised. It is made from `abs(v)`, since one
+                # library may give v where another gives -v.
                 failure.outcome = outcome_of(abs(v))
                 length = f"{np.linalg.norm(v):.11g}"
                 failure.rows["row.problem"] = message_text("expected.not-null", product=shown(X @ v), length=length)
@@ -2517,6 +2535,7 @@ def _self_checks(names):
         if isinstance(error, np.linalg.LinAlgError):
             return
         if error and is_deliberate(error):  # the student's own `raise`, but of another exception
+            # The cause takes the place of the usual hint on that exception.
             cause = {"row.hint": "", CAUSE: message_text("form.other-exception", kind="LinAlgError")}
             raise call.failure(error_rows(error) | cause)
         expected_row = {"row.expected": message_text("expected.refusal")}
