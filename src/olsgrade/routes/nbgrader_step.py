@@ -104,7 +104,7 @@ class Grader(NotebookExporter):
             replace(entry, path_parts=(student_folder.name, assignment.name, *entry.path_parts))
             for entry in file_listing.list_folder(submitted, skip=())
         ]
-        incoming = grouping.in_own_folder(assignment.name, student_folder, handed_in)
+        incoming = grouping.in_own_folder(assignment, student_folder, handed_in)
 
         session = ResultsSession(assignment.course, assignment.results)
         with session.changing(assignment, SECONDS_TO_WAIT_FOR_LOCK) as folder:

@@ -13,6 +13,7 @@ from olsgrade.results.people import ids
 
 NEW, OLD = notebook(), notebook(gram="old = 1")
 CELLS = cells.read(NEW)
+BLANK = CLOSED_FORM.handout_path.read_bytes()
 OTHER = CLOSED_FORM.course.assignment("remedies").handout_path.read_bytes()
 CLUTTER = {"__MACOSX/._a.ipynb": b"", ".ipynb_checkpoints/a-checkpoint.ipynb": OLD, ".DS_Store": b""}
 RECEIPT = "Name: Sample One (s_one)\nAssignment: OLS_1\n"
@@ -35,6 +36,25 @@ LAYOUTS = {
     ),
     "nbgrader": (
         {"s1/closed-form/x.ipynb": NEW, "s1/remedies/x.ipynb": b"", "s2/closed-form/x.ipynb": NEW},
+        {"s1": True, "s2": True},
+    ),
+    "work beside the unpacked hand-out": (
+        {
+            "s1/closed-form/closed-form.ipynb": BLANK,
+            "s1/my-work.ipynb": NEW,
+            "s2/closed-form/closed-form.ipynb": BLANK,
+            "s2/done/closed-form.ipynb": NEW,
+            "s2/remedies/remedies.ipynb": b"",
+        },
+        {"s1": True, "s2": True},
+    ),
+    "a draft beside what nbgrader collected": (
+        {
+            "s1/closed-form/x.ipynb": NEW,
+            "s1/closed-form/timestamp.txt": b"2027-01-15 10:00:00.5 UTC",
+            "s1/draft.ipynb": OLD,
+            "s2/closed-form/x.ipynb": NEW,
+        },
         {"s1": True, "s2": True},
     ),
     "own zips": ({"s1.zip": zipped({"a/b.ipynb": NEW, **CLUTTER}), "s2.zip": b"broken"}, {"s1": True, "s2": False}),
@@ -126,7 +146,7 @@ LAYOUTS = {
 
 def choices(*paths):
     """By student, the latest bundle and the notebook that is picked from it."""
-    with grouping.collect(CLOSED_FORM.name, paths) as found:
+    with grouping.collect(CLOSED_FORM, paths) as found:
         in_order = sorted(found.incoming_submissions, key=lambda each: str(each.origin.submitted))
         return {
             each.origin.student: (
@@ -195,6 +215,17 @@ def test_ids(tmp_path, members, students):
     assert set(choices(tmp_path)) == students
 
 
+@pytest.mark.parametrize("other", ["my-work.ipynb", "done/closed-form.ipynb"])
+def test_one_students_folder_is_searched_beside_the_assignments_subfolder(tmp_path, other):
+    save(tmp_path / "closed-form/closed-form.ipynb", BLANK)
+    save(tmp_path / "remedies/remedies.ipynb", b"")
+    save(tmp_path / other, NEW)
+    with grouping.collect(CLOSED_FORM, [tmp_path], student="s1") as found:
+        (submission,) = found.incoming_submissions
+        choice = notebook_choice.choose(CLOSED_FORM, notebook_files.read(submission.entries), one_student=True)
+    assert (choice.cells, choice.flags) == (CELLS, [])
+
+
 def test_a_section_is_not_silently_one_student(tmp_path):
     for name in ("A/s1", "A/s2", "B/s3"):
         save(tmp_path / f"{name}.ipynb", NEW)
@@ -205,7 +236,7 @@ def test_several_candidates_and_empty_folders_are_flagged(tmp_path):
     save(tmp_path / "s1/a.ipynb", NEW)
     save(tmp_path / "s1/b.ipynb", OLD)
     save(tmp_path / "s2/a.ipynb", NEW)
-    save(tmp_path / "s2/closed-form.ipynb", CLOSED_FORM.handout_path.read_bytes())
+    save(tmp_path / "s2/closed-form.ipynb", BLANK)
     (tmp_path / "s3").mkdir()
     found = {student: choice for student, (_, choice) in choices(tmp_path).items()}
     assert keys(found["s1"].flags) == ["doubt.several-notebooks"]

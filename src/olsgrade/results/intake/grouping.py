@@ -25,6 +25,7 @@ from olsgrade.common.errors import UserError
 from olsgrade.common.flags import Flag
 from olsgrade.common.messages import Words, message
 from olsgrade.grading import file_listing
+from olsgrade.grading.course import Assignment
 from olsgrade.grading.file_listing import ListedFile
 from olsgrade.grading.notebook import file_names, set_up
 from olsgrade.grading.notebook.cells import UnreadableError
@@ -72,7 +73,7 @@ class Listing(NamedTuple):
 
 @contextlib.contextmanager
 def collect(
-    assignment: str, paths: Sequence[Path], skip: Collection[Path] = (), student: str | None = None
+    assignment: Assignment, paths: Sequence[Path], skip: Collection[Path] = (), student: str | None = None
 ) -> Iterator["Intake"]:
     """Find the submissions in these paths. Their files can be read until the block ends, when the zips are closed.
 
@@ -95,7 +96,7 @@ def collect(
 class Intake:
     """The submissions that have been found for one assignment."""
 
-    def __init__(self, assignment: str) -> None:
+    def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
         self.incoming_submissions: list[IncomingSubmission] = []
         self.ignored: list[Words] = []  # the files and folders that were left out, for the instructor to see
@@ -108,7 +109,7 @@ class Intake:
         """
         place = listings[0].place  # a submission notes only one place, so the first stands for all
         entries = [entry for listing in listings for entry in listing.entries]
-        claims = registry.claims(entries, self.assignment)
+        claims = registry.claims(entries, self.assignment.name)
         submissions = _lms_submissions(place, claims)
         if len({submission.origin.student for submission in submissions}) > 1:
             raise UserError("These files are several students'. With a student's id, give only that student's files.")
@@ -122,7 +123,7 @@ class Intake:
     def add(self, listing: Listing) -> None:
         """Add the submissions in a folder or a zip, which is an LMS's download, one student's work or a whole class."""
         entries = self._with_downloads_opened(listing.entries)
-        if claims := registry.claims(entries, self.assignment):
+        if claims := registry.claims(entries, self.assignment.name):
             self.incoming_submissions += _lms_submissions(listing.place, claims)
             self._add_class(listing.place, _unclaimed(claims, entries), beside_download=True)
         else:
@@ -138,15 +139,15 @@ class Intake:
         `upload.zip`. It becomes the place of the work, and gives the id if that is one student's.
         """
         # If this is one student's work, the name of this folder is their id: `s001` for `s001/closed-form/`.
-        student_folder = place.parent if place.name == self.assignment else place
+        student_folder = place.parent if place.name == self.assignment.name else place
         while wrapper := self._wrapper(place, entries, is_zip):
-            may_name_a_student = not file_names.has_only_title_words(wrapper, self.assignment)
+            may_name_a_student = not file_names.has_only_title_words(wrapper, self.assignment.name)
             if may_name_a_student:
                 place = place if wrapper == place.name else place / wrapper  # `s001/` in `s001.zip` adds nothing
                 student_folder = place
                 is_zip = False  # zipping makes only one wrapper
             entries = _inside(wrapper, entries)
-        if _has_stamp(self.assignment, entries):
+        if _has_stamp(self.assignment.name, entries):
             self.incoming_submissions.append(in_own_folder(self.assignment, student_folder, entries))
         elif notebook := self._lone_notebook(entries):
             self.incoming_submissions.append(self._named_after_folder(student_folder, notebook, entries))
@@ -164,7 +165,7 @@ class Intake:
 
         Any other zip is taken for a student's own, and stays closed.
         """
-        claims_outside = registry.claims(entries, self.assignment)
+        claims_outside = registry.claims(entries, self.assignment.name)
         flat_files = (entry for entry, origin in claims_outside.items() if registry.DOWNLOADS[origin.lms].is_flat)
         searched_folders = {(), *(entry.path_parts[:-1] for entry in flat_files)}  # () is the top
         opened: list[ListedFile] = []
@@ -173,7 +174,7 @@ class Intake:
             is_unclaimed_zip = entry.name.lower().endswith(".zip") and entry not in claims_outside
             members = _zip_members(entry) if is_unclaimed_zip and folder in searched_folders else []
             work = [member for member in members if member.is_work]
-            students_inside = {origin.student for origin in registry.claims(work, self.assignment).values()}
+            students_inside = {origin.student for origin in registry.claims(work, self.assignment.name).values()}
             if len(students_inside) > 1 or (students_inside and claims_outside):  # cases 1 and 2
                 opened += [replace(member, path_parts=(*folder, *member.path_parts)) for member in members]
             else:
@@ -190,7 +191,7 @@ class Intake:
 
         The assignment's folder with nbgrader's time stamp in it is never a wrapper.
         """
-        if _has_stamp(self.assignment, entries):
+        if _has_stamp(self.assignment.name, entries):
             return ""
         top_names = {entry.path_parts[0] for entry in entries if not _is_paperwork(entry)}
         work = [entry for entry in entries if entry.is_work]
@@ -200,7 +201,7 @@ class Intake:
             return ""
         name = top_names.pop()
         is_from_zipping = is_zip and (name == place.name or len(work) > 1)
-        return name if is_from_zipping or file_names.has_only_title_words(name, self.assignment) else ""
+        return name if is_from_zipping or file_names.has_only_title_words(name, self.assignment.name) else ""
 
     def _lone_notebook(self, entries: list[ListedFile]) -> ListedFile | None:
         """Return the only notebook or zip, if it lies at the top and its name starts with a title word. Else None.
@@ -213,7 +214,7 @@ class Intake:
             return None
         may_be_work = [entry for entry in entries if entry.opener and not entry.name.lower().endswith(SUPPLEMENTS)]
         for entry in work + may_be_work:
-            if not file_names.starts_with_title_word(file_names.stem(entry.name), self.assignment):
+            if not file_names.starts_with_title_word(file_names.stem(entry.name), self.assignment.name):
                 return None
         return work[0]
 
@@ -224,7 +225,7 @@ class Intake:
         not. The submission is then flagged, and its place is the notebook and not the folder.
         """
         incoming = in_own_folder(self.assignment, folder, entries)
-        if not file_names.has_only_title_words(file_names.stem(notebook.name), self.assignment):
+        if not file_names.has_only_title_words(file_names.stem(notebook.name), self.assignment.name):
             incoming.flags.append(Flag.with_key("doubt.folder-name", notebook.name))
             incoming.place = folder / notebook.name
         return incoming
@@ -252,7 +253,7 @@ class Intake:
         """Add the submission in one student's folder, unless nbgrader has collected only other assignments in it."""
         # nbgrader's layout is STUDENT/ASSIGNMENT/timestamp.txt.
         collected_assignments = {entry.path_parts[1] for entry in entries if entry.path_parts[2:] == (STAMP,)}
-        has_this_assignment = _of_assignment(self.assignment, entries)
+        has_this_assignment = _of_assignment(self.assignment.name, entries)
         if collected_assignments and not has_this_assignment:
             assignments = sorted(collected_assignments)
             self.ignored.append(message("intake.other-assignments", name=name, assignments=assignments))
@@ -260,21 +261,39 @@ class Intake:
             self.incoming_submissions.append(in_own_folder(self.assignment, place / name, entries))
 
 
-def in_own_folder(assignment: str, folder: Path, entries: list[ListedFile]) -> IncomingSubmission:
+def in_own_folder(assignment: Assignment, folder: Path, entries: list[ListedFile]) -> IncomingSubmission:
     """Return the submission in one student's folder, with the folder's name as their id.
 
-    If the folder has a subfolder for the assignment, as in nbgrader's layout, only that is taken. A time stamp of
-    nbgrader's or Sakai's gives the submission its time, and one that cannot be read flags it.
+    A time stamp of nbgrader's or Sakai's gives the submission its time, and one that cannot be read flags it.
     """
     student = file_listing.printable(folder.name)
-    entries = _of_assignment(assignment, entries) or entries
+    entries = _without_other_assignments(assignment, entries)
     students_files = [entry for entry in entries if entry.name not in (STAMP, SECRET)]
     incoming = IncomingSubmission(Origin(student), folder, students_files)
     try:
-        incoming.origin = _stamped_origin(student, assignment, entries)
+        incoming.origin = _stamped_origin(student, assignment.name, entries)
     except (ValueError, OverflowError, UnreadableError):
         incoming.flags.append(Flag.with_key("doubt.no-time", STAMP))
     return incoming
+
+
+def _without_other_assignments(assignment: Assignment, entries: list[ListedFile]) -> list[ListedFile]:
+    """Return those entries of one student's folder that may be their work for this assignment.
+
+    1. If there is no subfolder with the assignment's name, that is all of them.
+    2. If that subfolder has nbgrader's time stamp, or the assignment was made for nbgrader, then nbgrader's layout
+       holds, and only the subfolder is taken. Any folder beside it may be an assignment that we do not know.
+    3. Otherwise only the folders of the course's other assignments are left out. The subfolder may be the unpacked
+       hand-out, and the student's real work may lie beside it.
+    """
+    in_subfolder = _of_assignment(assignment.name, entries)
+    if not in_subfolder:
+        return entries
+    has_stamp = any(entry.name == STAMP for entry in in_subfolder)
+    if has_stamp or not assignment.is_own_format:
+        return in_subfolder
+    assignment_names = {sibling.name for sibling in assignment.siblings}  # this one's too
+    return in_subfolder + [entry for entry in entries if assignment_names.isdisjoint(entry.path_parts[:-1])]
 
 
 def _stamped_origin(student: str, assignment: str, entries: list[ListedFile]) -> Origin:

@@ -61,7 +61,7 @@ def grade(
     hidden = _paths_to_hide(work_paths)
     never_work = {session.path, assignment.results.parent}  # our own folders, in which nothing is taken for work
     with (
-        grouping.collect(assignment.name, work_paths, never_work, student) as intake,
+        grouping.collect(assignment, work_paths, never_work, student) as intake,
         session.changing(assignment) as folder,
     ):
         # Take the work in.

@@ -106,6 +106,6 @@ def _refuse_nameless_notebook(assignment: Assignment, upload: Path, paths: list[
     A notebook such as `hw.ipynb` names no student, and so takes the name of its folder as the student's id. Here that
     would be the upload's random name, such as `upload-1a2b3c4d`, which is how such a notebook is recognised.
     """
-    with grouping.collect(assignment.name, paths) as intake:
+    with grouping.collect(assignment, paths) as intake:
         if any(submission.origin.student == upload.name for submission in intake.incoming_submissions):
             raise UserError(f"Nothing says whose {paths[0].name} is. Give it again, with the student's id.")
