@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from downloads import DUE, ON_TIME, Canvas, Moodle, Person, grade, read_csv, work
+from downloads import DUE, ON_TIME, Blackboard, Canvas, Moodle, Person, as_csv, grade, read_csv, work
 from helpers import confined, finals, flags, mark_by_hand, olsgrade, parts, save, zipped
 
 pytestmark = [confined, pytest.mark.usefixtures("here")]
@@ -53,6 +53,25 @@ def test_nobody_gets_0_whose_work_may_be_here_or_is_still_to_come():
     olsgrade("deadline", "out", "--due", "2999-01-01", "--zone", "UTC", "--extend", "s004=1")
     assert olsgrade("roster", "out", "--zero-absent").items("roster.time-left") == ["7304 Given4 Family4"]
     assert marks() == {"s001": "3", "s002": "", "s003": "3", "s004": "", "s005": "0"}
+
+
+def test_a_later_sheet_without_the_status_does_not_make_a_student_absent():
+    people = [Person(1, time=ON_TIME), Person(2, time=ON_TIME), Person(3)]
+    grade({MOODLE.path(people[0]): work()})
+    roster(MOODLE.sheet(people))
+    rows = [[f"Participant {MOODLE.key(person)}", person.name, person.login, "", "32.00"] for person in people]
+    roster(as_csv([["Identifier", "Full name", "Username", "Grade", "Maximum grade"], *rows]), "--zero-absent")
+    assert marks() == {"s001": "3", "s002": "", "s003": "0"}
+
+
+def test_an_attempt_that_was_cleared_in_blackboard_makes_a_student_absent():
+    blackboard = Blackboard(1, "closed-form", 32)
+    first = Person(1, time=ON_TIME)
+    grade({blackboard.path(first): work()})
+    roster(blackboard.sheet([first, Person(2, time=ON_TIME)]), "--zero-absent")
+    assert marks() == {"s001": "3", "s002": ""}
+    roster(blackboard.sheet([first, Person(2)]), "--zero-absent")
+    assert marks() == {"s001": "3", "s002": "0"}
 
 
 def test_sheets_add_up_until_one_replaces_them():

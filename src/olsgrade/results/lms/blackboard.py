@@ -93,7 +93,8 @@ class BlackboardSheet(GradeSheet):
     def roster_row(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
         """Return the student in this row, or None if the row has no username.
 
-        In place of a number, the grade's cell may say "Exempt", or "Needs Grading" if work was handed in.
+        In place of a number, the grade's cell may say "Exempt", or "Needs Grading" if work was handed in. It is
+        empty if none was.
 
         An *obstacle* is a reason not to give the student 0 for handing in nothing. Anything but a 0 in the grade's cell
         is one. If the sheet has columns of grades and we do not know which is ours, every student has an obstacle.
@@ -107,7 +108,10 @@ class BlackboardSheet(GradeSheet):
         if grades:
             grade = tables.plain(cells[grades.place])  # only its letters and digits, in lower case
             exemption = Message("exemption.exempt") if grade in ("exempt", "exempted") else ""  # "" for not exempt
-            handed_in = True if grade.startswith("needsgrading") else None
+            if grade.startswith("needsgrading"):
+                handed_in = True
+            elif not cells[grades.place].strip():
+                handed_in = False
         elif self.columns():
             obstacle = Message("seat.no-column")
         roster_row = RosterRow(

@@ -62,10 +62,11 @@ def _updated_by_lms(old: RosterRow, new: RosterRow) -> RosterRow:
     An `exemption` is a reason to give the student no mark. An `obstacle` is a reason to doubt that they handed in
     nothing, such as a reopened attempt. Either is None if the sheet does not say, and "" if it says that there is none.
 
-    The `status` of their work and its `due` date are the new row's, even if it has none, except in two cases:
+    Whether they handed in, the `status` of their work and its `due` date are the new row's, even if it does not say,
+    except in two cases:
 
     1. The new row has an obstacle, which may hide an upload. If it has no status, the old status stays.
-    2. The new row says nothing at all about handing in, as when its sheet lacks those columns. Both stay as they were.
+    2. The new row says nothing at all about handing in, as when its sheet lacks those columns. All three stay.
     """
     row = replace(
         new,
@@ -77,7 +78,7 @@ def _updated_by_lms(old: RosterRow, new: RosterRow) -> RosterRow:
     if new.obstacle:  # case 1
         return replace(row, status=new.status or old.status)
     if new.handed_in is None and new.status is None and new.due is None:  # case 2
-        return replace(row, status=old.status, due=old.due)
+        return replace(row, handed_in=old.handed_in, status=old.status, due=old.due)
     return row
 
 
