@@ -52,6 +52,11 @@ CASES = {
     "pieces": (answer("pcr(X, y, k)", *PCR, "return np.mean(y - X @ slopes), slopes"), 0.75, "form.pieces"),
     "another exception": (answer("safe_fit(X, y)", SINGULAR, FIT), 0.75, "form.other-exception"),
     "a missing colon": ("def gram(X)\n    return X.T @ X", 0.75, "said.typo"),
+    "a missing bracket after a # in quotes": (
+        answer("gram(X)", "print('# of rows:', len(X)  # it's a check", "return X.T @ X"),
+        0.75,
+        "said.typo",
+    ),
     "printed": (answer("moment_vector(X, y)", "print(f'It is {X.T @ y}.')"), 0.75, "ask.no-return"),
     "printed, and rounded": (answer("sse(X, y, b)", "r = y - X @ b", "print(round(r @ r, 2))"), 0.5, "ask.rounding"),
     "printed, and a known mistake": (answer("gram(X)", "print('G is', X @ X.T)"), 0.25 * 0.75, "mistake.catalogued"),

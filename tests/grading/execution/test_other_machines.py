@@ -112,6 +112,16 @@ def test_code_that_arrives_another_way(with_files, data, files):
     assert not findings.all_flags
 
 
+def test_a_run_takes_the_file_in_the_folder_that_it_names(with_files):
+    files = {"s1/tools.py": "def cross(A, B):\n    return A @ B.T", "s1/new/tools.py": CROSS}
+    assert scores(with_files(notebook(gram=f"%run new/tools.py\n{USES_CROSS}"), files)) == FULL
+
+
+def test_a_written_data_file_does_not_hide_a_library(grade):
+    gram = "import json\ndef gram(X):\n    return np.array(json.loads(json.dumps((X.T @ X).tolist())))"
+    assert scores(grade(notebook(after("setup", "%%writefile data.json\n[1, 2]"), gram=gram))) == FULL
+
+
 @pytest.mark.parametrize(
     "source", [f"%run tools.py\n{USES_CROSS}", "from tools import *", f"from tools import cross\n{USES_CROSS}"]
 )

@@ -15,6 +15,8 @@ from olsgrade.grading.notebook.statements import Code
 MAX_CORRECTIONS = 4
 MAX_INDENTS = 12  # how many of the cell's different indentations are tried on a line
 SUSPECT_LINES = 2  # Python may notice an error only on the line after the slip
+# A line up to its comment. A `#` between quotes, as in `color="#f00"`, starts none.
+UP_TO_COMMENT = re.compile(r"""(?:"[^"]*"|'[^']*'|[^#])+""")
 
 
 class Correction(NamedTuple):
@@ -61,8 +63,9 @@ def _lines_with_other_syntax(code: Code, lines: list[str]) -> Iterator[tuple[int
     """
     code_lines = {}  # by number, without comments and empty lines
     for number, line in enumerate(lines, 1):
-        if without_comment := line.partition("#")[0].rstrip():
-            code_lines[number] = without_comment
+        without_comment = UP_TO_COMMENT.match(line)
+        if without_comment and not without_comment[0].isspace():
+            code_lines[number] = without_comment[0].rstrip()
     indents = sorted({line.removesuffix(line.lstrip()) for line in code_lines.values()})  # each line's leading space
     backwards_from_error = [number for number in reversed(code_lines) if number <= code.error_line]
     for number in backwards_from_error[:SUSPECT_LINES]:

@@ -53,7 +53,9 @@ class OwnFiles:
             path = run["quoted"] or run["bare"]
             if set_up.is_self_checks_file(path):
                 return ""
-            name = _module_name(path).rpartition(".")[2]  # without its folders
+            name = _module_name(path)
+            if name not in self.modules:
+                name = name.rpartition(".")[2]  # without its folders, which may be those of the student's computer
             if name not in self.modules:
                 identifier = re.sub(r"\W|^(?=\d)", "_", name)  # `2nd-try` becomes `_2nd_try`
                 return f"from {identifier} import *  # {run[0]}"
@@ -93,6 +95,10 @@ def _sources(cells: list[Cell], handed_in: Mapping[str, bytes]) -> dict[str, str
 
 
 def _module_name(path: str) -> str:
-    """Return the name of the module at a path. `./lib/tools.py` gives "lib.tools", and `lib/__init__.py` "lib"."""
+    """Return the name of the module at a path. `./lib/tools.py` gives "lib.tools", and `lib/__init__.py` "lib".
+
+    Any other dot becomes `_`, so that the file `data.csv` is not taken for a module `csv`.
+    """
     without_ending = re.sub(r"(?i)\.(py|ipynb)$|/__init__\.py$", "", path.replace("\\", "/"))
-    return ".".join(part for part in without_ending.split("/") if part.strip("."))  # without `.` and `..`
+    parts = [part for part in without_ending.split("/") if part.strip(".")]  # without `.` and `..`
+    return ".".join(part.replace(".", "_") for part in parts)

@@ -137,7 +137,8 @@ def _is_movable(code: EditableCode, statement: ast.stmt) -> bool:
     """Tell whether a statement is worth moving. All are, except a docstring, `print`, `elif`, `def` or `pass`."""
     if isinstance(statement, ast.Expr) and (isinstance(statement.value, ast.Constant) or is_print(statement.value)):
         return False
-    return not code.text(statement).startswith(("elif ", "def ", "pass"))
+    is_elif = code.text(statement).startswith("elif ")  # the tree has it as an ordinary `if`
+    return not is_elif and not isinstance(statement, ast.FunctionDef | ast.Pass)
 
 
 def _lines_apart(pair: tuple[ast.stmt, ast.stmt]) -> int:

@@ -165,7 +165,7 @@ def correct_call_brackets(code: EditableCode) -> Iterator[Change]:
     """
     for node in filter(is_read, code.nodes):
         match node:
-            case ast.Attribute() if node not in code.called and not code.text(node).startswith("np"):  # `x.sum`
+            case ast.Attribute() if node not in code.called and not code.text(node).startswith("np."):  # `x.sum`
                 yield node, f"{code.text(node)}()"
             case ast.Subscript(function, index) if ":" not in code.text(index):  # `len[x]`. A slice is no argument
                 yield node, f"{code.text(function)}({code.text(index)})"
