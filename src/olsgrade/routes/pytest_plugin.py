@@ -98,7 +98,8 @@ class CheckItem(pytest.Item):
     def runtest(self) -> None:
         """Fail the test, with the reason, if the notebook does not pass this check."""
         # Our options are missing if pytest was started above the course, and came upon this suite in its search.
-        if not hasattr(self.config.option, "case_seed"):
+        has_our_options = hasattr(self.config.option, "case_seed")
+        if not has_our_options:
             pytest.skip("To run a course's hidden checks, start pytest in that course or name its folder.")
         notebook = self._graded_notebook()
         exercise = self.path.stem.removeprefix("test_")

@@ -196,7 +196,7 @@ def test_marks_reach_the_term_and_an_absent_student_has_none(key):
     assert [who for _, who, _ in said.listed("quiz.in-doubt")] == ["s004"]
     assert column() == {"s001": "5", "s002": "", "s003": "4", "s004": "", "s005": ""}
     assert "excused" in read_csv("term.csv")[4]["notes"]
-    olsgrade("quiz", "out", "--drop", "5")
+    olsgrade("quiz", "out", "--drop", "5", "--restore", "5.0")  # a question that is typed for both is dropped
     assert column() == {"s001": "4", "s002": "", "s003": "3", "s004": "4", "s005": ""}
     olsgrade("term", "out", "--out", "term.csv", "--weight", "closed-form=0", "--weight", "closed-form-quiz=2")
     assert read_csv("term.csv")[2]["mark"] == "75"

@@ -53,7 +53,8 @@ def roster(
     if (replace or trust_ids) and not sheet:
         raise UserError("--replace and --trust-ids go with a sheet.")
     absences = rosters.AbsenceOptions(zero_absent, zero or (), no_zero or (), excuse or (), no_excuse or (), add or ())
-    if sheet or absences != rosters.AbsenceOptions():  # a sheet, or one of those options, was given
+    has_absence_option = absences != rosters.AbsenceOptions()
+    if sheet or has_absence_option:
         new_sheet = GivenSheet(sheet, column, trust_ids, replace) if sheet else None
         say(rosters.change(session_at(results), new_sheet, absences, assignment))
     else:

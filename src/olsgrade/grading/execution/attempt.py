@@ -108,8 +108,8 @@ class Attempt:
         The student's code may catch the ImportError, and then fail with another error or return None. So after such a
         failure, its imports are looked at too.
         """
-        # The kind of fault is "raised" for an error, and "type" for a result such as None.
-        if not any(verdict.fault and verdict.fault.kind in ("raised", "type") for verdict in self.failed_verdicts):
+        possible_signs = ("raised", "type")  # the kinds of fault for an error, and for a result such as None
+        if not any(verdict.fault and verdict.fault.kind in possible_signs for verdict in self.failed_verdicts):
             return ""
         for error in self.errors:
             if error.missing_module:

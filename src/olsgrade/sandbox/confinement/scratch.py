@@ -1,5 +1,6 @@
 """The scratch folder, which is the one folder that student code may write to."""
 
+import contextlib
 import os
 import uuid
 from pathlib import Path
@@ -21,10 +22,11 @@ def is_overfull(folder: str, limit_scale: int) -> bool:
         try:
             for entry in os.scandir(folders_to_count.pop()):
                 count += 1
-                size += entry.stat(follow_symlinks=False).st_size
+                with contextlib.suppress(FileNotFoundError):  # removed while we were counting
+                    size += entry.stat(follow_symlinks=False).st_size
                 if entry.is_dir(follow_symlinks=False):
                     folders_to_count.append(entry.path)
-        except FileNotFoundError:  # removed while we were counting
+        except FileNotFoundError:  # the same, for a whole subfolder
             continue
         except OSError:  # such as a locked subfolder, which could hide any amount
             return True

@@ -219,9 +219,9 @@ def _drops_and_restores(quizzes: Quizzes, typed: QuizOptions) -> list[QuestionDr
 
     Raise an error if that would leave a quiz without any question.
     """
-    is_dropped_by_number = {
-        answer_entry.question_number(quizzes, text): text in typed.drop for text in (*typed.drop, *typed.restore)
-    }
+    to_drop = [answer_entry.question_number(quizzes, text) for text in typed.drop]
+    to_restore = [answer_entry.question_number(quizzes, text) for text in typed.restore]
+    is_dropped_by_number = {number: number in to_drop for number in to_drop + to_restore}
     # `quizzes.dropped` has the numbers that were dropped before. What was typed now overrides that.
     afterwards = dict.fromkeys(quizzes.dropped, True) | is_dropped_by_number
     # Each quiz has LENGTH questions: quiz 0 has the numbers 1 to 5, quiz 1 has 6 to 10, and so on.
