@@ -23,10 +23,10 @@ def grade_sample_class(session: ResultsSession, assignment: Assignment, run: Gra
     """
     from olsgrade.authoring import samples  # slow to import
 
-    notebooks = session.path / admission.SAMPLE_CLASS
+    notebooks = session.path / admission.SAMPLE_CLASS  # the subfolder for the made-up notebooks
     if opening.holds_results(session.path) and not admission.is_sample_class(session.path):
         raise UserError(f"{session.path} holds a real class. Choose another --out for the demo.")
-    with session.changing(assignment):
+    with session.changing(assignment):  # this makes the results folder if it is missing, and locks it
         samples.write_class(assignment, notebooks, DEMO_SIZE)
         cut_short = (notebooks / "s001.ipynb").read_bytes()[:CUT_SHORT_AT]
         files.write(notebooks / f"s{DEMO_SIZE + 1:03}.ipynb", cut_short)
@@ -36,13 +36,13 @@ def grade_sample_class(session: ResultsSession, assignment: Assignment, run: Gra
 def remove_sample_class(session: ResultsSession) -> None:
     """Delete the sample class's results folder.
 
-    Raise `UserError` instead if it may hold real work, which an earlier version of olsgrade could let in. That is any
-    work that is not known to have come from the folder of made-up notebooks.
+    Raise `UserError` instead, unless every submission is known to have come from the subfolder of made-up notebooks.
+    An earlier version of olsgrade could let real work into this folder.
     """
     with session.reading() as folder:
         all_places = [submission.places for submission in folder.register.submissions]
-    # The last of a submission's places is its path from the results folder, such as `sample-class/s001.ipynb`. An early
-    # release noted no places.
+    # `places` says where a submission was found: first as an absolute path, and last as a path from the results folder,
+    # such as `sample-class/s001.ipynb`. It is empty if an early version of olsgrade took the submission in.
     is_all_made_up = all(places and Path(places[-1]).is_relative_to(admission.SAMPLE_CLASS) for places in all_places)
     if not admission.is_sample_class(session.path) or not is_all_made_up:
         raise UserError("This folder also holds work that is not made up, so it was not removed.")

@@ -36,10 +36,10 @@ def filled(lesson: Lesson, answers: Mapping[str, str]) -> dict[str, Any]:
 def write_class(assignment: Assignment, folder: Path, size: int) -> None:
     """Write the notebooks of `size` made-up students, `s001.ipynb` and so on, which are the same every time.
 
-    Students 2, 5, 8 and so on make two mistakes. The last of several students hands in the blank notebook.
+    Students 2, 5, 8 and so on get two exercises wrong. The last of several students hands in the blank notebook.
     """
     rng = random.Random(0)
-    right_code = {}  # by exercise, the answers to choose from
+    right_code = {}  # by an exercise's name, the texts for its answer cell to choose from
     wrong_code = {}
     for name, exercise_suite in suite.load(assignment).items():
         right_code[name] = [method.as_answer(name) for method in exercise_suite.exercise.sound_methods]
@@ -50,7 +50,8 @@ def write_class(assignment: Assignment, folder: Path, size: int) -> None:
     for number in range(1, size + 1):
         student = f"s{number:0{digits}}"
         makes_mistakes = (number + 1) % 3 == 0  # students 2, 5, 8 and so on
-        got_wrong = rng.sample(with_mistakes, min(MISTAKES_EACH, len(with_mistakes))) if makes_mistakes else []
+        mistake_count = min(MISTAKES_EACH, len(with_mistakes))
+        got_wrong = rng.sample(with_mistakes, mistake_count) if makes_mistakes else []
         answers = {}
         for name in right_code:
             code = _pick(rng, wrong_code[name] if name in got_wrong else right_code[name])

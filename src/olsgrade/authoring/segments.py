@@ -58,20 +58,23 @@ def in_markdown(source: str) -> list[Segment]:
     """Return the segments of a Markdown text: each heading, paragraph, list item and cell of a table.
 
     The words in a displayed formula are segments too. The points at the end of a heading are not part of its text.
+
+    The parser tells on which lines a token is, but not where in them. So each token's text is searched for in the
+    source, going on from where the last one was found.
     """
     segments = []
     line_starts = _line_starts(source)
     position = 0  # the search for the next token's text starts here
     for previous, token in itertools.pairwise([None, *MARKDOWN.parse(source)]):
         assert token  # only the first `previous` is None
-        if token.map:  # the parser tells on which lines a token is, but not where in them
+        if token.map:  # the token's range of lines
             first_line = token.map[0]
             position = max(position, line_starts[first_line])
         words = token.content.split()  # none for a token that only opens or closes a block
         place = _pattern_for(words).search(source, position)
         if not words or not place:
             continue
-        position = place.end()  # also past a block of code, so that no later text is found inside it
+        position = place.end()  # also for a block of code, which gives no segment but must not be searched again
         if token.type.startswith("math_block"):
             for match in WORDS_IN_A_FORMULA.finditer(source, *place.span()):
                 segments.append(Segment(*match.span(), match[0]))
@@ -105,7 +108,8 @@ def in_code(source: str, names: Collection[str] = ()) -> list[Segment]:
 def strings(source: str, with_docstrings: bool = True) -> Iterator[Segment]:
     """Yield a segment for each string and f-string in Python code, except for settings.
 
-    A setting is a plain string such as "data.csv", or anything given to a keyword argument that takes no text.
+    A setting is not meant to be read as prose. It is a string like "data.csv" or "max_iter", or the value of any
+    keyword argument other than a hint, a label or a title.
     """
     code = ParsedCode(source)
 
@@ -140,7 +144,7 @@ def _has_words(text: str) -> bool:
     for pattern in (FORMULA, CODE, FIELD):
         prose = pattern.sub("", prose)
     readable = " ".join([prose, *WORDS_IN_A_FORMULA.findall(text)])
-    has_two_letters = re.search(r"[^\W\d_]{2}", readable)
+    has_two_letters = re.search(r"[^\W\d_]{2}", readable)  # in any alphabet
     is_quoted_message = re.fullmatch(r"`[\w-]+( [\w-]+)+`", text)
     return bool(has_two_letters or is_quoted_message)
 
@@ -148,7 +152,8 @@ def _has_words(text: str) -> bool:
 def _without_points(heading: Segment) -> Segment:
     """Return the heading's segment with an ending such as "(3 points)" taken off its text.
 
-    The points are put back behind the translation, in the current language. So a change of points needs no translator.
+    The segment still spans the whole heading, and its `as_source` adds the points to the translation, in the current
+    language. So a change of points needs no translator.
     """
     ending = POINTS.search(heading.text)
     if not ending:
@@ -199,8 +204,8 @@ def _as_docstring(original: ast.expr, text: str) -> str:
 def _as_string(original: ast.expr, text: str) -> str:
     """Return the text as the source of a string.
 
-    If the original took several lines, a long text is broken into adjacent strings in brackets, one on each line. They
-    keep all their spaces, so Python joins them into the same text again.
+    `original` is the string that it replaces. If that took several lines, a long text is broken into adjacent strings
+    in brackets, one on each line. They keep all their spaces, so Python joins them into the same text again.
     """
     if original.end_lineno == original.lineno:
         return _quoted(text)

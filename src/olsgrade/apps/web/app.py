@@ -74,14 +74,14 @@ def _wait_for_turn() -> None:
 def _admit_form() -> None:
     """Refuse a form that is stale, or that is about a class that is being graded.
 
-    So no form can undo what was done elsewhere since its screen was shown. For a form that passes, note how many
-    decisions the results folder's log has, so that the next screen can show what the form added.
+    A results folder has a log of all that the instructor has decided, such as marks and extensions. For a form that
+    passes, note the length of that log, so that the next screen can show what the form added to it.
     """
-    # Every POST is a form, except a change from the marking screen, and one to an unknown address, with no endpoint.
-    is_form = request.method == "POST" and request.endpoint not in (None, MARKING_CHANGE)
+    is_known_address = request.endpoint is not None
+    is_form = request.method == "POST" and is_known_address and request.endpoint != MARKING_CHANGE
     if not is_form:
         return
-    folder_name = g.get("name")  # None if the form is about the whole course
+    folder_name = g.get("name")  # the results folder in the address. None if the form is about the whole course
     if folder_name and common.server_state().running_job(folder_name):
         raise UserError("Grading is still under way. Wait for it to finish, and try again.")
     can_be_stale = request.endpoint not in NEVER_STALE
@@ -98,12 +98,14 @@ def _end_turn(error: BaseException | None) -> None:
 
 
 def _add_headers(response: Response) -> Response:
-    """Add the security headers to a response, and the new revision if the form's screen is to stay open.
+    """Add the security headers to a response, and the new revision if the browser will stay on the same screen.
 
-    A screen stays open when the response gives new values for the form's `fields`, as for a row of the quiz.
+    After most forms, the browser loads a screen anew. But if the response has `fields`, as for a row of the quiz, it
+    only fills those into the form. It then needs the new revision, or its next form would be stale.
     """
     response.headers.update(HEADERS)
-    if request.method == "POST" and response.is_json and "fields" in response.get_json():
+    is_answer_to_form = request.method == "POST" and response.is_json
+    if is_answer_to_form and "fields" in response.get_json():
         response.headers["Revision"] = common.revision()
     return response
 
@@ -119,6 +121,7 @@ def _error_response(error: Exception) -> Response:
         choice = {"field": error.field, "choices": error.choices} if isinstance(error, ChoiceError) else {}
         return make_response(jsonify(text=text, is_stale=isinstance(error, StaleError), **choice), status)
     if request.accept_mimetypes.best == "text/html":
+        # The layout of every screen needs the last four values, which are empty for an error.
         page = render_template("refusal.html", text=text, stage=None, job=None, notice=None, revision="")
         return Response(page, status)
     return Response(text, status, mimetype="text/plain")
@@ -130,7 +133,7 @@ def _status_and_text(error: Exception) -> tuple[int, str]:
         return error.code, f"Give at most {forms.MAX_FILES} files at a time. Put more than that in a zip."
     if isinstance(error, HTTPException):
         return error.code or HTTPStatus.INTERNAL_SERVER_ERROR, error.description or ""
-    # Flask hands us no other errors than those above and those in `STATUS_BY_ERROR`, so one of its classes fits.
+    # Any other error that gets here is of a class in `STATUS_BY_ERROR`, since `create` registers no others.
     status = next(code for error_class, code in STATUS_BY_ERROR.items() if isinstance(error, error_class))
     # A `ChoiceError`'s whole text also lists the choices, which the form shows by itself.
     text = error.question if isinstance(error, ChoiceError) else plain_words.about_error(error)

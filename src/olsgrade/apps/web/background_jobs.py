@@ -32,13 +32,14 @@ class BackgroundJob:
     ) -> None:
         """Start the step on the results folder in a new process, and a thread that listens to that process.
 
-        `log_length` is how many decisions the folder's log has now. It lets the page show what the job added.
+        `results` is that folder's path. The folder has a log of all that was decided about the class, and `log_length`
+        is the present length of that log. It lets the page show what the job added.
         """
         self.log_length = log_length
         self.done = 0
         self.total = 0
         # This outcome stands if the process dies without a word.
-        self.messages: list[Words] = [Message("errand.stopped")]
+        self.messages: list[Words] = [Message("errand.stopped")]  # "It was stopped before it had finished. ..."
         self.has_failed = True
         receiver, sender = pool.PROCESSES.Pipe(duplex=False)
         self._process = pool.PROCESSES.Process(target=_run_step, args=(sender, step, results, assignment, options))
@@ -65,8 +66,10 @@ class BackgroundJob:
         If the process dies first, the outcome stays the failure that `__init__` has set.
         """
         with receiver, contextlib.suppress(EOFError):
-            while isinstance(report := receiver.recv(), tuple):  # progress
+            report = receiver.recv()
+            while isinstance(report, tuple):  # progress
                 self.done, self.total = report
+                report = receiver.recv()
             self.has_failed = isinstance(report, str)  # the last report is an error's text, or else a list of messages
             self.messages = [report] if self.has_failed else report
 

@@ -59,9 +59,10 @@ def whole_number(name: str) -> int | None:
 def export_options(is_trusted: bool = False) -> ExportOptions:
     """Return which column of a grade sheet the form says to fill in, and with what maximum.
 
-    `is_trusted` says that the sheet's ids are right, although its names differ from those that we have.
+    With `is_trusted`, the instructor vouches for the sheet. It is then used even if it looks like the wrong one, for
+    example because its students' names differ from those that we have.
     """
-    return ExportOptions(text("column") or None, number("max"), is_trusted)
+    return ExportOptions(column=text("column") or None, maximum=number("max"), is_trusted=is_trusted)
 
 
 def has_files() -> bool:
@@ -82,8 +83,9 @@ def save_files(folder: Path) -> list[Path]:
     uploads = request.files.getlist("files")
     if len(uploads) > MAX_FILES:
         raise RequestEntityTooLarge
+    times_saved = request.form.getlist("saved", type=int)  # one for each file
     paths = []
-    for upload, milliseconds_since_1970 in zip(uploads, request.form.getlist("saved", type=int), strict=True):
+    for upload, milliseconds_since_1970 in zip(uploads, times_saved, strict=True):
         name = (upload.filename or "").replace("\\", "/").rpartition("/")[2]  # without any folders
         path = folder / name
         is_unusable = not name.strip(".") or "\0" in name  # such as "" or ".."
@@ -100,13 +102,13 @@ def save_files(folder: Path) -> list[Path]:
 def temporary_files() -> Iterator[list[Path]]:
     """Save the form's files for the length of a `with` block, and yield their paths.
 
-    This is for a step that keeps what it needs of them. If the block raises a `UserError` other than a `ChoiceError`,
-    the temporary folder's path is cut out of its text.
+    If the block raises a `UserError`, the temporary folder's path is cut out of its text, since it means nothing to the
+    instructor. A `ChoiceError`, which is a `UserError` that asks them to pick from a list, is passed on unchanged.
     """
     with tempfile.TemporaryDirectory(prefix="olsgrade-") as folder:
         try:
             yield save_files(Path(folder))
         except ChoiceError:
-            raise  # with its choices, which the page offers
+            raise  # a new `UserError` would lose the list
         except UserError as error:
             raise UserError(str(error).replace(folder + os.sep, "")) from error

@@ -26,11 +26,11 @@ class MarkingSession:
     """The server's side of the marking screen, for one results folder."""
 
     def __init__(self, session: ResultsSession) -> None:
-        """Open the results folder once, and remember which class it holds."""
+        """Open the results folder, and remember which assignment and which class of students it holds."""
         self._session = session
-        with (
-            session.changing() as folder
-        ):  # this upgrades a folder from an earlier release, which `read_without_lock` does not
+        # `changing` locks the folder, and upgrades it if an earlier release of olsgrade wrote it. The later readings
+        # take no lock, and so cannot do that.
+        with session.changing() as folder:
             self.assignment = folder.register.assignment
             self._class_id = folder.register.id
         # The key under which the browser keeps the changes that it has not sent yet.
@@ -40,8 +40,8 @@ class MarkingSession:
 
     def board(self, seen_revision: str) -> dict[str, object]:
         """Return the folder's revision, and also the board unless the browser has seen that revision already."""
-        folder = self._session.read_without_lock()  # without taking the lock
-        self._follow(folder)
+        folder = self._session.read_without_lock()
+        self._switch_to(folder)  # so that the board is built from this reading
         if folder.revision == seen_revision:
             return {"revision": seen_revision}
         return {"revision": folder.revision, "board": self._board_builder.board()}
@@ -72,11 +72,12 @@ class MarkingSession:
     def _try_to_store(self, change: AnyChange) -> UserError | None:
         """Store the change and write the reports. Return the error if the change itself is refused, or else None.
 
-        That error is returned and not raised, so that the caller can tell it from a failure of the folder.
+        A failure of the folder, such as a lock that is taken, raises a `UserError` too. The refusal is returned and not
+        raised, so that the caller can tell the two apart.
         """
         with self._session.changing(wait=WAIT_FOR_LOCK) as folder:
             try:
-                self._follow(folder)  # its `UnavailableError` is no `UserError`, and is not caught here
+                self._switch_to(folder)  # if the folder now holds another class, this raises past the `except` below
                 decisions = page_marks.decisions_for(folder, change)  # the entries for the folder's log
             except UserError as refusal:
                 return refusal
@@ -84,11 +85,11 @@ class MarkingSession:
             self._session.publish()  # writes the reports
         return None
 
-    def _follow(self, folder: ResultsFolder) -> None:
-        """Build the board and the answers from this `ResultsFolder` from now on.
+    def _switch_to(self, folder: ResultsFolder) -> None:
+        """Use this reading of the results folder for the board and the answers from now on.
 
-        The session makes a new such object whenever it reads the folder anew. Raise `UnavailableError` if the folder
-        now holds another class than when the marking began.
+        Each time the folder is read from disk again, that gives a new `ResultsFolder` object. Raise `UnavailableError`
+        if the folder now holds another class of students than when the marking began.
         """
         if folder.register.id != self._class_id:
             raise UnavailableError(f"{folder.path} now holds another class.")

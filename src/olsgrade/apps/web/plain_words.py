@@ -33,30 +33,36 @@ FOLDER = re.compile(r"(?<![^\s'\"(])/(?:[^/\s]+/)+")
 
 
 def is_warning(words: Words) -> bool:
-    """Tell whether the instructor may have to act on this message, so that the page sets it apart."""
-    is_list = not isinstance(words, str) and "items" in words.fields  # words are a plain text or a `Message`
-    if is_list:  # a list is a warning unless it is known to be calm. Any other message is one only if known as such
+    """Tell whether the instructor may have to act on this message, so that the page sets it apart.
+
+    A message that lists items, such as students, is a warning unless its key is in `CALM_LISTS`. Any other is a warning
+    only if its key is in `WARNINGS`.
+    """
+    # `words` is a plain text, or a `Message` whose `fields` are the values to fill into its text.
+    is_list = not isinstance(words, str) and "items" in words.fields
+    if is_list:
         return key_of(words) not in CALM_LISTS.split()
     return key_of(words) in WARNINGS.split()
 
 
 def plain(text: str, known_folders: Iterable[object], lesson: Lesson | None) -> str:
-    """Return the text without options and folders, and with each written question under its title.
+    """Return the text without command-line options and folders, and with questions' titles in place of their names.
 
-    For example, "/tmp/x/b.csv gives no maximum (--max)" becomes "b.csv gives no maximum". The `known_folders` are
-    removed even if their names have spaces.
+    For example, "/tmp/x/b.csv gives no maximum (--max)" becomes "b.csv gives no maximum".
 
-    A question's name gives way to its title only if it has an underscore, as `why_qr` does. Any other could be an
-    ordinary word of the text. Without a lesson, all questions keep their names.
+    A title is put in only for a question of the `lesson` that is marked by hand, and only if its name has an
+    underscore, as `why_qr` does. A name without one could be an ordinary word of the text.
     """
-    for folder in sorted(map(str, known_folders), key=len, reverse=True):  # a subfolder before the folder around it
-        text = text.replace(f"{folder}/", "/folder/")  # a path without spaces, which FOLDER can match
+    # `FOLDER` cannot match a path with spaces. So each known folder first becomes "/folder/", which it does match.
+    longest_first = sorted(map(str, known_folders), key=len, reverse=True)  # so a subfolder goes before its parent
+    for folder in longest_first:
+        text = text.replace(f"{folder}/", "/folder/")
     text = OPTION.sub("", text)
     text = FOLDER.sub("", text)
     if lesson is None:
         return text
     for question in lesson.questions.values():
-        if question.kind.is_by_hand and "_" in question.name:  # a written question is one that is marked by hand
+        if question.kind.is_by_hand and "_" in question.name:
             replacement = f"“{question.title}”".replace("\\", r"\\")  # `re.sub` reads a backslash as an escape
             text = re.sub(rf"\b{re.escape(question.name)}\b", replacement, text)
     return text

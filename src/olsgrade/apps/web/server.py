@@ -31,8 +31,8 @@ THREADS = 8
 def usual_ports(folder: Path) -> list[int]:
     """Return the three ports to try for a folder's page, in order: the folder's own, its own plus 1, and any free one.
 
-    A folder's own port follows from its path. It is always the same, because a browser keeps unsent marks for one port
-    only. In a container, the first of the three is the port that the container publishes, and the other two stay.
+    A folder's own port is worked out from its path, so that it is the same at every start. A browser stores unsent
+    marks by port, and would not find them under another. In a container, `CONTAINER_PORT` replaces the first port.
     """
     path_hash = int(files.digest(str(folder)), 16)
     own_port = FOLDER_PORTS[path_hash % len(FOLDER_PORTS)]
@@ -64,9 +64,10 @@ class Server:
     def serve(self, in_browser: bool) -> None:
         """Answer requests until Ctrl-C, and then clean up. With `in_browser`, also open the page in a browser."""
         if in_browser:
+            # Other users can read the browser's command line. So it gets a ticket, which works as the token only once.
             one_time_address = self._address_before_token + self._gate.new_ticket()
             threading.Thread(target=webbrowser.open, args=[one_time_address], daemon=True).start()
-        threading.Thread(target=self._state.read_ahead, daemon=True).start()
+        threading.Thread(target=self._state.read_ahead, daemon=True).start()  # so that the first screen comes sooner
         with contextlib.closing(self._state), contextlib.suppress(KeyboardInterrupt):
             self._server.run()
 

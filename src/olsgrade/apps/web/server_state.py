@@ -70,7 +70,8 @@ class ServerState:
         """Drop all that is kept about a results folder that was deleted."""
         self.jobs.pop(name, None)
         self.notices.pop(name, None)
-        self._marking_sessions = {  # these are not kept by name, so keep those whose folder is still there
+        # A marking session cannot be looked up by name. So drop every one whose folder is gone.
+        self._marking_sessions = {
             session: marking for session, marking in self._marking_sessions.items() if session.path.exists()
         }
 
@@ -84,7 +85,7 @@ class ServerState:
 
     def close(self) -> None:
         """Wait for the current request and let no other in, stop all jobs, and remove the files for download."""
-        self.turn.acquire()
+        self.turn.acquire()  # the lock that a request holds. It is never released again
         for job in self.jobs.values():
             job.stop()
         self._temporary_folder.cleanup()

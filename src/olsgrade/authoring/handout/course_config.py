@@ -50,19 +50,21 @@ def private_files(config: Config, folder: Path) -> set[Path]:
     the course's opening markers. The subfolders themselves are among the paths too.
     """
     markers = [marker.encode() for marker in _opening_markers(config)]
-    private = set(folder.rglob("*"))  # all paths, until they are shown to be harmless
+    all_paths = set(folder.rglob("*"))
     not_ignored = find_all_files(str(folder), CourseDirectory(config=config).ignore)
+    harmless = set()
     for path in filter(Path.is_file, map(Path, not_ignored)):
         content = path.read_bytes()
         if not any(marker in content for marker in markers):
-            private.discard(path)
-    return private
+            harmless.add(path)
+    return all_paths - harmless
 
 
 def refuse_markers_left(config: Config, path: Path, handout: bytes) -> None:
     """Raise `UserError` if the hand-out of the notebook at `path` still has what looks like a marker.
 
-    nbgrader removes every marker that it recognises. So one that is left is misspelt, and what it should hide is there.
+    nbgrader removes every marker that it recognises. So a marker that is left must be misspelt, and the solution or the
+    test that it was meant to hide is still in the hand-out.
     """
     markers = [marker.casefold() for marker in _opening_markers(config)]
     clearing = ClearSolutions(config=config)

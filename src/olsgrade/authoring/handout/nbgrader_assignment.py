@@ -89,10 +89,10 @@ def with_autotests(assignment: Assignment, file_name: str, source: bytes) -> byt
 
 
 def tests_of(assignment: Assignment, solution: Lesson, notebooks: Mapping[str, bytes]) -> WholeTests:
-    """Return what a release keeps for grading: the whole test cells, the solution's code, and two nbgrader settings.
+    """Return what a release keeps for grading: the test cells, the solution's code, and two nbgrader settings.
 
-    The test cells are taken from `notebooks`, which has by file name the notebooks that nbgrader makes the hand-out
-    from. Unlike those of `solution`, their AUTOTEST lines are expanded, and unlike the hand-out they have hidden tests.
+    The test cells, with their hidden tests, are taken from `notebooks`. Those are the instructor's notebooks by file
+    name, after their AUTOTEST lines have been expanded into real tests.
 
     The settings are `Execute.timeout`, which is the seconds that a cell may take, and `Autograde.exclude_overwriting`,
     which lists the files of which the student's own copy counts.
@@ -118,7 +118,7 @@ def has_current_tests(assignment: Assignment, solution: Lesson) -> bool:
         return False
     kept = files.load(path, WholeTests)
     kept_without_test_cells = replace(kept, sources={})  # `sources` has the text of each test cell
-    present_without_test_cells = tests_of(assignment, solution, notebooks={})  # it takes those cells from `notebooks`
+    present_without_test_cells = tests_of(assignment, solution, notebooks={})  # no notebooks give no test cells
     return kept_without_test_cells == present_without_test_cells
 
 
@@ -144,9 +144,12 @@ def _as_lesson(assignment: Assignment, notebooks: Mapping[str, bytes]) -> Lesson
 
 
 def mismatches(solution: Lesson, suites: Mapping[str, Suite]) -> Iterator[str]:
-    """Yield a sentence for each hidden suite whose answer cell or test cell is missing, or has other points."""
+    """Yield a sentence for each hidden suite that does not fit the solution's cells.
+
+    The suite `gram` needs an answer cell with the ID `gram`, and a test cell `check_gram` with the suite's points.
+    """
     for name, suite in suites.items():
-        # Joining the notebooks gave these two roles to the answer cell and the test cell of each suite.
+        # In a `Lesson`, a suite's answer cell has the role "exercise", and its test cell has the role "self-check".
         has_both_cells = solution.role(name) == "exercise" and solution.role(CHECK_PREFIX + name) == "self-check"
         if not has_both_cells:
             yield f"{suite.path} needs an answer cell with the ID {name}, and a test cell with the ID check_{name}."
@@ -164,8 +167,8 @@ def _checked_content(path: Path) -> dict[str, Any]:
         tags = [cell.tag for cell in cells.cells_of(content) if cell.tag]
     except cells.UnreadableError as error:
         raise UserError(f"{path} {error}. Restore it, or move it out of that folder.") from error
-    # As JSON, the language is a text even if a damaged notebook has something else there.
-    language = json.dumps(cells.part_of(content, "metadata", "kernelspec", "language") or "python").lower()
+    stated_language = cells.part_of(content, "metadata", "kernelspec", "language") or "python"
+    language = json.dumps(stated_language).lower()  # a text, even if a damaged notebook has a number or a list there
     if "python" not in language:
         raise UserError(f"{path} is in the language {language}. olsgrade runs only Python.")
     if "cells" not in content:

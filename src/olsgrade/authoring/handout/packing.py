@@ -63,7 +63,7 @@ def complaints_about_strays(assignment: Assignment) -> Iterator[str]:
     """Yield a sentence for each file beside the released notebook that a release would not put there."""
     going_out, _ = data_files(assignment)
     notebooks = (path.name for path in assignment.notebooks(assignment.solution_path))
-    self_checks = set_up.file_name(assignment.name)
+    self_checks = set_up.file_name(assignment.name)  # the file with the examples that students run
     wanted = {*going_out, *notebooks, self_checks}
     for name, path in beside(assignment.handout_path).items():  # the files in its folder, by their paths from there
         if name not in wanted:
@@ -72,17 +72,24 @@ def complaints_about_strays(assignment: Assignment) -> Iterator[str]:
 
 def course_strays(course: Course) -> list[Path]:
     """Return the files in `assignments/`, apart from the guide, that are in no assignment's or language's folder."""
-    folders = {*course.names, *course.languages}
-    files_by_name = beside(course.guide)  # a name is a path from `assignments/`, such as "remedies/data.csv"
-    return [path for name, path in files_by_name.items() if name.partition("/")[0] not in folders]
+    known_folders = {*course.names, *course.languages}  # such as "remedies" and "nl"
+    strays = []
+    for name, path in beside(course.guide).items():  # a name is a path from `assignments/`, like "remedies/data.csv"
+        top_folder = name.partition("/")[0]
+        if top_folder not in known_folders:
+            strays.append(path)
+    return strays
 
 
 def guide(course: Course, chosen: list[Assignment], only_chosen: bool = False) -> bytes:
-    """Return the students' guide, with the points of `chosen` up to date. With `only_chosen`, it lists no others."""
+    """Return the students' guide, in whose table the rows of the `chosen` assignments are brought up to date.
+
+    The rows of the course's other assignments stay as they are or, with `only_chosen`, are removed.
+    """
     text = text_of(course.guide)
     lessons = {assignment.name: assignment.handout for assignment in chosen}
-    others_to_list = () if only_chosen else course.names  # the assignments whose rows stay as they are, unless chosen
-    return points_tables.assignment_table(text, lessons, keep=others_to_list).encode()
+    names_to_keep = () if only_chosen else course.names
+    return points_tables.assignment_table(text, lessons, keep=names_to_keep).encode()
 
 
 def text_of(path: Path) -> str:
@@ -96,7 +103,7 @@ def text_of(path: Path) -> str:
 
 
 def linked_folders(assignment: Assignment) -> list[Path]:
-    """Return the links to folders that lie beside the solution. We do not follow them, since they may lead anywhere."""
+    """Return the symbolic links to folders among the solution's files. A release does not follow such links."""
     return [path for path in sorted(assignment.solution_path.parent.rglob("*")) if path.is_symlink() and path.is_dir()]
 
 
@@ -105,11 +112,12 @@ def write_zip(
 ) -> None:
     """Zip the guide and the chosen assignments' released files in this language, for the students.
 
-    Every language has the same paths in the zip. With `single_file`, the notebooks hold the self-checks themselves.
+    With `single_file`, the self-checks, which are the examples that students run, go inside the notebooks.
     """
     if target.resolve().is_relative_to(course.root / "solutions"):
         raise UserError(f"{target} would lie beside a solution, and go out with it. Put the zip somewhere else.")
-    # Each content is filed under the path of its untranslated file. That gives its name, date and mode in the zip.
+    # The keys are the paths of the untranslated files, whatever the language. A file in the zip takes its name, its
+    # date and its permissions from that path.
     contents = {course.guide: guide_text}
     for assignment in chosen:
         for name, content in _released_files(assignment, language, single_file).items():
@@ -127,8 +135,9 @@ def _released_files(assignment: Assignment, language: str, single_file: bool) ->
 
     With `single_file`, the self-checks are put into the notebooks, and their own file is left out.
     """
-    # The untranslated hand-out is filed under ENGLISH, whatever language the lesson is written in.
-    edition = ENGLISH if language == assignment.handout.language else language
+    is_untranslated = language == assignment.handout.language
+    # The paths of the untranslated files are asked for with `ENGLISH`, even if the lesson is written in Dutch.
+    edition = ENGLISH if is_untranslated else language
     folder = assignment.handout_path_in(edition).parent
     going_out, _ = data_files(assignment)
     notebooks = [path.name for path in assignment.notebooks(assignment.handout_path)]
@@ -148,7 +157,7 @@ def _released_files(assignment: Assignment, language: str, single_file: bool) ->
 def _may_hold_answers(path: Path, assignment: Assignment) -> bool:
     """Tell whether a file beside the solution is a notebook, an export of the solution, or has a marker in it.
 
-    In a Python file, a misspelt marker counts too.
+    An export is a file such as `remedies.pdf` beside `remedies.ipynb`. In a Python file, a misspelt marker counts too.
     """
     is_export = path.stem == assignment.name and path.suffix.lower() in EXPORT_SUFFIXES
     if is_export or path.suffix.lower() == ".ipynb":
@@ -162,17 +171,17 @@ def _may_hold_answers(path: Path, assignment: Assignment) -> bool:
 def _shown_only_in_model_answers(assignment: Assignment, names: Collection[str]) -> set[str]:
     """Return those `names` of files that only the model answers show, such as a plot that is part of an answer.
 
-    A written question's answer cell must link to the file, and no other kind of cell may so much as hold its name.
+    A name is returned if the answer to a written question links to it, and the name occurs in no other kind of cell.
     """
     if not names:
         return set()
     solution = (
         solution_file.read(assignment) if assignment.is_own_format else nbgrader_assignment.solution_of(assignment)
     )
+    answer_tags = solution.written_questions  # the nbgrader IDs of the answer cells that are marked by hand
     # `unquote` turns the %20 of a link into a space.
-    answers = unquote("\n".join(cell.source for cell in solution.cells if cell.tag in solution.written_questions))
-    other_cells = unquote(
-        "\n".join(cell.source for cell in solution.cells if cell.tag not in solution.written_questions)
-    )
+    answers = unquote("\n".join(cell.source for cell in solution.cells if cell.tag in answer_tags))
+    other_cells = unquote("\n".join(cell.source for cell in solution.cells if cell.tag not in answer_tags))
     start_of_link = r"""(\]\(<?|=["'])(\./)?"""  # as in `](plot.png)` or `src="./plot.png"`
-    return {name for name in names if re.search(start_of_link + re.escape(name), answers) and name not in other_cells}
+    linked_in_answers = [name for name in names if re.search(start_of_link + re.escape(name), answers)]
+    return {name for name in linked_in_answers if name not in other_cells}

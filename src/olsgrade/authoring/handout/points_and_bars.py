@@ -3,7 +3,7 @@
 A *bar* is a library function that students may not use in an exercise. The hidden suites state the bars and the
 exercises' points, and the lesson's text is made to follow them. The places to write in are found by their form, so the
 language does not matter. A cell's `tag` is its nbgrader ID, and its `number` counts from 1. The *prompt* of a question
-is the cell just above its answer cell.
+is the cell just above its answer cell. An exercise's *self-check* is the cell with the examples that students run.
 """
 
 import json
@@ -53,14 +53,18 @@ def updated_headings(lesson: Lesson) -> dict[int, str]:
 
 
 def overruled(saved: Lesson, refreshed: Lesson) -> Iterator[str]:
-    """Yield a sentence for each heading whose points the release has changed, to say where points are really set.
+    """Yield a sentence for each heading in which the author typed other points than the question really has.
 
-    `saved` is the lesson as the author left it, and `refreshed` is the same with the right points written in.
+    `saved` is the lesson as the author left it, and `refreshed` is the same with the right points written in. The
+    sentence tells the author that the heading was corrected, and where the points are really set.
     """
     for tag, points in refreshed.points.items():
         old_heading = heading(saved.prompt(tag).source)
         typed = old_heading and POINTS.search(old_heading["text"])  # the "(3 points)" at its end, if it has that
-        if typed and typed["number"].replace(",", ".") != format_points(points):
+        if not typed:
+            continue
+        typed_points = typed["number"].replace(",", ".")  # it may have a decimal comma
+        if typed_points != format_points(points):
             is_exercise = tag in refreshed.exercises
             place = f"the checks of test_{tag}.py" if is_exercise else "the answer cell's nbgrader points"
             yield f"The heading of {tag} said {typed['number']} points, and now says {points:g}. Set them in {place}."
@@ -69,9 +73,9 @@ def overruled(saved: Lesson, refreshed: Lesson) -> Iterator[str]:
 def updated_bars(lesson: Lesson, suites: Mapping[str, Suite]) -> dict[int, str]:
     """Return the text of each exercise's prompt and self-check, by the cell's number, with the suite's bars in it.
 
-    An exercise has two lists. The student may not call what is `barred`, and not even a library function may call what
-    is `barred_in_libraries` for them. The bars that we write are the first list or, only if that is empty, the second.
-    A self-check is changed only where it has the argument `barred=[...]` already.
+    An exercise has two lists of bars. `barred` has the functions that the student's own code may not call.
+    `barred_in_libraries` has those that it may not call through a library function either. We write the first list, or
+    the second if the first is empty. A self-check is changed only where it has the argument `barred=[...]` already.
     """
     label = _label_for_bars(lesson)
     texts = {}
@@ -80,7 +84,8 @@ def updated_bars(lesson: Lesson, suites: Mapping[str, Suite]) -> dict[int, str]:
         prompt = lesson.prompt(name)
         if prompt.kind == "markdown":
             texts[prompt.number] = _prompt_with_bars(prompt.source, bars, label)
-        # `indirect=True` makes a self-check apply all its bars to libraries too. Only our own self-checks take it.
+        # `indirect=True` makes a self-check apply all its bars to libraries too. A lesson may define self-checks of its
+        # own in place of olsgrade's, and those do not take that argument.
         has_our_self_checks = set_up_cell.has_marker(lesson)
         are_all_barred_in_libraries = bars and set(bars) <= set(suite.exercise.barred_in_libraries)
         indirect = ", indirect=True" if are_all_barred_in_libraries and has_our_self_checks else ""
@@ -97,7 +102,7 @@ def omissions(lesson: Lesson, suites: Mapping[str, Suite]) -> Iterator[str]:
         points = format_points(lesson.points[name])
         match = heading(prompt.source)
         # A heading's "(3 points)" may have any number, since a release corrects it. The text must have the right one.
-        in_heading = match and POINTS.search(match["text"])
+        in_heading = match and POINTS.search(match["text"])  # "text" is the heading without the `#` signs
         in_text = re.search(rf"\b{points} points?\b", prompt.source)
         if prompt.kind != "markdown":
             yield f"{name} has no task. Put a Markdown cell with a heading just above its answer."
@@ -106,7 +111,10 @@ def omissions(lesson: Lesson, suites: Mapping[str, Suite]) -> Iterator[str]:
 
 
 def _with_points(title: str, points: float) -> str:
-    """Return the heading with these points in its ending, such as "(3 points)". One without that ending is kept."""
+    """Return the heading with these points in its ending: for 1 point, "Gram (3 points)" becomes "Gram (1 point)".
+
+    A heading without such an ending is returned as it is.
+    """
     ending = POINTS.search(title)
     if not ending:
         return title
@@ -118,7 +126,11 @@ def _with_points(title: str, points: float) -> str:
 
 
 def _label_for_bars(lesson: Lesson) -> str:
-    """Return the label of the lesson's first paragraph with `BARS_MARK`, or else our own in the lesson's language."""
+    """Return the bold label with which a new paragraph of bars is to start, such as "**Barred:**".
+
+    It is copied from the lesson's first paragraph that has `BARS_MARK`. If there is none, it is olsgrade's own label in
+    the lesson's language.
+    """
     for cell in lesson.cells:
         for paragraph in LABELLED.finditer(cell.source):
             if BARS_MARK in paragraph[0]:
@@ -127,7 +139,9 @@ def _label_for_bars(lesson: Lesson) -> str:
 
 
 def _prompt_with_bars(prompt: str, bars: tuple[str, ...], label: str) -> str:
-    """Return the prompt with these bars in its paragraph of bars.
+    """Return the prompt with these bars in its paragraph of bars, which is like "**Barred:** `inv`, `solve` and so on".
+
+    `label` is such a paragraph's bold start. `BARS_MARK` is an HTML comment by which it is found again. The cases are:
 
     1. The prompt has no such paragraph: one with this `label` is added at its end, unless there are no bars.
     2. It has one, but there are no bars: the whole paragraph is removed if it lists names, and kept if it does not.
@@ -146,7 +160,7 @@ def _prompt_with_bars(prompt: str, bars: tuple[str, ...], label: str) -> str:
     if rest and not listed_names:
         rest = f" {rest}"  # it followed the label, and will now follow the names
     had_mark = BARS_MARK in paragraph[0]
-    needs_mark = paragraph["label"] != BARS_LABEL  # the next release would not know the paragraph by its label
+    needs_mark = paragraph["label"] != BARS_LABEL  # only with the standard label can it be found without the mark
     if had_mark or needs_mark:
         rest += f" {BARS_MARK}"
     return f"{before}{paragraph['label']} {', '.join(quoted)}{rest}{after}"

@@ -40,7 +40,8 @@ def joined(lesson_code: str) -> str:
     for module in _with_their_imports(modules):
         source = OWN_IMPORT.sub("", _source_of(module))
         sources.append(MODULE_DOCSTRING.sub(_as_comment, source))
-    # `FIRST_MODULE` imports none of ours, so it is the first source. Its check is called before the next is run.
+    # `sources[0]` is `FIRST_MODULE`, which defines `refuse_old_versions`. The program must call that before it runs the
+    # other modules. The variable `lesson` is set above this text by `program`.
     sources.insert(1, 'refuse_old_versions(lesson["words"])\n')
     imports_so_far: set[str] = set()
 
@@ -51,16 +52,17 @@ def joined(lesson_code: str) -> str:
         return "" if is_repeated else import_line[0]
 
     text = OTHER_IMPORT.sub(drop_if_repeated, "\n".join(sources))
-    return re.sub(r"\n{3,}", "\n\n", text)
+    return re.sub(r"\n{3,}", "\n\n", text)  # at most one empty line in a row
 
 
 def program(source: str, lesson: dict[str, Any]) -> str:
     """Return a program that installs the self-checks in the notebook that runs it.
 
-    `source` is what `joined` returned. It defines `install`, which takes the facts in `lesson`. To those facts are
-    added, under "words", the texts of all messages whose keys occur in the source, in the current language.
+    `source` is what `joined` returned, and defines the function `install`. The program calls that with the dict
+    `lesson`, which has facts such as the lesson's exercises. A student lacks olsgrade's catalogue of messages, so the
+    messages that the source uses are added to that dict under "words", in the current language.
     """
-    quoted_words = set(re.findall(r'"([\w.-]+)"', source))  # among them are the keys, such as "check.set-up"
+    quoted_words = set(re.findall(r'"([\w.-]+)"', source))  # among them are messages' keys, such as "check.set-up"
     message_keys = sorted(quoted_words & catalogue().keys())
     words = {key: Message(key).template for key in message_keys}
     facts = json.dumps(lesson | {"words": words}, indent=1, ensure_ascii=False)
@@ -75,7 +77,7 @@ def _source_of(module: str) -> str:
 
 
 def _with_their_imports(modules: Iterable[str]) -> list[str]:
-    """Return these modules and all of ours that they import, once each, with each after those that it imports."""
+    """Return these modules and all of olsgrade's that they import, without repeats. A module follows its imports."""
     in_order = []
     for module in modules:
         in_order += _with_their_imports(OWN_IMPORT.findall(_source_of(module)))

@@ -63,8 +63,9 @@ def insert_loader(content: dict[str, Any], solution: Lesson) -> None:
     """
     for cell, raw_cell in zip(cells.cells_of(content), content["cells"], strict=True):
         if PLACE.search(cell.source):
-            # `BEGIN` holds the place, and `replace` puts the loader there, since `sub` would read its backslashes.
-            text = PLACE.sub(BEGIN, cell.source).replace(BEGIN, loader(solution))
+            # This takes two steps, since `sub` would read the loader's backslashes as escapes, and `replace` does not.
+            with_placeholder = PLACE.sub(BEGIN, cell.source)
+            text = with_placeholder.replace(BEGIN, loader(solution))
             raw_cell["source"] = text if text.startswith(TITLE) else f"{TITLE} {Message('check.title')}\n{text}"
 
 
@@ -87,9 +88,9 @@ def loader(solution: Lesson) -> str:
 def version(solution: Lesson) -> str:
     """Return a text such as "Version 1a2b3c4d", by which a notebook recognises its own file of self-checks.
 
-    It is a digest of only what the notebook and the file must agree on: the questions, the examples, and the
-    placeholder for a written answer, which depends on the language. So a student's notebook still takes the file of a
-    later release that only corrected words.
+    It is a digest of only what the notebook and the file must agree on: the questions' names, the self-check cells, and
+    the text that stands in a blank written answer, which depends on the language. So if a later release only corrects
+    the lesson's prose, its file still works with the notebook that a student already has.
     """
     examples = [cell.source for cell in solution.cells if cell.tag.startswith(CHECK_PREFIX)]  # as in `check_gram`
     digest = files.digest(solution.name, list(solution.questions), examples, str(Message("placeholder.answer")))
@@ -99,7 +100,7 @@ def version(solution: Lesson) -> str:
 def embed(notebook: Any, self_checks: str) -> None:
     """Put the text of the self-checks' file in the loader's place, so that the hand-out needs no such file.
 
-    That cell is now long, so it is collapsed.
+    The notebook is changed in place. The cell that had the loader becomes long, so it is collapsed.
     """
     for cell in notebook.cells:
         if BEGIN not in cell.source:

@@ -31,7 +31,7 @@ MIN_WORDS = 3  # in a string of a suite, for it to be taken for a sentence
 
 
 def olsgrade_messages() -> Catalog:
-    """Return olsgrade's own messages for students. Each entry has the message's key as its context."""
+    """Return olsgrade's own messages for students. An entry's PO context is the message's key, like "check.title"."""
     catalog = Catalog()
     for key, text in sorted(entries_in(FOR_STUDENTS).items()):
         if not FOR_THE_STAFF.fullmatch(key):
@@ -56,7 +56,7 @@ def assignment_texts(assignment: Assignment, solution: Lesson, suites: Mapping[s
 
     The fine print and placeholders such as "YOUR CODE HERE" are left out, since the language's other files have them.
     """
-    lesson = assignment.handout  # the hand-out
+    lesson = assignment.handout  # the students' copy of the notebook
     fine_print = segments.in_markdown(packing.text_of(assignment.course.fine_print))
     in_other_files = {*(segment.text for segment in fine_print), *map(str, PLACEHOLDERS)}
     texts = []  # pairs of a place, such as a cell's tag (its nbgrader ID), and a text
@@ -65,7 +65,7 @@ def assignment_texts(assignment: Assignment, solution: Lesson, suites: Mapping[s
             if segment.text not in in_other_files:
                 texts.append((f"cell {cell.tag}", segment.text))
     for tag in solution.written_questions:  # the questions that are answered in words
-        _model_answer, scheme = model_answers.split_scheme(solution.by_tag[tag].source)  # what earns which points
+        _model_answer, scheme = model_answers.split_scheme(solution.by_tag[tag].source)  # nbgrader's mark scheme
         texts += [(f"rubric of {tag}", item.text) for item in scheme]
     for name, suite in suites.items():
         texts += [(f"feedback on {name}", text) for text in _feedback_texts(suite)]
@@ -77,11 +77,11 @@ def assignment_texts(assignment: Assignment, solution: Lesson, suites: Mapping[s
 def cell_segments(cell: Cell, lesson: Lesson) -> list[Segment]:
     """Return the segments to translate in one of the lesson's cells.
 
-    The comment `set_up.BEGIN`, "# region The self-checks", is left out. We find the self-checks by it, so it must stay.
+    The comment `set_up.BEGIN`, "# region The self-checks", is left out, since olsgrade searches for its English text.
     """
     if cell.kind != "code":
         return segments.in_markdown(cell.source)
-    in_code = segments.in_code(cell.source, lesson.exercises)
+    in_code = segments.in_code(cell.source, lesson.exercises)  # without any string that is an exercise's name
     # A comment's segment has its text without the "# ", and is therefore compared with the end of `BEGIN`.
     return [segment for segment in in_code if not set_up.BEGIN.endswith(segment.text)]
 
@@ -98,23 +98,24 @@ def translated_assignments(course: Course, language: str) -> list[Assignment]:
 def _feedback_texts(suite: Suite) -> Iterator[str]:
     """Yield the texts in an exercise's hidden tests that feedback may show.
 
-    They are the titles of its checks, the author's words on each known mistake, and any other sentence in its files.
-    The words on a mistake are translated in two parts: the sentence that names it, and the nudge that follows.
+    They are the titles of its checks, the author's hint on each known mistake, and any other sentence in its files.
+    A hint is yielded in two parts: its first sentence, which names the mistake, and the rest, which is the nudge.
     """
     exercise = suite.exercise
-    # If the answer is a variable, `wrong` maps each wrong value that the author foresees to the words for it.
-    on_wrong_values = list(exercise.wrong.values()) if isinstance(exercise, Variable) else []
-    on_mistakes = [mistake.hint for mistake in exercise.mistakes]
+    # If the answer is a variable, `wrong` maps each wrong value that the author foresees to its hint.
+    hints_on_values = list(exercise.wrong.values()) if isinstance(exercise, Variable) else []
+    hints_on_mistakes = [mistake.hint for mistake in exercise.mistakes]
     yield from (check.title for check in suite.checks)
-    for words in on_wrong_values + on_mistakes:
-        # Split the words as feedback will: into one message, whose two fields are the name and the nudge.
-        (name_and_nudge,) = Mistake.catalogued(key="", words=words).parts
+    for hint in hints_on_values + hints_on_mistakes:
+        # `catalogued` splits the hint just as feedback will. It makes one message, with the two parts as its fields.
+        (name_and_nudge,) = Mistake.catalogued(key="", words=hint).parts
         if isinstance(name_and_nudge, Message):  # it always is, but mypy cannot know
             yield from map(str, name_and_nudge.fields.values())
-    suite_files = dict.fromkeys([suite.path, suite.catalogue_path])  # these may be one file
+    # The file with the tests and the file with the known mistakes may be the same one.
+    suite_files = dict.fromkeys([suite.path, suite.catalogue_path])
     for path in suite_files:
-        # The words on wrong values are strings in these files too, but were yielded above, in their two parts.
-        yield from (text for text in _sentences_in(path) if text not in on_wrong_values)
+        # The hints on wrong values are strings in these files too, but were yielded above.
+        yield from (text for text in _sentences_in(path) if text not in hints_on_values)
 
 
 def _sentences_in(path: Path) -> Iterator[str]:

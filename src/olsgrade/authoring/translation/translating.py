@@ -31,11 +31,9 @@ from olsgrade.grading.suites import suite
 def update(course: Course, language: str, chosen: list[Assignment]) -> Iterator[str]:
     """Start the language's PO files, or add what is new in the English. Yield how much is left to translate in each.
 
-    A translation whose English has changed is marked as fuzzy. The two shared files, with olsgrade's words and the
-    course's, are made whichever lessons are chosen. What a chosen lesson gets depends on the language it is written in:
-    - in English, a PO file of its own;
-    - in this language, nothing more;
-    - in a third language, nothing, and a sentence says so.
+    There is one PO file for olsgrade's messages, one for the course's guide and fine print, and one for each chosen
+    assignment that is written in English. An assignment that is written in this language needs none. One in a third
+    language cannot be translated, and a sentence says so. A translation whose English has changed is marked as fuzzy.
     """
     if language == ENGLISH or not languages.is_code(language):
         raise UserError(f"{language!r} is not the code of another language. Write it like de, or like pt_BR.")
@@ -68,26 +66,27 @@ def _start_po_file(assignment: Assignment, language: str) -> None:
 def release(course: Course, language: str, names: list[str]) -> list[str]:
     """Write the guide, and the hand-outs of those named assignments that are translated, in this language.
 
-    The language's PO files first get the headings' new numbers. Return the faults that those files then have. If there
-    are any, neither the guide nor a hand-out is written, and the old ones stay.
+    The guide is the students' README. Return sentences on what the PO files lack or translate wrongly. If there are any
+    such faults, neither the guide nor a hand-out is written.
     """
     translated = translatable_text.translated_assignments(course, language)
     chosen = [assignment for assignment in translated if assignment.name in names]
     templates = _templates(course, language, chosen)
     for path, template in templates.items():
-        po_files.renumber(path, template, language)
+        po_files.renumber(path, template, language)  # if "Exercise 8" is now "Exercise 7", its translation follows
     if faults := _faults_in_po_files(templates, language):
         return faults
     for assignment in chosen:
         path = assignment.handout_path_in(language)
         handout = _translated_handout(assignment, language)
         if path.is_file() and path.read_bytes() != handout:
-            assignment.remember_released(language)  # students may still hand in the old one
+            assignment.remember_released(language)  # notes the old hand-out's cells, as students may still hand it in
         files.write(path, handout)
         files_beside = assignment.data_files | _translated_self_checks(assignment, language)  # the contents, by name
         for name, content in files_beside.items():
             files.write(path.parent / name, content)
-    files.write(_guide_path(course, language), guide(course, language, translated))  # it lists the unnamed ones too
+    # The guide lists every translated assignment, and not only those in `names`.
+    files.write(_guide_path(course, language), guide(course, language, translated))
     return []
 
 
@@ -110,7 +109,7 @@ def missing_words(assignment: Assignment) -> Iterator[str]:
     language = assignment.handout.language
     if language == ENGLISH:
         return
-    # An entry has its message's key as its context. The one entry without an id is the catalogue's header.
+    # A message's key, such as "check.title", is the context of its PO entry. The entry without an id is the header.
     needed_keys = {entry.context for entry in translatable_text.olsgrade_messages() if entry.id}
     translated_keys = languages.wording(course, language).entries.keys()  # without fuzzy or incomplete translations
     if missing := needed_keys - translated_keys:
@@ -156,6 +155,7 @@ def _problems_in_handout(assignment: Assignment, solution: Lesson, language: str
     is a sentence for each cell that fails.
     """
     path = assignment.handout_path_in(language)
+    # Each released file is compared with what a release would write now.
     if not path.is_file() or json.loads(path.read_bytes()) != json.loads(_translated_handout(assignment, language)):
         return [f"{path} is out of date. Run `olsgrade release`."]
     if selfcheck_file.released(assignment, language) != _translated_self_checks(assignment, language):
@@ -172,9 +172,10 @@ def _translated_handout(assignment: Assignment, language: str) -> bytes:
     notebook = solution_file.as_notebook(lesson.notebook)
     with worded(_wording(assignment, language)):
         for english, cell in zip(lesson.cells, notebook.cells, strict=True):
-            cell.source = segments.with_translations(english.source, translatable_text.cell_segments(english, lesson))
-            # The code that loads the self-checks starts with the comment `BEGIN`, and a `Lesson` keeps only that line
-            # of it. Put the whole code back, now with translated messages.
+            pieces_to_translate = translatable_text.cell_segments(english, lesson)  # such as paragraphs and comments
+            cell.source = segments.with_translations(english.source, pieces_to_translate)
+            # In `lesson.cells`, the code that loads the self-checks is cut down to its first line, the comment `BEGIN`.
+            # Put the whole code back, now with translated messages.
             if set_up.BEGIN in english.source:
                 cell.source = cell.source.replace(set_up.BEGIN, set_up_cell.loader(solution))
             set_up_cell.update_checksum(cell)
@@ -194,8 +195,8 @@ def _guide_path(course: Course, language: str) -> Path:
 def _failures_when_run(assignment: Assignment, solution: Lesson, language: str) -> Iterator[str]:
     """Run the translated hand-out, first blank and then with the solution's answers, and yield each cell that fails.
 
-    To need only one kernel, the answered cells are added to the end of the blank notebook. An exercise and its
-    self-check may fail while they are blank.
+    Both runs share one kernel: a second copy of all the cells, with the answers in it, is added to the end of the blank
+    notebook. In the blank half, a failure of an exercise or of its self-check is expected, and is not reported.
     """
     notebook = solution_file.as_notebook(json.loads(assignment.handout_path_in(language).read_bytes()))
     tags = [cell.tag for cell in assignment.handout.cells]  # nbgrader's IDs. The English has the same cells, in order
@@ -206,8 +207,9 @@ def _failures_when_run(assignment: Assignment, solution: Lesson, language: str) 
         if tag in solution.exercises:
             cell.source = solution.by_tag[tag].source
     notebook.cells = blank_cells + answered_cells
-    try:  # this leaves the outputs in the cells of both lists. Its second argument is the files beside the notebook
-        kernel.run(notebook, assignment.data_files | selfcheck_file.released(assignment, language))
+    files_beside = assignment.data_files | selfcheck_file.released(assignment, language)
+    try:
+        kernel.run(notebook, files_beside)  # this leaves the outputs in the cells of both lists
     except kernel.RunStopped as stop:
         yield str(stop)
         return
@@ -221,8 +223,8 @@ def _failures_when_run(assignment: Assignment, solution: Lesson, language: str) 
 def _wording(assignment: Assignment, language: str) -> Wording:
     """Return the translations of olsgrade's messages and of the assignment's texts.
 
-    Placeholders such as "YOUR CODE HERE" are translated among olsgrade's messages. They also stand in the hand-out's
-    cells, so they are added to the texts.
+    A `Wording` has the messages by their keys in `entries`, and the texts by their English in `texts`. A placeholder
+    such as "YOUR CODE HERE" is a message, but in a hand-out's cell it is looked up as a text. So it is added there too.
     """
     wording = languages.wording(assignment.course, language, assignment.name)
     english = list(map(str, PLACEHOLDERS))

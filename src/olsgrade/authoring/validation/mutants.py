@@ -48,29 +48,30 @@ class Mutation:
 def try_all(solution: Attempt, cases: SuiteCases) -> Mutation:
     """Grade the mutants of the solution's answer cell on these test cases, and return which survive and differ.
 
-    Each mutant runs in the sandbox, as a student's answer does. Those with an edit are compared with the solution on
-    ordinary numbers, and those with a threshold on extreme ones. Of a ladder, only the boldest survivor is compared.
+    Each mutant runs in the sandbox, as a student's answer does. A survivor with an edit is compared with the solution
+    on ordinary numbers, and one with a threshold on extreme numbers.
+
+    A *ladder* is a list of mutants that have a threshold at the same place, from the most harmful (such as 1e-6) to the
+    mildest (1e-15). They are tried in that order until one survives.
     """
-    process = StudentProcess(
-        solution.remote_function.student_process.sandbox, solution.remote_function.student_process.data
-    )
-    setting = solution.remote_function.setup  # its `program` has the statements that the answer needs, from any cell
-    statements = [statement for statement in setting.program if statement.cell == solution.cell]
+    solution_process = solution.remote_function.student_process
+    process = StudentProcess(solution_process.sandbox, solution_process.data)  # a new one, with the same data files
+    setup = solution.remote_function.setup  # its `program` has the statements that the answer needs, from any cell
+    statements = [statement for statement in setup.program if statement.cell == solution.cell]
     edits = [(statement, edit) for statement in statements for edit in all_edits.edits(statement.source)]
-    # An edit's rank is the place of its kind in a list that starts with the likeliest kinds.
-    likeliest_edits = sorted(edits, key=lambda pair: pair[1].rank)[:MAX_MUTANTS]
-    # A ladder has the mutants with a threshold at one place, from the boldest threshold to the mildest.
+    edits.sort(key=lambda pair: pair[1].rank)  # the lower an edit's rank, the likelier is that kind of slip
+    likeliest_edits = edits[:MAX_MUTANTS]
     ladders = [(statement, ladder) for statement in statements for ladder in thresholds.ladders(statement.source)]
 
     def probes_at(scales: tuple[float, ...]) -> list[Probe]:
         """Return probes with numbers of these sizes, each with what the solution replies."""
-        return [(call, _reply(RemoteFunction(process, setting), call)) for call in _probe_calls(solution, scales)]
+        return [(call, _reply(RemoteFunction(process, setup), call)) for call in _probe_calls(solution, scales)]
 
     def survivor(original: Statement, new_source: str) -> RemoteFunction | None:
         """Return the mutant that has this source in place of one statement, or None if it loses marks."""
         edited = dataclasses.replace(original, source=new_source)
-        program = [edited if statement is original else statement for statement in setting.program]
-        mutant = RemoteFunction(process, dataclasses.replace(setting, program=program))
+        program = [edited if statement is original else statement for statement in setup.program]
+        mutant = RemoteFunction(process, dataclasses.replace(setup, program=program))
         # `hurried` puts the calls under a short time limit, since an edit may make a loop endless.
         return mutant if suite_run.passes(solution.suite, cases, suite_run.hurried(mutant)) else None
 
@@ -96,19 +97,23 @@ def try_all(solution: Attempt, cases: SuiteCases) -> Mutation:
 
 
 def _probe_calls(solution: Attempt, scales: tuple[float, ...]) -> Iterator[wire.Call]:
-    """Yield a few of the calls that the tests made, each once for every scale, with random floats of that size."""
+    """Yield probes, which are a few of the tests' own calls with random floats in place of their floats.
+
+    Each of those calls is yielded once for every scale, which is the standard deviation of its floats. `wire` has the
+    forms in which calls and values are sent to the sandbox.
+    """
     rng = np.random.default_rng(0)
 
     def with_random_floats(value: wire.Value, scale: float) -> wire.Value:
         """Return an argument of the same form, with each float drawn anew. An array of 0s and 1s is kept as labels."""
-        if isinstance(value, wire.Items):
+        if isinstance(value, wire.Items):  # a container, such as a tuple or a dict
             return wire.Items(value.kind, tuple(with_random_floats(item, scale) for item in value.values), value.keys)
         if isinstance(value, wire.Array) and value.dtype == "<f8":  # an array of floats
             are_labels = np.isin(wire.unpack(value), (0, 1)).all()
             return value if are_labels else wire.pack(scale * rng.normal(size=value.shape))
         return scale * float(rng.normal()) if isinstance(value, float) else value
 
-    calls = [verdict.call for verdict in solution.suite_run.verdicts]
+    calls = [verdict.call for verdict in solution.suite_run.verdicts]  # there is a verdict on each call of the tests
     stride = len(calls) // PROBES + 1  # which leaves at most `PROBES` calls
     for call, scale in itertools.product(calls[::stride], scales):
         yield wire.Call(call.function, tuple(with_random_floats(arg, scale) for arg in call.args), hurried=True)
@@ -131,17 +136,18 @@ def _differs(mutant: RemoteFunction, probes: list[Probe], atol: float) -> bool:
         reply = _reply(mutant, call)
         if right_reply.value is None:  # the solution raised an error, was stopped, or returned nothing
             continue
-        # A reply has a tuple or a dict item by item, in `items`. `leaves` lists the arrays and single values inside.
+        # A result that is a tuple or a dict is in `items`. `leaves` makes a flat list of a result's arrays and values.
         expected = wire.leaves(right_reply.items or right_reply.value)
         actual = wire.leaves(reply.items or reply.value)
-        pairs = zip(expected, actual, strict=False)
-        if len(expected) != len(actual) or not all(_is_near(*pair, atol) for pair in pairs):
+        if len(expected) != len(actual):
+            return True
+        if not all(_is_near(right, given, atol) for right, given in zip(expected, actual, strict=True)):
             return True
     return False
 
 
 def _is_near(first: wire.Value, second: wire.Value, atol: float) -> bool:
-    """Tell whether two values have the same shape and nearly the same numbers. Any other values must be equal."""
+    """Tell whether two values have the same shape and nearly the same numbers or, if not numeric, are equal."""
     first_array = wire.numbers(first)
     second_array = wire.numbers(second)
     if first_array is None or second_array is None:
@@ -153,10 +159,12 @@ def _describe_change(statement: Statement, edit: Edit | thresholds.ThresholdMuta
     """Return the edited line, with the change in square brackets, as in `line 3: return X.T [@ → *] X`."""
     old = _tokens(statement.source)
     new = _tokens(edit.source)
+    # The change is what lies between the tokens that both have at their start, and those that both have at their end.
     same_at_start = _common_prefix_length(old, new)
-    # What is left after that common start is compared from the back.
-    same_at_end = _common_prefix_length(old[same_at_start:][::-1], new[same_at_start:][::-1])
-    # If the old code's changed part opens a bracket, tokens are taken from the common end until that bracket closes.
+    old_rest = old[same_at_start:]
+    new_rest = new[same_at_start:]
+    same_at_end = _common_prefix_length(old_rest[::-1], new_rest[::-1])
+    # If the changed part of the old code leaves a bracket open, widen it to the right until that bracket closes.
     while same_at_end and _has_open_bracket(old[same_at_start:-same_at_end]):
         same_at_end -= 1
 
@@ -165,8 +173,10 @@ def _describe_change(statement: Statement, edit: Edit | thresholds.ThresholdMuta
         text = "".join(tokens[same_at_start : len(tokens) - same_at_end])
         return " ".join(text.split())
 
-    start_of_line = "".join(old[:same_at_start]).rpartition("\n")[2].lstrip()
-    end_of_line = "".join(old[len(old) - same_at_end :]).partition("\n")[0]
+    code_before = "".join(old[:same_at_start])
+    code_after = "".join(old[len(old) - same_at_end :])
+    start_of_line = code_before.split("\n")[-1].lstrip()
+    end_of_line = code_after.split("\n")[0]
     line_number = statement.line + edit.line - 1  # in the cell. `edit.line` is in the statement, from 1
     return f"line {line_number}: {start_of_line}[{changed_part(old)} → {changed_part(new)}]{end_of_line}"
 

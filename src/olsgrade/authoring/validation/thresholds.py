@@ -54,12 +54,12 @@ def ladders(source: str) -> Iterator[list[ThresholdMutant]]:
         for find_sites in (_changed_values, _added_epsilons, _returned_zeros, _early_breaks):
             for site in find_sites(function):
                 edited = _rewritten(source, tree, site.rewrites)
-                yield [
-                    ThresholdMutant(
-                        edited.replace("THRESHOLD", size), site.line, site.change.replace("THRESHOLD", size)
-                    )
-                    for size in site.sizes
-                ]
+                ladder = []
+                for size in site.sizes:
+                    mutant_source = edited.replace("THRESHOLD", size)
+                    change = site.change.replace("THRESHOLD", size)
+                    ladder.append(ThresholdMutant(mutant_source, site.line, change))
+                yield ladder
 
 
 def _changed_values(function: ast.FunctionDef) -> Iterator[_Site]:
@@ -92,7 +92,7 @@ def _returned_zeros(function: ast.FunctionDef) -> Iterator[_Site]:
     if not isinstance(last, ast.Return) or last.value is None:
         return
     result = ast.unparse(last.value)
-    values = [parameter.arg for parameter in function.args.args]
+    values = [parameter.arg for parameter in function.args.args]  # as code, each value that might be tested
     for statement in function.body:
         if not isinstance(statement, ast.For | ast.While):
             values += map(ast.unparse, _quantities(statement))
@@ -114,8 +114,8 @@ def _early_breaks(function: ast.FunctionDef) -> Iterator[_Site]:
         last = loop.body[-1]
         for name in _updated_variables(loop):  # a test at the end of each round
             change = f"if np.linalg.norm({name} - previous_{name}) < THRESHOLD: break"
-            # The body needs a new line both before and after it. So all its statements are removed but the last, and
-            # the whole new body takes that one's place.
+            # The new body saves the variable, runs the old body, and then makes the test. To put it in, the last
+            # statement of the old body is replaced by all of that, and the other statements by nothing.
             rewrites: dict[ast.AST, str] = dict.fromkeys(loop.body, "")
             rewrites[last] = f"previous_{name} = np.copy({name})\n{body}\n{change}"
             yield _Site(last.lineno, change, rewrites)

@@ -1,7 +1,8 @@
 """The screens about the whole course: the overview of its assignments, and the term's table.
 
 The *sample class* is a set of made-up notebooks, with which an instructor can try the page. `docs/term.md` has the
-rules of the term's mark.
+rules of the term's mark, which is a student's weighted mean over the assignments. A *results folder* holds one class's
+work and marks for one assignment, or for its resit.
 """
 
 import contextlib
@@ -30,7 +31,7 @@ WEIGHT_FIELD = "weight-"  # the start of a field's name, before that of an assig
 @of_course.get("/")
 def overview() -> str:
     """Show the first screen, which says where each assignment stands and what comes next."""
-    stages = status.stages(course_results())  # one for each results folder
+    stages = status.stages(course_results())  # a stage says how far the work in one results folder has got
     # Work has come in if a folder has graded students, has work whose grading was broken off, or cannot be read.
     has_work = any(stage.students or stage.is_interrupted or stage.problem for stage in stages)
     being_graded = {stage.name for stage in stages if server_state().running_job(stage.name)}
@@ -40,7 +41,7 @@ def overview() -> str:
 @of_course.post("/sample")
 def grade_sample() -> Response:
     """Start making and grading the sample class in the background, unless that is under way, and go to its screen."""
-    g.name = DEMO  # so that `url_for` leads to the sample class
+    g.name = DEMO  # the name of the sample class's results folder, which `url_for` then puts in the address
     course = course_results().course
     if SAMPLE_ASSIGNMENT not in course.names:
         raise UserError("The sample class is for closed-form, which this course no longer has.")
@@ -49,7 +50,7 @@ def grade_sample() -> Response:
         server_state().jobs[DEMO] = BackgroundJob(
             grade_sample_class, course_results().demo.path, course.assignment(SAMPLE_ASSIGNMENT), options
         )
-    return jsonify(go=url_for("assignment.take_in"))
+    return jsonify(go=url_for("assignment.take_in"))  # the form's script sends the browser to the address in `go`
 
 
 @of_course.post("/sample/remove")
@@ -66,13 +67,13 @@ def remove_sample() -> Response:
 def term() -> str:
     """Show the term's table, with its settings and a histogram of the marks.
 
-    No marks are shown while a weight or the rule for resits has yet to be given. If the results folders that count do
-    not fit together, the screen shows that problem in place of the table, and still lets the instructor leave one out.
+    The marks stay blank while the instructor has yet to give an assignment's weight, or to say which mark counts after
+    a resit. If the results folders cannot be combined into one table, the screen shows why in place of the table.
     """
     settings = course_results().notes.term_settings
     problem = ""
     with contextlib.ExitStack() as open_folders:
-        folders = terms.folders_of(course_results(), settings, open_folders)
+        folders = terms.folders_of(course_results(), settings, open_folders)  # grouped by whether they count
         try:
             table = Term(folders.counted)
         except UserError as error:
@@ -83,10 +84,11 @@ def term() -> str:
     if without_weight or table.lacks_resit_rule(settings):
         rows = [row._replace(mark=None, mark_resit=None) for row in rows]  # the term's mark, before and after resits
     marks = [row.mark for row in rows if row.mark is not None]
-    # The screen asks "does it count?" of every folder, except those that count without having been chosen, as an
-    # assignment's own folder does.
-    already_decided: dict[str, bool] = settings.folders  # by a folder's name, whether the instructor lets it count
-    counted_by_choice = [folder.path.name for folder in folders.counted if folder.path.name in already_decided]
+    # The folder that is named after an assignment counts by itself. For any other, the instructor chooses whether it
+    # counts. The screen lists the folders with a choice, made or still open, with buttons to make or change it.
+    choice_by_name: dict[str, bool] = settings.folders
+    counted_by_choice = [folder.path.name for folder in folders.counted if folder.path.name in choice_by_name]
+    folders_with_a_choice = sorted([*counted_by_choice, *folders.left_out, *folders.undecided])
     return render_screen(
         "term.html",
         term=table,
@@ -95,7 +97,7 @@ def term() -> str:
         rows=rows,
         bins=_histogram(marks, settings.out_of),
         without_weight=without_weight,
-        other_folders=sorted([*counted_by_choice, *folders.left_out, *folders.undecided]),
+        other_folders=folders_with_a_choice,
     )
 
 
@@ -112,11 +114,13 @@ def apply_term_settings() -> Response:
     The table is written first, so that settings which it refuses are not stored.
     """
     weight_fields = [field for field in request.form if field.startswith(WEIGHT_FIELD)]
-    resit_rule = forms.text("resit")  # "higher", "last", or empty if the term has no resit
+    weights = [f"{field.removeprefix(WEIGHT_FIELD)}={forms.text(field)}" for field in weight_fields]  # like "hw1=2"
+    resit_rule = forms.text("resit")  # which mark counts after a resit: "higher" or "last". Empty if there is no resit
+    # An option that is None keeps its stored value.
     options = terms.TermOptions(
-        weights=[f"{field.removeprefix(WEIGHT_FIELD)}={forms.text(field)}" for field in weight_fields],
+        weights=weights,
         drop_lowest=forms.whole_number("drop") or 0,
-        out_of=forms.number("out-of") or 0,  # so an empty field is refused, as 0 is. None would keep the stored scale
+        out_of=forms.number("out-of") or 0,  # an empty field becomes 0, which `terms.write` refuses
         is_last_counted=(resit_rule == "last") if resit_rule else None,
     )
     terms.write(course_results(), ALL_THAT_COUNT, server_state().download_folder / TERM_FILE, options)
@@ -127,7 +131,7 @@ def apply_term_settings() -> Response:
 
 @of_course.post("/term/folder")
 def count_folder() -> Response:
-    """Store whether a results folder that is not an assignment's own counts for the term, or is left out."""
+    """Store the instructor's choice on whether one results folder counts for the term's mark or is left out."""
     folder_name = forms.text("folder")
     if forms.text("do") == "count":
         _store_term_settings(terms.TermOptions(count=[folder_name]))
@@ -144,14 +148,15 @@ def _store_term_settings(options: terms.TermOptions) -> None:
 
 @of_course.post("/term/export")
 def export_term() -> Response:
-    """Fill in the uploaded grade sheet with the term's marks, and download the result."""
+    """Fill in the uploaded grade sheet of the LMS with the term's marks, and download the result."""
     options = forms.export_options()
     download_folder = server_state().download_folder
     with forms.temporary_files() as paths:
         export = terms.TermExport(paths[0], options, is_of_resit=forms.text("period") == "resit")
-        as_stored = terms.TermOptions()  # these change no setting
+        as_stored = terms.TermOptions()  # empty options, so that the stored settings apply
+        # This writes both term.csv and the filled sheet.
         messages = terms.write(course_results(), ALL_THAT_COUNT, download_folder / TERM_FILE, as_stored, export)
-    # The messages up to "term.file" are about term.csv, which was not asked for. The rest are about the grade sheet.
+    # The first messages are about term.csv, and end with the key "term.file". Show only the rest, about the sheet.
     last_about_table = [message.key for message in messages].index("term.file")
     about_sheet = messages[last_about_table + 1 :]
     filled_sheet = export.target(download_folder)  # its path. No file is written if there was no mark to fill in

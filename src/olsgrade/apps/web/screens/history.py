@@ -25,7 +25,7 @@ def steps() -> str:
     newest_first = step_history.steps_in(folder)[::-1]
     return render_screen(
         "history.html",
-        reports=step_history.reports(folder, newest_first[:STEPS_SHOWN]),
+        reports=step_history.reports(folder, newest_first[:STEPS_SHOWN]),  # what each step did, by whom and when
         earlier=len(newest_first[STEPS_SHOWN:]),
         can_redo=bool(history.last_undo(folder)),
     )

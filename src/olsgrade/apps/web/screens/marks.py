@@ -91,12 +91,13 @@ def import_marks() -> Response:
 def hand_back() -> str:
     """Show the screen for handing marks back, with the files of the last export and the grade sheet to fill in."""
     with current_session().reading() as folder:
-        lms_names = roster.sources(folder.class_list)  # of each LMS from which the class's work came
-        sheets_newest_first = stored_sheets.all_stored(folder)
+        lms_names = roster.sources(folder.class_list)  # the LMSs from which the class's work was downloaded
+        sheet_kinds = [kind for kind in registry.GRADE_SHEETS if kind.lms in lms_names]  # their grade sheets' formats
+        sheets_newest_first = stored_sheets.all_stored(folder)  # the grade sheets that were uploaded earlier
         return render_screen(
             "hand_back.html",
             last_export=folder.export_history.last_files,
-            sheet_kinds=[kind for kind in registry.GRADE_SHEETS if kind.lms in lms_names],
+            sheet_kinds=sheet_kinds,
             stored_sheet=next(iter(sheets_newest_first), None),
             remarks=summary.marks_to_reconsider(folder),  # marks that one may want to change before they go out
         )
@@ -104,9 +105,9 @@ def hand_back() -> str:
 
 @of_assignment.post("/hand-back")
 def export_marks() -> Response:
-    """Fill in the grade sheet and pack the feedback, and note that those files have yet to be downloaded.
+    """Fill in the LMS's grade sheet and pack the feedback, and note that those files have yet to be downloaded.
 
-    The form need not have a grade sheet. The one that was given last is then used again, if there is one.
+    If no grade sheet is uploaded with the form, any that were uploaded earlier are used again.
     """
     session = current_session()
     options = forms.export_options(is_trusted=forms.is_ticked("trust"))
@@ -114,11 +115,12 @@ def export_marks() -> Response:
         with forms.temporary_files() as paths:
             messages = export.export(session, paths[0], options)
     else:
-        messages = export.export(session, None, options)  # None takes the last sheet again
-    last_export = session.read_without_lock().export_history.last_files  # what the folder has stored about this export
+        messages = export.export(session, path=None, choices=options)
+    # The export has noted in the results folder which files it wrote, and how to upload them to the LMS.
+    last_export = session.read_without_lock().export_history.last_files
     file_names = last_export.files if last_export else []
     downloads.expect(session.path, file_names)
-    # The screen shows how to upload the files beside the files themselves, so the notice leaves that out.
+    # The screen already has the instructions next to the files, so the notice at its top leaves them out.
     how_to_upload = last_export.upload_instructions if last_export else []
     return respond_with_notice(message for message in messages if message not in how_to_upload)
 
@@ -130,7 +132,7 @@ def written_file(part: str, file: str) -> Response:
     response = send_from_directory(results / part, file, as_attachment=True)
     if part == "export":
         still_to_download = [name for name in downloads.awaited(results) if name != file]
-        downloads.expect(results, still_to_download)
+        downloads.expect(results, still_to_download)  # this replaces the stored list of awaited files
     return response
 
 
@@ -158,4 +160,5 @@ def _marking_session() -> MarkingSession:
 
 def _menu_html() -> str:
     """Return the current assignment's menu, to put above a page that does not have the screens' own layout."""
-    return render_template("menu.html", stage=status.stage(course_results(), g.name, current_session()))
+    stage = status.stage(course_results(), g.name, current_session())  # how far the work on the assignment has got
+    return render_template("menu.html", stage=stage)

@@ -53,11 +53,12 @@ def take_in() -> str:
 def hand_out() -> Response:
     """Make the zip that is handed out to students, in the chosen language, and download it.
 
-    It is made by a job, so that the course is read afresh. This waits for the job to end.
+    A job makes the zip, since a new process sees what was edited in the course after the server started. The request
+    waits for that job to end.
     """
     assignment = course_results().assignment_of(current_session())
     language = forms.text("language")
-    if language not in assignment.course.languages:  # those are the translations
+    if language not in assignment.course.languages:  # these are the languages that the course is translated into
         language = ENGLISH
     zip_name = f"{assignment.name}.zip" if language == ENGLISH else f"{assignment.name}-{language}.zip"
     zip_path = server_state().download_folder / zip_name
@@ -98,9 +99,12 @@ def upload() -> Response:
 
 @of_assignment.post("/notebook")
 def choose_notebook() -> Response:
-    """Make a new submission of only the ticked files among a student's, and start grading."""
+    """Make a new submission from those of a student's files that the instructor has ticked, and start grading.
+
+    This is how the instructor picks the notebook that counts, if a student handed in several.
+    """
     options = grading_options()  # first, so that nothing is kept if this machine cannot grade
-    ticked_files = request.form.getlist("copy")  # by the names of their stored copies
+    ticked_files = request.form.getlist("copy")  # the names under which the results folder stores those files
     uploads.keep_part(current_session(), forms.student_id("student"), ticked_files)
     return start_job(uploads.grade_all, options)
 
@@ -120,15 +124,18 @@ def progress() -> Response:
 
 @of_assignment.get("/deadline")
 def deadline() -> str:
-    """Show the deadline, the extensions and the excuses. That works before there is a results folder too."""
+    """Show the screen with the deadline, the extensions and the excused students.
+
+    If the assignment has no results folder yet, the screen is shown for a class without students.
+    """
     session = current_session()
     if not opening.holds_results(session.path):
         empty_class = ClassList(submissions=[], decisions=[])
         inherited = inherited_deadline.policy_for(session.path, assignment=g.name)
         return _deadline_screen(empty_class, inherited, remarks=[])
     with session.reading() as folder:
-        inherited = inherited_deadline.policy(folder)  # unlike `policy_for`, it is empty once the folder has a deadline
-        remarks = summary.about_time(folder.class_list, folder.final_marks)
+        inherited = inherited_deadline.policy(folder)  # an empty list if the folder has a deadline of its own
+        remarks = summary.about_time(folder.class_list, folder.final_marks)  # warnings about lateness and extensions
         return _deadline_screen(folder.class_list, inherited, remarks)
 
 
@@ -139,7 +146,8 @@ def _deadline_screen(class_list: ClassList, inherited: list[Deadline], remarks: 
     messages about lateness, to show under the form.
     """
     shown = inherited[0] if inherited else class_list.deadline
-    # The form shows `shown.zone` only if it was chosen with a due date, or inherited. Else the browser gives its own.
+    # The time zone was really chosen only if it came with a due date or was inherited. Otherwise the form leaves it
+    # out, and the browser fills in its own.
     has_zone = bool(shown.due) or inherited_deadline.is_inherited(shown)
     return render_screen(
         "deadline.html",
@@ -157,7 +165,7 @@ def _deadline_screen(class_list: ClassList, inherited: list[Deadline], remarks: 
 def set_deadline() -> Response:
     """Set the due date with its zone, penalty and grace, or remove the deadline. An empty penalty or grace is 0."""
     if forms.is_ticked("remove"):
-        return _change_deadline(DeadlineOptions(due="none"))
+        return _change_deadline(DeadlineOptions(due="none"))  # this word removes the deadline
     if not forms.text("due"):
         raise UserError("Give the due date, with its time.")
     penalty = forms.number("penalty") or 0
@@ -188,7 +196,7 @@ def _change_deadline(options: DeadlineOptions) -> Response:
 def start_resit() -> Response:
     """Make the results folder for this assignment's resit, unless it exists already, and go to its screen."""
     assignment = course_results().assignment_of(current_session())
-    resit_name = assignment.name + RESIT
+    resit_name = assignment.name + RESIT  # such as "closed-form-resit"
     resit_session = course_results().session_at(course_results().course.results / resit_name)
     with resit_session.changing(assignment):  # given an assignment, this makes the folder if it is missing
         return jsonify(go=url_for(".take_in", name=resit_name))
