@@ -100,8 +100,9 @@ def read(path: Path) -> bytes:
 def decoded(path: Path, data: bytes, kind: type[S]) -> S:
     """Decode JSON as the class `kind`, refusing a newer format than ours. `path` only names the file in an error."""
     try:
-        # The number is decoded by itself first, because the rest of a newer file may not fit `kind`.
-        if msgspec.json.decode(data, type=Stored).format > FORMAT:
+        # The format's number is decoded by itself first, because the rest of a newer file may not fit `kind`.
+        file_format = msgspec.json.decode(data, type=Stored).format
+        if file_format > FORMAT:
             raise UserError(f"{path} was written by a newer olsgrade. Upgrade olsgrade to open it.")
         return msgspec.json.decode(data, type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:

@@ -5,7 +5,10 @@ Each assignment has a folder in three places. `solutions/` has the instructor's 
 hidden tests of each exercise.
 
 An assignment is either one notebook in olsgrade's *own format*, or was made for nbgrader and may have several. A cell's
-*tag* is its nbgrader ID, or else its own id. Its *fingerprint* is a digest of its text.
+*tag* is its nbgrader ID, or else its own id. Its *fingerprint* is a digest of its text. A *self-check* is a visible
+test, with which students try an answer in their own notebook.
+
+As a language, `ENGLISH` stands for the untranslated hand-out, whatever language the author wrote it in.
 """
 
 import functools
@@ -39,9 +42,7 @@ class Course:
     """The folder of a course."""
 
     root: Path
-    outside_folder: Path | None = (
-        None  # the folder in which the user works, if that is outside the course. Otherwise None
-    )
+    outside_folder: Path | None = None  # the folder in which the user works, if that is outside the course
 
     @staticmethod
     def around(folder: Path) -> "Course | None":
@@ -131,7 +132,7 @@ class Course:
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise UserError(f"{folder} is not empty. Name a new folder.")
         folder_names = (*FOLDERS, TRANSLATIONS) if self.languages else FOLDERS
-        for name in folder_names:
+        for name in folder_names:  # `TAUGHT` is left out, so that the copy starts with no translation to keep up
             shutil.copytree(self.root / name, folder / name, ignore=shutil.ignore_patterns(*CLUTTER, TAUGHT))
         for name in FILES:
             shutil.copy(self.root / name, folder)
@@ -155,7 +156,7 @@ class Assignment:
         return self.handout_path_in(ENGLISH)
 
     def handout_path_in(self, language: str) -> Path:
-        """Return the path of the hand-out in a language. `ENGLISH` means the untranslated one, even if it is Dutch."""
+        """Return the path of the hand-out in a language. `ENGLISH` gives the untranslated one."""
         return self.course.handed_out_in(language) / self.name / f"{self.name}.ipynb"
 
     def self_checks_in(self, language: str) -> Path:
@@ -194,26 +195,31 @@ class Assignment:
         return not has_test_cells and not _notebooks_in(self.solution_path.parent)
 
     def notebooks(self, notebook: Path) -> list[Path]:
-        """Return the notebooks that `notebook` stands for, which is either `solution_path` or `handout_path`.
+        """Return the paths of the solution's notebooks if given `solution_path`, or the hand-out's if `handout_path`.
 
-        In our own format, that is the one file. For an nbgrader assignment, or if that file is missing, it is all the
-        notebooks in its folder, of which there may be none.
+        In our own format, the list has just that file. For an nbgrader assignment, or if that file is missing, it has
+        all the notebooks in the same folder, and may be empty.
         """
         return [notebook] if notebook.is_file() and self.is_own_format else _notebooks_in(notebook.parent)
 
     def joined_content(self, notebook: Path) -> bytes:
-        """Return the content of `solution_path` or `handout_path`. An nbgrader assignment's notebooks are joined."""
+        """Return the solution or the hand-out as the bytes of one notebook, given `solution_path` or `handout_path`.
+
+        For an nbgrader assignment, that notebook is made by joining the cells of all the notebooks in the folder.
+        """
         paths = self.notebooks(notebook)
         if self.is_own_format or not paths:
             return notebook.read_bytes()  # which raises `FileNotFoundError` if there is no notebook at all
         return joining.joined({path.stem: path.read_bytes() for path in paths}, self.suite_names)
 
     def files_beside(self, notebook: Path) -> dict[str, Path]:
-        """Return the author's other files beside `solution_path` or `handout_path`, by their paths from there.
+        """Return the author's other files, such as data, in the folder of `solution_path` or `handout_path`.
 
-        The assignment's notebooks are left out, and so is the file of self-checks, so that grading never has it.
+        Each key is a path from that folder, such as "data/tips.csv". The assignment's notebooks are left out. So is the
+        file of self-checks, which must not be there when an answer is graded.
         """
-        left_out = {*self.notebooks(notebook), notebook.with_name(set_up.file_name(self.name))}
+        self_checks = notebook.with_name(set_up.file_name(self.name))
+        left_out = {*self.notebooks(notebook), self_checks}
         return {name: path for name, path in beside(notebook).items() if path not in left_out}
 
     @functools.cached_property
@@ -248,9 +254,10 @@ class Assignment:
 
     @functools.cached_property
     def handout(self) -> Lesson:
-        """The hand-out, read as a lesson.
+        """The untranslated hand-out as a `Lesson`, which has the notebook's cells, its questions and their points.
 
-        It also knows the cells of every translation and of earlier releases, so that none is taken for a student's.
+        The lesson is also given the cells of every translation and of earlier releases. If a student hands in one of
+        those editions, its cells are then not taken for the student's own writing.
         """
         self.require_released()
         all_released_cells: dict[str, str] = {}  # each cell's tag by its fingerprint, in all languages together
@@ -259,26 +266,28 @@ class Assignment:
         return Lesson(self.name, self.joined_content(self.handout_path), all_released_cells)
 
     def language_of(self, content: list[Cell]) -> str:
-        """Return the language whose hand-outs, present or earlier, have most of these cells of a student's.
+        """Return the language of the hand-out that a student started from, given the cells of their notebook.
 
-        The untranslated hand-out wins a tie. For that one, return the language that the lesson is written in.
+        That is the hand-out with which the notebook shares the most cells, counting those of its earlier releases.
         """
         fingerprints = set(map(fingerprint, content))
         shared = {language: len(fingerprints & cells.keys()) for language, cells in self._released_cells.items()}
-        # `max` takes the first of equals, which is the untranslated hand-out. Its key is `ENGLISH` even if it is Dutch.
+        # The untranslated hand-out comes first, and so wins a tie.
         likeliest = max(shared, key=lambda language: shared[language])
-        return likeliest if likeliest in self.translated_paths else self.handout.language
+        if likeliest in self.translated_paths:
+            return likeliest
+        return self.handout.language  # the one that the author wrote in, which need not be English
 
     def lesson_in(self, language: str) -> Lesson:
         """Return the lesson in this language.
 
-        If there is no such translation, or its questions or points have fallen behind, return the lesson as written.
+        Return the untranslated one if there is no such translation, or if the two differ in their questions or points.
         """
         if language == self.handout.language or language not in self.translated_paths:
             return self.handout
-        all_released_cells = self.handout.earlier  # as `self.handout` gathered them, from every release and language
+        all_released_cells = self.handout.earlier  # each cell's tag by its fingerprint, from every release and language
         translation = Lesson(self.name, self.translated_paths[language].read_bytes(), all_released_cells)
-        is_up_to_date = translation.points == self.handout.points  # these have each question's points, by its name
+        is_up_to_date = translation.points == self.handout.points  # `points` is a dict by question
         return translation if is_up_to_date else self.handout
 
     def remember_released(self, language: str = ENGLISH) -> None:
@@ -295,18 +304,18 @@ class Assignment:
         """Every cell that was ever handed out, as `{language: {fingerprint: tag}}`. The key `ENGLISH` comes first."""
         by_language = {}
         for language in (ENGLISH, *self.translated_paths):
-            tags = {}
+            earlier_tags = {}
             history = self._earlier_cells_file(language)
             if history.is_file():
                 for line in history.read_text("utf-8").splitlines():
                     digest, _, tag = line.partition(" ")
-                    tags[digest] = tag
+                    earlier_tags[digest] = tag
             path = self.handout_path_in(language)
             try:
                 _json, present_cells = opened(self.joined_content(path))
             except UnreadableError as error:
                 raise UserError(f"{path} {error}. Restore or delete it, and run `olsgrade release`.") from error
-            by_language[language] = tags | {fingerprint(cell): cell.tag for cell in present_cells}
+            by_language[language] = earlier_tags | {fingerprint(cell): cell.tag for cell in present_cells}
         return by_language
 
     def _earlier_cells_file(self, language: str) -> Path:
@@ -315,9 +324,10 @@ class Assignment:
 
     @functools.cached_property
     def version(self) -> str:
-        """A digest of all that could change a mark: the hidden tests, the hand-outs, their data, and the engine."""
+        """A digest of all that could change a mark: the hidden tests, the hand-outs, their data, and our own code."""
+        suite_files = set(self.suites_folder.rglob("*.py")) - {self.suites_folder / QUIZ}
         sources = [
-            *sorted(set(self.suites_folder.rglob("*.py")) - {self.suites_folder / QUIZ}),
+            *sorted(suite_files),
             *self.suites_folder.glob(TEST_CELLS),  # that one file, if it exists
             *self.notebooks(self.handout_path),
             *self.translated_paths.values(),
@@ -335,14 +345,16 @@ def _notebooks_in(folder: Path) -> list[Path]:
 def _is_made_for_nbgrader(notebook: bytes, suites: frozenset[str] = frozenset()) -> bool:
     """Tell whether a solution was made for nbgrader, and so is not in our own format. False if it is unreadable.
 
-    `suites` names the exercises that have a hidden suite. Any one of these signs is enough:
+    `suites` names the exercises that have a hidden suite. A *written question* is one that a person marks. Any one of
+    these signs is enough:
 
-    - a test cell that is no self-check;
-    - a task, which is a question without an answer cell, or a code cell that a person marks;
-    - questions that a person marks, with no suite and no test cell beside them.
+    - a test cell runs no self-check;
+    - a written question is answered in code, or is one of nbgrader's tasks, which have no answer cell;
+    - there are written questions, but no suite and no test cell.
     """
     try:
-        # Joining finds the role of each cell, even of a single notebook. The names, left empty, do not matter here.
+        # There is only one notebook, but `joined` is what marks each cell as a test, a task and so on.
+        # The two empty strings are the names of the lesson and the notebook, which do not matter here.
         lesson = Lesson("", joining.joined({"": notebook}, suites))
     except (UnreadableError, AttributeError, KeyError, TypeError, ValueError):  # `release` says what is wrong with it
         return False

@@ -53,7 +53,7 @@ def as_function(answer: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def parameters_of(answer: Callable[..., Any]) -> list[str]:
-    """Return the names of a function's parameters. For a class they are the constructor's, and then the data's."""
+    """Return the names of a function's parameters. For a class, return its constructor's, then X, y and X_new."""
     parameters = list(inspect.signature(answer).parameters)
     return [*parameters, *DATA_PARAMETERS] if isinstance(answer, type) else parameters
 
@@ -67,10 +67,12 @@ def written_call(name: str, args: Sequence[str], is_model: bool) -> str:
 
 
 def uses_of_model(name: str, variables: Mapping[str, object]) -> list[Use]:
-    """Return four ways to use the class `name`, as code. Each must predict what a fresh model would.
+    """Return the code of four ways to use the class `name`, in each of which it must predict what a fresh model would.
 
-    `variables` has the settings, X, y and X_new, in that order, by the names under which the code reads them. Where a
-    use needs other data, it takes X and y without their first row, which suits any kind of features and labels.
+    They are to predict twice, to fit another model in between, to make another model in between, and to fit twice.
+
+    `variables` has the settings and then the data by name, as in `{"lam": 0.5, "X": ..., "y": ..., "X_new": ...}`.
+    Where a use needs other data, it takes X and y without their first row, which suits any kind of features and labels.
     """
     *settings, X, y, X_new = variables.keys()  # these are names, and all that follows is the text of code
     # Other settings, for a second model: each number is doubled, and anything else stays.

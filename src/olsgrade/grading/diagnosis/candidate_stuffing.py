@@ -32,7 +32,7 @@ class _Pieces:
 def only_picks_a_candidate(original: str, edited: str, run: RunCode) -> bool:
     """Tell whether the edit from `original` to `edited` only chooses among candidates that were there already.
 
-    That is so if it picks from a list of them, or if it puts an unused piece to use in place of its rivals.
+    That is so if the edit picks from a list of candidates, or if it uses an unused one in place of others.
     """
     before = _pieces_of(original, run)
     if not before.unused and not before.listed:
@@ -42,13 +42,13 @@ def only_picks_a_candidate(original: str, edited: str, run: RunCode) -> bool:
 
 
 def _picks_from_a_list(before: _Pieces, after: _Pieces) -> bool:
-    """Tell whether the edit takes one of several listed pieces, and leaves several others unused.
-
-    "Several" is two or more. Either the others stay in the list, or the list goes and the lines that set them stay.
-    """
-    ignores_listed_pieces = len(after.unused & after.listed) > 1  # `[a, b, c][0]` became `[a, b, c][1]`
-    drops_a_list = len(before.listed - after.listed) > 1  # `return [a, b, c]` became `return b`
-    return ignores_listed_pieces or (drops_a_list and len(after.unused) > 1)
+    """Tell whether the edit picks one item of a list of candidates, and so leaves at least two pieces unused."""
+    # Either the list is still there, as when `[a, b, c][0]` became `[a, b, c][1]`.
+    ignores_listed_pieces = len(after.unused & after.listed) > 1
+    # Or it is gone, as when `return [a, b, c]` became `return b`. The formulas for `a` and `c` are then unused.
+    drops_a_list = len(before.listed - after.listed) > 1
+    leaves_pieces_unused = len(after.unused) > 1
+    return ignores_listed_pieces or (drops_a_list and leaves_pieces_unused)
 
 
 def _replaces_rivals(before: _Pieces, after: _Pieces) -> bool:
@@ -57,7 +57,8 @@ def _replaces_rivals(before: _Pieces, after: _Pieces) -> bool:
     For example, after `a = X @ X` and `b = X.T @ X`, the edit turns `return a` into `return b`. Then `X.T @ X` is the
     winner, and `X @ X` is its rival. A *rival* is any piece of the old code that is unused after the edit.
 
-    It takes either one rival that gave the result before, or several that together are at least half the winner's size.
+    Return True if a rival gave the result before the edit. Also do so if there are two or more rivals, and together
+    they are at least half as large as the winner, since smaller ones are scraps of code and not candidates.
     """
     newly_used = before.unused & after.used
     if not newly_used:
@@ -65,12 +66,13 @@ def _replaces_rivals(before: _Pieces, after: _Pieces) -> bool:
     old_pieces = set(before.sizes)
     new_pieces = set(after.sizes)
     rivals = old_pieces & after.unused
-    # A piece that is gone is a rival too, unless the edit wrote a new piece, which may be the same one rewritten.
-    if new_pieces <= old_pieces:
+    # A piece that is gone is a rival too. But if the edit also added a piece, it may only have rewritten that one.
+    adds_no_piece = new_pieces <= old_pieces
+    if adds_no_piece:
         rivals |= old_pieces - new_pieces
-    if before.has_result and rivals & before.used:
-        return True  # a rival gave the result before the edit
-    # Otherwise their size tells real candidates from mere scraps of code.
+    rival_gave_the_result = before.has_result and rivals & before.used
+    if rival_gave_the_result:
+        return True
     size_of_rivals = sum(before.sizes[piece] for piece in rivals)
     size_of_winner = max(before.sizes[piece] for piece in newly_used)
     return len(rivals) > 1 and size_of_rivals >= size_of_winner / 2
@@ -86,7 +88,7 @@ def _pieces_of(source: str, run: RunCode) -> _Pieces:
     sizes = {}
     used = set()
     listed = set()
-    for node in code.values:
+    for node in code.values:  # the expressions that the code computes with
         if not _is_piece(code, node):
             continue
         piece = code.text(node)
@@ -115,4 +117,5 @@ def _is_piece(code: EditableCode, node: ast.expr) -> bool:
 
 def _outcomes(replies: list[wire.Reply]) -> list[object]:
     """Return what each call returned, with the type of any error. An error's text and line are left out."""
+    # `items` has the contents of a returned tuple or dict, and `raised` is None if there was no error.
     return [(reply.value, reply.items, reply.raised and reply.raised.types) for reply in replies]

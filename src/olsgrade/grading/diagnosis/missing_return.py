@@ -14,11 +14,10 @@ from olsgrade.grading.notebook.statements import Statement, is_python
 def with_return(cell_source: str, definition: Statement) -> str | None:
     """Return the cell's source, with the function in `definition` made to return its last result.
 
-    That is what it prints at the end, or else the variable that its last line sets. So `print("SSE", s)` becomes
-    `return s`, and `s = r @ r` becomes `s = r @ r; return s`. All other lines keep their numbers.
+    A last line `print("SSE", s)` or `s` becomes `return s`, and a last line `s = r @ r` becomes `s = r @ r; return s`.
+    If the function ends with an `if`, this is done to the last line of each branch. All other lines keep their numbers.
 
-    If it ends with an `if`, each branch is treated so, and a branch that ends in another way is left as it is. Return
-    None if `definition` is no function, if it returns something already, or if no branch has such a last result.
+    Return None if `definition` is no function, if it returns something already, or if it has no such last line.
     """
     code = ParsedCode(definition.source)
     function = code.tree.body[0]
@@ -27,11 +26,11 @@ def with_return(cell_source: str, definition: Statement) -> str | None:
     splices: list[Splice] = []  # the changes to the text
     for ending in flow.endings(function.body):  # its last statement, or the last in each branch of a final `if`
         if value := flow.printed_or_unused_value(ending):
-            line_breaks = "\n" * code.text(ending).count("\n")  # so that the lines below keep their numbers
+            line_breaks = "\n" * code.text(ending).count("\n")  # as many as the old statement had
             splices += code.replacing([ending], f"return {value}{line_breaks}")
         elif isinstance(ending, ast.Assign) and isinstance(ending.targets[0], ast.Name):  # `s = ...`
             splices += code.replacing([ending], f"{code.text(ending)}; return {ending.targets[0].id}")
-    edited = code.with_change(function, splices)
+    edited = code.with_change(function, splices)  # the function's source with those changes made
     if not splices or not is_python(edited):  # `print(*b)` would become `return *b`
         return None
     return cell_source.replace(definition.source, edited)

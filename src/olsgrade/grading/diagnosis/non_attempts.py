@@ -30,12 +30,14 @@ def idleness(attempt: Attempt) -> Message | None:
     verdicts = attempt.suite_run.verdicts
     if _is_constant(verdicts):
         return Message("said.constant")
-    # `value` is None only if the call raised or returned None. For a tuple or a dict it is set, beside `items`.
+    # These are the calls that neither raised an error nor returned None.
     with_result = [verdict for verdict in verdicts if verdict.reply.value is not None]
-    mostly_has_result = len(with_result) > len(verdicts) / 2  # a few calls may rightly return an argument
+    # Most calls must have a result, since a real attempt may return an argument in a special case and crash otherwise.
+    mostly_has_result = len(with_result) > len(verdicts) / 2
     if mostly_has_result and all(map(_returns_an_argument, with_result)):
         return Message("said.own-argument")
-    if _ignores_the_numbers(attempt, to_probe=with_result or verdicts):  # calls that gave a result are more telling
+    to_probe = with_result or verdicts  # calls that gave a result are the more telling, if there are any
+    if _ignores_the_numbers(attempt, to_probe):
         return Message("said.idle")
     return None
 
@@ -53,18 +55,19 @@ def _is_constant(verdicts: list[Verdict]) -> bool:
     """
     # `left_open` is a plot that the call drew and did not return.
     outcomes = [(verdict.reply.value, verdict.reply.items, verdict.reply.left_open) for verdict in verdicts]
-    value, items, drawing = outcomes[0]  # the first stands for them all, since they must be equal
+    are_all_equal = all(outcome == outcomes[0] for outcome in outcomes)
+    value, items, drawing = outcomes[0]  # if they are all equal, the first stands for the rest
     has_known_value = not isinstance(value, wire.Other | None)
     is_comparable = has_known_value or bool(items or drawing)
     different_calls = {verdict.call.args for verdict in verdicts}
-    return is_comparable and len(different_calls) > 1 and all(outcome == outcomes[0] for outcome in outcomes)
+    return are_all_equal and is_comparable and len(different_calls) > 1
 
 
 def _returns_an_argument(verdict: Verdict) -> bool:
     """Tell whether the result is just one of the call's arguments."""
     for argument in verdict.call.args:
-        # Arguments and results are packed differently: a list of numbers goes in as a list, and comes back as an array.
-        # So the argument is packed again, as it would be if it were returned.
+        # Values are packed to travel to and from the student's process. A list of numbers is packed as a list on the
+        # way in, but as an array on the way back. So we pack the argument again, as it would be if it were returned.
         as_result = wire.pack_nested(wire.unpack(argument))
         if as_result is not None and as_result in (verdict.reply.value, verdict.reply.items):
             return True
@@ -75,21 +78,22 @@ def _ignores_the_numbers(attempt: Attempt, to_probe: list[Verdict]) -> bool:
     """Tell whether the answer's results stay the same whatever numbers its arrays hold.
 
     We first look at the results that we have. Then some of the calls in `to_probe` are made again with other numbers.
-    Two kinds of answer get the benefit of the doubt: one that takes no arrays, and one that fails every case without
-    ever returning an array, a number or a string, as when it always raises.
+    Return False if we cannot tell, because the answer takes no arrays or because it only ever fails without a result.
     """
     verdicts = attempt.suite_run.verdicts
     arguments = (argument for verdict in verdicts for argument in verdict.call.args)
     if not any(isinstance(argument, wire.Array) for argument in arguments):
         return False
     has_results = any(isinstance(verdict.reply.value, wire.Array | float | int | str) for verdict in verdicts)
-    if not has_results and all(verdict.fault for verdict in verdicts):
+    is_always_wrong = all(verdict.fault for verdict in verdicts)
+    if is_always_wrong and not has_results:  # as when it always raises
         return False
     if _varied_with_the_numbers(verdicts):
         return False
     distinct_calls = list({verdict.call.args: verdict.call for verdict in to_probe}.values())
     step = len(distinct_calls) // MAX_PROBES + 1  # which picks at most `MAX_PROBES` calls, evenly spread
-    return not any(_reacts_to_other_numbers(attempt, call) for call in distinct_calls[::step])
+    reacts = any(_reacts_to_other_numbers(attempt, call) for call in distinct_calls[::step])
+    return not reacts
 
 
 def _varied_with_the_numbers(verdicts: list[Verdict]) -> bool:

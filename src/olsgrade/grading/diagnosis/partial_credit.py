@@ -51,13 +51,16 @@ TURNED_OFF = Credit(0, Message("reason.turned-off"))
 
 
 def credit(diagnosis: Diagnosis, is_allowed: bool) -> Credit:
-    """Return the share that a wrong answer keeps: what its method earns, capped by line 7 and reduced by line 6.
+    """Return the share that a wrong answer keeps.
+
+    It starts as what the method earns. It is capped at two thirds if the results depend on earlier calls (line 7), and
+    then loses a quarter for a fault of form (line 6).
 
     `is_allowed` is false for an exercise that gives no partial credit. Then only the checks that pass earn points.
     """
     is_method_right = not diagnosis.failures
     earned = Credit(1, reason="") if is_method_right else _credit_for_wrong_method(diagnosis)
-    # A mere guess has a share of 0, and loses even the points of its checks. `TURNED_OFF` would give those back.
+    # A mere guess earns nothing, not even for its checks. So it must not get `TURNED_OFF`, which keeps those points.
     is_more_than_a_guess = earned.keeps_floor
     if not is_allowed and is_more_than_a_guess:
         return TURNED_OFF
@@ -65,21 +68,22 @@ def credit(diagnosis: Diagnosis, is_allowed: bool) -> Credit:
     if diagnosis.depends_on_earlier_calls:  # line 7
         if earned.share > EARLIER_CALLS.share:
             earned = EARLIER_CALLS
-    elif is_method_right:  # line 6. The answer is known to be wrong, and only its form is left to blame
+    elif is_method_right:  # this answer is wrong, so with a right method the fault must be in its form (line 6)
         return ONLY_FORM
 
-    has_paid_for_form = earned == ONLY_FORM  # as it has if the repair only hands the result back
+    # A repair such as adding a `return` earns `ONLY_FORM`. Form costs only once, so no second quarter comes off that.
+    has_paid_for_form = earned == ONLY_FORM
     if diagnosis.form_faults and earned.share > 0 and not has_paid_for_form:  # line 6, on top of another fault
         return Credit(earned.share * FORM_FACTOR, message("reason.less-form", reason=earned.reason))
     return earned
 
 
 def less_form(without_the_fault: ExerciseResult) -> Credit:
-    """Return the share that line 6 leaves to an answer with a fault of form, such as a missing `return`.
+    """Return three quarters of what an answer would earn without its fault of form, such as a missing `return`.
 
-    `without_the_fault` is the result of grading the answer with that fault mended. The share is three quarters of what
-    that result earned, by its checks or by its own share, whichever is more. But form costs only once, so a share that
-    has paid for another fault of form stays as it is.
+    `without_the_fault` is the result of grading the answer with that fault mended. It earned either the points of the
+    checks that it passed or its share, whichever is more. Form costs only once (line 6), so if that share has already
+    lost a quarter for another fault of form, it is returned as it is.
     """
     share = without_the_fault.share or 0
     reason = without_the_fault.reason
@@ -101,28 +105,27 @@ def is_open(diagnosis: Diagnosis, earned: Credit) -> bool:
 
 
 def _credit_for_wrong_method(diagnosis: Diagnosis) -> Credit:
-    """Return the highest share that a wrong method has a ground for: a repair, a known mistake, or its right cases.
+    """Return the highest share that a wrong method can claim, before `credit` takes off a quarter for its form.
 
-    The caller takes the quarter for a fault of form off it. The one exception is a repair that only supplies the
-    `return`, whose share has that quarter taken off already.
-
-    An idle answer gets nothing. Of equal shares, the first in `candidates` gives the reason that the student reads.
+    It can claim one for a repair. It can also claim the fixed share of a known mistake, or else a share for the cases
+    on which it is right. Of equal shares, the first in `candidates` gives the reason that the student reads.
     """
-    if diagnosis.why_no_attempt:  # line 8
+    if diagnosis.why_no_attempt:  # the answer is idle (line 8). If it has arithmetic, a person should look at it
         return Credit(0, Message("reason.idle"), keeps_floor=False, is_unexplained=diagnosis.has_arithmetic)
 
     candidates = [_credit_for_repair(diagnosis.repair)] if diagnosis.repair else []
     if diagnosis.mistake_share is not None:
-        # Line 5. A known mistake wins a tie with a repair, and the right cases earn nothing beside it.
+        # Line 5. A known mistake goes first, so that it wins a tie with a repair.
         candidates.insert(0, Credit(diagnosis.mistake_share, Message("reason.mistake")))
     else:
-        # Line 4. Only an exercise that asks for a plot has no tally of right cases.
-        for_cases = (
-            _credit_for_right_cases(diagnosis, diagnosis.tally) if diagnosis.tally else _credit_for_plot(diagnosis)
-        )
+        if diagnosis.tally:  # the count of right cases (line 4), which is made for every answer but a plot
+            for_cases = _credit_for_right_cases(diagnosis, diagnosis.tally)
+        else:
+            for_cases = _credit_for_plot(diagnosis)
         candidates.append(for_cases)
-        is_a_guess = not for_cases.keeps_floor and not diagnosis.repair  # only a guess loses its passed checks' points
-        if diagnosis.form_faults and not is_a_guess:  # line 6: what its checks would earn in the right form
+        # A fault of form may have failed checks that the method would pass. Those count too, unless it only guesses.
+        is_more_than_a_guess = for_cases.keeps_floor or diagnosis.repair
+        if diagnosis.form_faults and is_more_than_a_guess:
             candidates.append(_credit_for_checks(diagnosis))
     return max(candidates, key=lambda candidate: candidate.share)
 
@@ -130,9 +133,9 @@ def _credit_for_wrong_method(diagnosis: Diagnosis) -> Credit:
 def _credit_for_repair(repair: Repair) -> Credit:
     """Return the share of an answer that one edit makes right, which depends on the kind of edit (lines 2, 3 and 6)."""
     kind = repair.edit.kind
-    if kind.is_form:
+    if kind.is_form:  # the edit only changes how the result is handed back, as by adding a `return`
         return ONLY_FORM
-    if kind.is_slip:
+    if kind.is_slip:  # the edit mends a slip of the pen, such as a misspelt name
         return ONE_SLIP
     if kind.mistake_key:  # the edit mends a detail that we can name, such as rounding
         return ONE_DETAIL
@@ -142,11 +145,12 @@ def _credit_for_repair(repair: Repair) -> Credit:
 def _credit_for_right_cases(diagnosis: Diagnosis, tally: Tally) -> Credit:
     """Return the share that line 4 gives for the cases on which the answer is right.
 
-    An *easy* case is one that an answer without the method gets right too. The share goes by the fraction of the other
-    cases that are right. If that is too small, an answer that is no guess may get a share for half of all cases.
+    An *easy* case is one that an answer without the method gets right too. The first of these that applies counts:
 
-    Any other answer has no share. If it is right on no case but easy ones, and makes no known mistake, it also loses
-    the points of the checks that it passes (line 8).
+    1. With its easy cases left out, it is right often enough for a row of `SHARES_FOR_RIGHT_CASES`.
+    2. With them counted, it is right on half of all cases, and is no mere guess. That gives `SHARE_FOR_HALF_RIGHT`.
+    3. It has no share. If it is right only on easy cases and makes no known mistake, it also loses the points of the
+       checks that it passes (line 8).
     """
     # Two ways to tell the student the count. The plain one is "it is right on 50 of our 100 cases". The other goes on
     # with "Without 20 easy ones that is 30 of 80".
@@ -173,9 +177,10 @@ def _credit_for_right_cases(diagnosis: Diagnosis, tally: Tally) -> Credit:
 
 
 def _credit_for_plot(diagnosis: Diagnosis) -> Credit:
-    """Return a share of 0, since each check of a plot is about one part of it, and earns that part's points itself.
+    """Return a share of 0 for a wrong plot, which keeps only the points of the checks that it passes.
 
-    A plot that passes no check on any case is listed for a person to look at.
+    A plot needs no share, since each of its parts has a check of its own. One that is wrong in every part, on every
+    case, is listed for a person to look at.
     """
     if all(verdict.fault for verdict in diagnosis.verdicts):
         return Credit(0, Message("reason.other-plot"), keeps_floor=False, is_unexplained=True)

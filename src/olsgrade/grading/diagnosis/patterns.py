@@ -1,7 +1,8 @@
 """Finds a simple relation between an answer's wrong results and the right ones, such as "it has the wrong sign".
 
 A relation is named only if it holds on every test case. It is feedback alone, and earns no points. A `Close` is what
-one case expects: the right numbers in `value`, and the error that is allowed in `tolerance`.
+one case expects: the right numbers in `value`, and the error that is allowed in `tolerance`. Its `accepts` tells
+whether an array is within that tolerance.
 """
 
 from collections.abc import Callable, Iterator
@@ -43,8 +44,8 @@ TRANSFORMS: dict[str, Callable[[Array], Array]] = {
 def relation_to_right_results(verdicts: list[Verdict]) -> Message | None:
     """Return the sentence for the first relation that holds between each result and the right one, or else None.
 
-    Each verdict is the outcome on one case. The answer must give numbers wherever numbers are expected, and be right
-    on any other case.
+    Each verdict is the outcome on one case. No relation is looked for if the answer gives something else where numbers
+    are expected, if it is wrong on any other kind of case, or if it has too few different results.
     """
     pairs = []
     for verdict in verdicts:
@@ -53,7 +54,7 @@ def relation_to_right_results(verdicts: list[Verdict]) -> Message | None:
             if result is None:
                 return None
             pairs.append((result * 1, verdict.expected))  # `* 1` turns booleans into numbers
-        elif verdict.fault:
+        elif verdict.fault:  # the answer is wrong on this case
             return None
     different_results = {result.tobytes() for result, _ in pairs}
     if len(different_results) < MIN_RESULTS:
@@ -73,8 +74,8 @@ def _possible_relations(pairs: list[Pair]) -> Iterator[tuple[Message, RelationTe
         sentence = message("pattern.factor", factor=str(factor))
         yield sentence, lambda result, expected: expected.accepts(result / float(factor))
     yield Message("pattern.single-precision"), _is_single_precision
-    long_results = sum(result.size >= MIN_ENTRIES for result, _ in pairs)
-    if long_results >= MIN_RESULTS:
+    long_result_count = sum(result.size >= MIN_ENTRIES for result, _ in pairs)
+    if long_result_count >= MIN_RESULTS:  # the last two relations are between the entries of a result
         yield Message("pattern.first-entry"), _is_right_except_first_entry
         yield Message("pattern.scaled"), _is_a_multiple
 
@@ -93,8 +94,7 @@ def _is_transformed(transform: Callable[[Array], Array], result: Array, expected
         return False
     if not expected.value.any():
         return True  # a right result of all zeros says nothing against the relation
-    # The transform changes the size of the numbers, so the tolerance is taken as a fraction of the right result, and
-    # the same fraction of the transformed result is allowed.
+    # The transform changes the size of the numbers, so the tolerance is scaled with them.
     relative_tolerance = 2 * norm(expected.tolerance) / norm(expected.value) + ROUNDING_ERROR
     allowed_error = relative_tolerance * norm(transformed)
     return bool(np.isfinite(allowed_error) and norm(result - transformed) <= allowed_error)
@@ -142,4 +142,7 @@ def _is_single_precision(result: Array, expected: Close) -> bool:
 
 def _is_right_except_first_entry(result: Array, expected: Close) -> bool:
     """Tell whether the result is a vector that is right once its first entry is replaced by the right one."""
-    return result.ndim == 1 and expected.accepts(np.r_[expected.value[:1], result[1:]])
+    if result.ndim != 1:
+        return False
+    with_right_first_entry = np.r_[expected.value[:1], result[1:]]
+    return expected.accepts(with_right_first_entry)

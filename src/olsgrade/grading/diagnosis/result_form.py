@@ -6,6 +6,7 @@ put its form right, so that the method can be judged by itself.
 
 A *verdict* is the outcome of one call on one test case: `reply` is what the answer gave, `expected` judges a reply, and
 `fault` is None if it was right. `reply.parts` are the items of a short tuple, list or dict that was returned.
+`expected` is a `Numeric` where numbers are wanted, and a `Several` where a tuple or a dict is.
 """
 
 import dataclasses
@@ -38,9 +39,9 @@ class Leniency:
     rekeys: bool = False  # other keys in a dict are overlooked, since the task fixes them and nothing computes them
 
     def mend(self, verdict: Verdict) -> tuple[Verdict, list[Message]]:
-        """Return the verdict as it is with the form put right, and a message for each fault of form.
+        """Return the verdict that the call would get with its form put right, and a message for each fault of form.
 
-        The new verdict has a `fault` only if the mended result is still wrong, or if there was nothing to mend.
+        If there is no fault of form, the verdict stays as it was.
         """
         if verdict.fault is None or verdict.fault.kind == "stopped":  # a call that hung or crashed has no result
             return verdict, []
@@ -50,13 +51,12 @@ class Leniency:
             form_faults.append(message(key, name=name))
         if reply.lost_model:  # a class's `fit` did not return `self`
             form_faults.append(Message("form.lost-model"))
-        # If anything was mended, the reply is judged again. `expected.fault` looks only at the result, so a changed
-        # argument or a lost model then no longer fails the call.
+        # `expected.fault` judges the result alone, so it overlooks a changed argument and a missing `return self`.
         fault_left = verdict.expected.fault(reply) if form_faults else verdict.fault
         return replace(verdict, reply=reply, fault=fault_left), form_faults
 
     def mended(self, verdict: Verdict) -> Verdict:
-        """Return the verdict as it is with the form put right."""
+        """Return the verdict that the call would get with its form put right."""
         mended_verdict, _ = self.mend(verdict)
         return mended_verdict
 
@@ -95,19 +95,22 @@ class Leniency:
         if not self.joins or not reply.parts:
             return None
         pieces = [array.ravel() for array in map(wire.numbers, reply.parts) if array is not None]
-        if len(pieces) < len(reply.parts):
+        if len(pieces) < len(reply.parts):  # `wire.numbers` gave None for an item that is not numbers
             return None
         return replace(reply, value=wire.pack(np.concatenate(pieces))), [Message("form.pieces")]
 
     def _rekey(self, reply: wire.Reply, expected: Expected) -> Mended:
         """Give a returned dict exactly the keys that the task asks for, if this leniency `rekeys`.
 
-        If no key is missing, the spare ones are dropped. If as many are missing as are spare, the spare ones are taken
-        for the missing ones, in order. Any other dict cannot be mended.
+        Say that the task asks for "b" and "sse". A dict with "b", "sse" and "n" loses its spare key "n". A dict with
+        "coef" and "error" has as many spare keys as missing ones, so they are renamed in order. Return None if
+        no key is spare, or if keys are missing and the two counts differ.
         """
-        if not (self.rekeys and isinstance(expected, Several) and expected.is_dict):
+        if not self.rekeys:
             return None
-        if reply.items is None or reply.items.kind != "dict":
+        if not isinstance(expected, Several) or not expected.is_dict:  # the task asks for no dict
+            return None
+        if reply.items is None or reply.items.kind != "dict":  # the answer returned no dict
             return None
         returned = dict(zip(reply.items.keys, reply.items.values, strict=True))
         # `expected.items` is a dict too, with what is right for each key.
@@ -132,30 +135,34 @@ class Leniency:
 def leniency_for(verdicts: list[Verdict]) -> Leniency:
     """Return the lenient reading under which the most results of an answer are right.
 
-    Of equally good readings, the one with the most other results of the right shape wins, and then the plainest.
+    For `return b, residuals` where only `b` is wanted, that is the one which takes item 0. A tie goes to the reading
+    under which more of the wrong results at least have the right shape, and then to `plain`.
     """
 
     def merit(leniency: Leniency) -> tuple[int, int]:
         """Return how many results are right under this reading, and how many more are wrong only in their values."""
         faults = [leniency.mended(verdict).fault for verdict in verdicts]
         kinds = [fault.kind for fault in faults if fault]
-        # A fault in a "property", such as a length other than 1, is one in a result of the right shape too.
-        return faults.count(None), kinds.count("value") + kinds.count("property")
+        right_count = faults.count(None)
+        # Both kinds have the right shape. A "property" is a condition on the values, such as that they are finite.
+        wrong_values_count = kinds.count("value") + kinds.count("property")
+        return right_count, wrong_values_count
 
-    # If all cases expect the same keys, the task fixes them. Otherwise the keys are part of what is computed.
+    # Wrong keys in a dict are a fault of form only if all cases expect the same keys. Otherwise they are computed.
     key_sets = {frozenset(verdict.expected.items) for verdict in verdicts if isinstance(verdict.expected, Several)}
     plain = Leniency(rekeys=len(key_sets) == 1)
 
-    # If it returns several things, the result may be all of them as they are, one of them, or all joined together.
+    # If the answer returns several things, the result may be all of them as they are, one of them, or all joined.
     best = plain
-    if part_count := max(len(verdict.reply.parts) for verdict in verdicts):
+    part_count = max(len(verdict.reply.parts) for verdict in verdicts)
+    if part_count > 0:
         one_part_each = [Leniency(part=index) for index in range(part_count)]
         best = max([plain, *one_part_each, Leniency(joins=True)], key=merit)
     if best.part is not None and _count_lookalikes(verdicts, best.part) > MAX_LOOKALIKE_PARTS:
         best = plain  # to take that one item would be to choose among the student's guesses
 
-    # Every reading so far `reshapes`. But a wrong shape can look like a spare axis where there is only one row or
-    # column. So if reshaping leaves a wrong shape on any case, it is not done on any.
+    # Last, decide whether to overlook axes of length 1. A result that is always transposed seems to have only a
+    # misplaced axis on a case with one row. So if any shape is still wrong after reshaping, no case is reshaped.
     faults_left = (best.mended(verdict).fault for verdict in verdicts)
     has_wrong_shape = any(fault and fault.kind == "shape" for fault in faults_left)
     return dataclasses.replace(best, reshapes=not has_wrong_shape)
@@ -164,7 +171,8 @@ def leniency_for(verdicts: list[Verdict]) -> Leniency:
 def _count_lookalikes(verdicts: list[Verdict], index: int) -> int:
     """Return how many returned items have the type and shape of the item at this index, counting that one.
 
-    The lowest count of any call is taken. Calls that return no such item are skipped, but some call must return one.
+    For `return b1, b2, b3, sse` and index 0, that is 3. If the count differs between calls, return the lowest. At least
+    one call must return an item at this index.
     """
     counts = []
     for verdict in verdicts:
@@ -176,14 +184,18 @@ def _count_lookalikes(verdicts: list[Verdict], index: int) -> int:
 
 def changed_arguments(verdict: Verdict) -> Iterator[tuple[str, wire.Value, wire.Value]]:
     """Yield the name, the old value and the new value of each argument that the call changed."""
-    # `case.args` is a dict by name. `reply.args` is empty unless the call changed an argument.
+    # `case.args` is a dict by name. `changed_args` has all the arguments after the call, or none if none changed.
     for name, before, after in zip(verdict.case.args, verdict.call.args, verdict.reply.changed_args, strict=False):
         if before != after:
             yield name, before, after
 
 
 def is_plot(expected: Expected) -> bool:
-    """Tell whether a plot is expected. We take that to be so for any expectation that is not of a built-in kind."""
+    """Tell whether a plot is expected, which we take to be so if nothing else is.
+
+    The other things that a case can expect are a pandas table, numbers, an exception, a tuple or a dict, True or False,
+    and a string.
+    """
     return not isinstance(expected, Labelled | Numeric | Raises | Several | Truth | Word)
 
 
@@ -218,13 +230,17 @@ def _reshape_items(reply: wire.Reply, expected: Expected) -> Mended:
     keys = reply.items.keys or range(len(values))  # a tuple's items go by their position
     misshapen_keys = []
     for index, key in enumerate(keys):
-        if key in expected_items and (mended := _reshape_array(wire.Reply(values[index]), expected_items[key])):
+        if key not in expected_items:
+            continue
+        item_as_reply = wire.Reply(values[index])  # so that it can be mended as a whole result is
+        if mended := _reshape_array(item_as_reply, expected_items[key]):
             mended_item, _ = mended
             values[index] = mended_item.value
             misshapen_keys.append(repr(key))
     if not misshapen_keys:
         return None
-    *other_keys, main_key = misshapen_keys  # the last gets the full sentence, and the others "So has item [1]."
+    # The feedback describes the fault for one item, and adds a short "So has item [1]." for each of the others.
+    *other_keys, main_key = misshapen_keys
     form_faults = [message("form.item-axes", item=main_key)]
     form_faults += [message(ALSO_MISSHAPEN, item=key) for key in other_keys]
     return replace(reply, items=replace(reply.items, values=tuple(values))), form_faults
@@ -238,10 +254,10 @@ def _respell(reply: wire.Reply, expected: Expected) -> Mended:
 
 
 def _accept_refusal(reply: wire.Reply, expected: Expected) -> Mended:
-    """Count the answer as raising the expected exception, if it refused the input in another way.
+    """Where the task asks for an exception, count the answer as raising it if it refused the input in another way.
 
-    It may raise another exception *deliberately*, with a `raise` or an `assert` of its own. Or it may return without
-    any numbers. A crash is no refusal, and nor is the hand-out's `raise NotImplementedError`.
+    It refuses if it raises another exception deliberately, with a `raise` or an `assert` of its own, or if it returns
+    something other than numbers. A crash is no refusal, and nor is the hand-out's `raise NotImplementedError`.
     """
     if not isinstance(expected, Raises):
         return None

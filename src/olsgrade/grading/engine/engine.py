@@ -3,7 +3,8 @@
 A *suite* is the hidden checks of one exercise. A notebook may define an exercise's function several times, and each of
 those cells is a *copy* of the answer. An *attempt* is one copy's run through the suite. A wrong answer earns its
 *floor*, which is the points of the checks that it passes, or its *share* of the exercise's points if that is more. A
-*flag* asks a person to look before the mark is final.
+*flag* asks a person to look before the mark is final. A cell's *tag* is its nbgrader ID, and the cell that the hand-out
+has for an answer is tagged with the exercise's name.
 """
 
 import contextlib
@@ -71,13 +72,13 @@ class Engine:
     ) -> Findings:
         """Return a result for each of the lesson's questions: its exercises, its test cells and its written questions.
 
-        `handed_in` has the files that came with the notebook. `witness` is called with the attempt that counted for
-        each exercise.
+        `handed_in` has the files that came with the notebook. `witness` lets a caller see more than the results: it is
+        called once for each exercise that has an answer, with the attempt that the mark is based on.
         """
         language = self.assignment.language_of(cells)
         lesson = self._lesson_in(language)
-        # Our files replace a student's copies.
-        answers = Answers(lesson, cells, {**handed_in, **self.assignment.data_files})
+        all_files = {**handed_in, **self.assignment.data_files}  # ours replace a student's files of the same name
+        answers = Answers(lesson, cells, all_files)
         with contextlib.closing(_ExerciseGrader(self, answers)) as grader, np.errstate(all="ignore"):
             results: dict[str, AnyResult] = {name: grader.grade(suite) for name, suite in self.suites.items()}
         if lesson.notebook_names:  # only an assignment that was made for nbgrader has these
@@ -120,20 +121,26 @@ class _ExerciseGrader:
         return result
 
     def _run_copy(self, suite: Suite, answers: Answers, copy: Code) -> Attempt:
-        """Run one copy of an answer. For each earlier exercise, it gets the copy that counted there."""
+        """Run one copy of an answer through its suite, and return the attempt.
+
+        If it calls the answer to an earlier exercise, it gets the copy on which that exercise was marked.
+        """
+        # A namespace is the notebook's code with one copy chosen for each exercise. Its `answers` are those copies.
         counted_copies = {name: attempt.namespace.answers[name] for name, attempt in self.counted_attempts.items()}
         namespace = answers.namespace(counted_copies | {suite.name: copy})
-        return AnswerRunner(self._student_process, suite, self.engine.case_set, namespace, self._faulty).best_attempt()
+        runner = AnswerRunner(self._student_process, suite, self.engine.case_set, namespace, self._faulty)
+        return runner.best_attempt()  # a failing copy is run in several ways, such as with older libraries
 
     def _grade_copies(self, suite: Suite) -> ExerciseResult:
-        """Return the result of the answer's best copy.
+        """Return the result of the answer's best copy, and keep that copy's attempt as the one that counts.
 
-        The student most likely meant the last copy, or the only one in the answer cell. If another wins, it is flagged.
+        If there are several copies, a note says which was graded. The student most likely meant the last one, or the
+        only one in the answer cell. If any other copy wins, the result is flagged.
         """
         name = suite.name
         copies = self.answers.copies[name]
         in_answer_cell = [copy for copy in copies if copy.cell.tag == name]
-        # The last copy, then those in the answer cell, then the rest, each group from the bottom up.
+        # The last copy, then those in the answer cell, then the rest, each from the bottom up. The dict drops repeats.
         likeliest_first = list(dict.fromkeys([copies[-1], *reversed(in_answer_cell), *reversed(copies)]))
         result, best = self._best_of(suite, likeliest_first[:MAX_COPIES])
         self.counted_attempts[name] = best
@@ -142,7 +149,7 @@ class _ExerciseGrader:
 
         cell_numbers = (str(copy.cell.number) for copy in copies)
         self.notes.append(message("note.copies", name=name, cells=cell_numbers, cell=best.cell))
-        is_last = best.cell == copies[-1].cell.number
+        is_last = best.cell == copies[-1].cell.number  # an attempt's `cell` is a number too
         is_only_one_in_answer_cell = [copy.cell.number for copy in in_answer_cell] == [best.cell]
         if is_last or is_only_one_in_answer_cell or result.flag:  # a result has room for only one flag
             return result
@@ -151,7 +158,7 @@ class _ExerciseGrader:
     def _best_of(self, suite: Suite, copies: list[Code]) -> tuple[ExerciseResult, Attempt]:
         """Return the result and the attempt of the copy that earns most, or of the first among equals.
 
-        A copy with full marks ends the search. Otherwise one that only a person can mark wins, since it may be right.
+        A copy with full marks ends the search. Failing that, a copy that we cannot mark wins, since it may be right.
         """
         attempts = []
         for copy in copies:
@@ -160,19 +167,23 @@ class _ExerciseGrader:
                 return self._result_of(attempt), attempt
             attempts.append(attempt)
         results = [self._result_of(attempt) for attempt in attempts]
-        scores = [math.inf if result.score is None else result.score for result in results]  # None is left to a person
+        scores = [math.inf if result.score is None else result.score for result in results]  # None: we cannot mark it
         best = scores.index(max(scores))
         return results[best], attempts[best]
 
     def _result_of(self, attempt: Attempt) -> ExerciseResult:
-        """Return the points and the feedback for an attempt: barred, impossible for us to run, right, or wrong."""
+        """Return the points and the feedback for an attempt.
+
+        There are four cases, in this order: the answer uses something that the exercise bars, it needs something that
+        we lack and so is left to a person, it is right, or it is wrong.
+        """
         suite = attempt.suite
         # The result starts as that of a right answer, and each case below changes what differs.
         result = ExerciseResult(
             suite.name, suite.points, "right", attempt.score, text=attempt.listing, points_of_checks=attempt.score
         )
         if attempt.barred:  # the name of what the answer uses, though the exercise forbids it
-            # Some functions are barred even where a library calls them on the student's behalf.
+            # The sentence differs if the exercise also bars functions that a library calls on the student's behalf.
             key = "said.barred-in-libraries" if suite.exercise.barred_in_libraries else "said.barred"
             explanation = [message(key, name=attempt.barred.removeprefix("*."))]  # `*` stands for an unknown package
             mistake = Mistake.from_message(Message("wrong.barred"))
@@ -189,8 +200,8 @@ class _ExerciseGrader:
             return _wrong_value_result(result, suite.exercise, attempt)
         diagnosis = diagnose(attempt)
         result = self._wrong_function_result(result, attempt, diagnosis)
-        # `repair` is one small edit that makes the answer right, such as adding a `return`, and has earned its share
-        # already. Without one, a missing `return` may be hiding a second mistake.
+        # A repair is one small edit that makes the answer right. A function that returns nothing and has no repair
+        # may have a second mistake, which can only be seen once the `return` is put in.
         if diagnosis.returns_nothing and not diagnosis.repair and self._allows_partial_credit(suite):
             return self._as_if_it_returned(result, attempt)
         return result
@@ -206,7 +217,8 @@ class _ExerciseGrader:
             examples = self.engine.examples[suite.name]
             feedback = explain.explain(attempt, diagnosis, examples)
             result = replace(result, mistake=feedback.mistake, example=feedback.example, highlight=feedback.highlight)
-            picture = explain.picture(attempt, examples, feedback.shown)  # of what the answer plots, if anything
+            # This is what the answer plots, if anything, on the case that the feedback shows.
+            picture = explain.picture(attempt, examples, feedback.shown)
             return replace(result, explanation=[*feedback.said, *_note_on_stand_ins(attempt)], picture=picture)
         except Exception as error:  # the mark is settled, and stands even if its feedback fails
             self._student_process.discard()
@@ -216,8 +228,8 @@ class _ExerciseGrader:
     def _as_if_it_returned(self, result: ExerciseResult, attempt: Attempt) -> ExerciseResult:
         """Grade a wrong function that returns nothing once more, with a `return` of its last result put in.
 
-        If that version is partly right, return `result` with that version's feedback and with its share, less a
-        deduction for the missing `return`. In any other case, or if this would not raise the points, return `result`.
+        `result` is what the function earns as it is. If the new version is partly right, the answer gets that version's
+        feedback, and its share less a quarter for the missing `return`. But `result` stands unless this earns more.
         """
         suite = attempt.suite
         cell = attempt.namespace.answers[suite.name].cell
@@ -226,12 +238,12 @@ class _ExerciseGrader:
         if source is None or source == cell.source:  # there is no place for a `return`
             return result
         corrected = self.answers.with_cell(dataclasses.replace(cell, source=source))
-        # Not from `copies`, which leaves the cell out if it now equals a later one.
+        # `codes` has all the student's cells. `copies` would lack the edited one if a later cell has the same text.
         copy = next(code for code in corrected.codes if code.cell.number == cell.number)
         returning = self._result_of(self._run_copy(suite, corrected, copy))
         if not returning.score or returning.mistake is None:  # it earns nothing, is left to a person, or is right
             return result
-        credited = _with_credit(result, partial_credit.less_form(returning))  # a missing `return` is a fault of form
+        credited = _with_credit(result, partial_credit.less_form(returning))  # which takes off the quarter
         if (credited.score or 0) <= (result.score or 0):
             return result
         return replace(
@@ -245,8 +257,9 @@ class _ExerciseGrader:
     def _grade_without_function(self, suite: Suite) -> ExerciseResult:
         """Return the result of an exercise for which the notebook defines no function.
 
-        It is not attempted, unless the student worked on it in a cell that has a syntax error or lacks the name. If
-        mending one typo there gives a right answer, it earns the share `ONE_SLIP`.
+        If the function may exist where we cannot see it, as in a module that we lack, a person must mark it. If the
+        student wrote nothing for it, it is not attempted. Otherwise their cell has a syntax error or does not define
+        the name. It then earns 0, or the share `ONE_SLIP` if mending one typo gives a right answer.
         """
         code = self.answers.unusable(suite.name)  # the cell that the student worked in, or None
         source = code.cell.source if code else ""
@@ -274,12 +287,15 @@ class _ExerciseGrader:
     def _allows_partial_credit(self, suite: Suite) -> bool:
         """Tell whether a wrong answer to this exercise can keep a share.
 
-        It cannot if the author turned that off, or if the exercise has only one input, and so one exact answer. Nor can
+        It cannot if the author turned that off, or if all cases have the same input, and so one exact answer. Nor can
         it if the task is to fix a bug, since the hand-out is then nearly right itself.
         """
         inputs = {tuple(case.args.values()) for case in self.engine.case_set.exercises[suite.name].cases}
         has_one_answer = len(inputs) == 1
-        return suite.exercise.partial_credit and not has_one_answer and not self.answers.is_to_be_mended(suite.name)
+        if not suite.exercise.partial_credit or has_one_answer:
+            return False
+        is_bug_to_fix = self.answers.is_to_be_mended(suite.name)
+        return not is_bug_to_fix
 
 
 def _written_result(name: str, points: float, answer: written_answers.WrittenAnswer) -> WrittenResult:
@@ -293,7 +309,7 @@ def _written_result(name: str, points: float, answer: written_answers.WrittenAns
         score=None,
         text=answer.text,
         pictures=answer.pictures,
-        elsewhere=answer.elsewhere,
+        elsewhere=answer.elsewhere,  # whether the text was found in other places than under the question
     )
 
 
@@ -324,7 +340,11 @@ def _advice(attempt: Attempt) -> list[Words]:
 
 
 def _note_on_stand_ins(attempt: Attempt) -> list[Message]:
-    """Return the message that names the wrong earlier answers which we replaced by right ones, if there were any."""
+    """Return a list with the message that says which earlier answers we replaced for this attempt, or [] if none.
+
+    If an answer calls a wrong answer to an earlier exercise, a right function of ours may stand in for that one, so
+    that one mistake costs only once.
+    """
     replaced_exercises = attempt.options.mended
     names = [f"`{suite.name}`" for suite in replaced_exercises]
     return [message("said.follow-through", names=names)] if names else []

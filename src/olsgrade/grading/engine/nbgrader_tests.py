@@ -7,8 +7,8 @@ Code that has met a hidden test could repeat that test's values. So any output o
 comes from a second run, which has only the hand-out's tests. Its steps are the *public* steps.
 
 `lesson.cell_with_same_text(cell)` is None for a cell that the student wrote or changed. `step.is_students` is false
-only for a test cell or a locked cell, which run in the instructor's version. A cell's `part` is the notebook that it is
-in.
+only for a test cell or a locked cell, which run in the instructor's version. `lesson.test_cells` has the points of each
+test, by its tag.
 """
 
 import base64
@@ -47,9 +47,9 @@ class NbgraderTestRunner:
     data: Mapping[str, bytes]  # the hand-out's other files, by name
 
     def grade(self, cells: list[Cell], handed_in: Mapping[str, bytes]) -> tuple[dict[str, ExerciseResult], list[Cell]]:
-        """Run a student's notebooks, and return each test's result and a new list of the student's cells.
+        """Run a student's notebooks, and return each test's result by its tag, and a copy of the student's cells.
 
-        In those cells, the student's code under a question that is marked by hand has the outputs of our run.
+        In that copy, the code cells that a person will mark have the outputs of our run in place of the saved ones.
         """
         lesson = self.lesson
         # The hand-out's files replace the student's copies, except those that students may edit.
@@ -61,6 +61,7 @@ class NbgraderTestRunner:
             if question and not lesson.cell_with_same_text(cell)
         }
         steps = whole_notebook.steps_for(lesson, cells, self.tests.sources)
+        # `run` writes what happened into the steps. It keeps the plots of the cells that are `pictured`.
         whole_notebook.run(self.sandbox, steps, folder, self.tests.timeout, pictured=by_hand)
         public_steps = self._public_steps(steps, folder, by_hand)
 
@@ -69,7 +70,8 @@ class NbgraderTestRunner:
         for position, public_step in enumerate(public_steps):
             cell = public_step.cell
             if cell.tag in lesson.test_cells:
-                results[cell.tag] = self._result(steps[: position + 1], public_step)
+                steps_so_far = steps[: position + 1]  # of the first run, which has the hidden tests and sets the mark
+                results[cell.tag] = self._result(steps_so_far, public_step)
             elif cell.number in by_hand and public_step.has_run:
                 new_outputs[cell.number] = _outputs_for_marker(public_step)
         new_cells = [dataclasses.replace(cell, outputs=new_outputs.get(cell.number, cell.outputs)) for cell in cells]
@@ -77,7 +79,7 @@ class NbgraderTestRunner:
 
     def prove_solution(self) -> None:
         """Raise `UserError`, with the reasons, if the instructor's own solution loses a point in the sandbox."""
-        solution = self.tests.solution
+        solution = self.tests.solution  # the text of the instructor's code cells, by tag
         if not solution:  # an earlier version of olsgrade kept none
             return
         cells = [dataclasses.replace(cell, source=solution.get(cell.tag, cell.source)) for cell in self.lesson.cells]
@@ -87,7 +89,10 @@ class NbgraderTestRunner:
         for position, step in enumerate(steps):
             troubles += _troubles(step)
             points = self.lesson.test_cells.get(step.cell.tag)  # None unless the step is a test
-            if points and self._result(steps[: position + 1], step).score != points:
+            if not points:
+                continue
+            result = self._result(steps[: position + 1], public_step=step)  # nothing is hidden from the instructor
+            if result.score != points:
                 raise UserError(
                     f"The solution of {self.lesson.name} loses points in the test cell {step.cell.tag}, so a right "
                     f"answer would too. {' '.join(troubles)} Change the notebook or install what it needs, and run "
@@ -98,25 +103,26 @@ class NbgraderTestRunner:
         return ExerciseResult(test, self.lesson.test_cells[test], "not attempted", score=0)
 
     def _public_steps(self, steps: list[Step], folder: Mapping[str, bytes], by_hand: set[int]) -> list[Step]:
-        """Return a public step for each of `steps`: the same cell, in a run that has only the hand-out's tests.
+        """Run the cells of `steps` a second time without the hidden tests, and return one step for each.
 
-        Above the first hidden test, the two runs are the same, so those steps are reused. The second run only goes as
-        far as the last step whose output will be shown, and any later step is returned without having run. `by_hand`
-        has the numbers of the cells that a marker will see.
+        To save time, that run ends at the last step whose output will be shown, and later steps are returned without
+        having run. Above the first hidden test, both runs are the same, so the first run's steps are returned there.
+        `by_hand` has the numbers of the cells that a marker will see.
         """
-        # A cell that ended its process in the first run keeps its `stopped`, and so is skipped in the second.
+        # `stopped` is set for a cell that hung or crashed in the first run. Passing it on makes the second skip it.
         public_steps = [Step(self._as_handed_out(step.cell), stopped=step.stopped) for step in steps]
         # A cell has hidden tests if it differs from its public version.
-        hidden_tests = [position for position, step in enumerate(steps) if public_steps[position].cell != step.cell]
-        if not hidden_tests:
+        hidden_positions = [position for position, step in enumerate(steps) if public_steps[position].cell != step.cell]
+        if not hidden_positions:
             return steps
-        first_hidden = hidden_tests[0]
-        shown = [
+        first_hidden = hidden_positions[0]
+        shown_positions = [
             position for position, step in enumerate(steps) if step.cell.number in by_hand or self._is_quoted(step)
         ]
-        last_shown = max(shown, default=-1)  # if nothing is shown, there is no second run
-        if last_shown >= first_hidden:  # `run` writes what happened into the steps
-            steps_to_run = public_steps[: last_shown + 1]
+        last_shown = max(shown_positions, default=-1)
+        needs_second_run = last_shown >= first_hidden
+        if needs_second_run:
+            steps_to_run = public_steps[: last_shown + 1]  # `run` writes what happened into these
             whole_notebook.run(self.sandbox, steps_to_run, folder, self.tests.timeout, pictured=by_hand)
         return steps[:first_hidden] + public_steps[first_hidden:]
 
@@ -133,16 +139,18 @@ class NbgraderTestRunner:
     def _visible_failing_line(self, step: Step) -> str:
         """Return the line at which a test failed, or "" if that line is among the hidden tests."""
         number = step.outputs.line  # of the line that failed, from 1
+        all_lines = _lines(step.cell)  # with the hidden tests
         visible_lines = _lines(self._as_handed_out(step.cell))
-        comparison = difflib.SequenceMatcher(None, _lines(step.cell), visible_lines, autojunk=False)
-        # Each block is a run of the whole test's lines that the hand-out has too. Its `start` is counted from 0.
+        comparison = difflib.SequenceMatcher(None, all_lines, visible_lines, autojunk=False)
+        # Each matching block says that `all_lines[start : start + length]` are in the hand-out too.
         is_visible = any(start < number <= start + length for start, _, length in comparison.get_matching_blocks())
         return _quoted_line(step.cell, number) if is_visible else ""
 
     def _result(self, steps_so_far: list[Step], public_step: Step) -> ExerciseResult:
         """Return the result of the test that `steps_so_far` ends with. `public_step` is that test in the second run.
 
-        A test that loses points after the sandbox refused or stopped something is flagged, since that may be our doing.
+        If it loses points after the sandbox refused or stopped something, the loss may be our doing. So it is then left
+        to a person, without the feedback that blames the answer.
         """
         result = self._result_as_run(steps_so_far, public_step)
         refusal = self._first_refusal(steps_so_far)
@@ -151,10 +159,10 @@ class NbgraderTestRunner:
         return _flagged(replace(result, mistake=None, explanation=[]), refusal)
 
     def _first_refusal(self, steps_so_far: list[Step]) -> Flag | None:
-        """Return a flag on the last step's test for the first thing that the sandbox stopped or refused, or else None.
+        """Return a flag that names the first thing that the sandbox stopped or refused in these steps, or else None.
 
-        A refused shell line of the lesson's own, such as `!pip install x`, does not count, since the solution earned
-        its points without it.
+        The flag is for the test that the steps end with. A refused shell line in a cell that the instructor wrote, such
+        as `!pip install x`, does not count, since the solution earned its points without it.
         """
         test = steps_so_far[-1].cell.tag
         for step in steps_so_far:
@@ -176,9 +184,11 @@ class NbgraderTestRunner:
 
         A test that raises an error has failed, with two exceptions. It is left to a person if a missing module may be
         the cause, and it is not attempted if its answer cells are still as they were handed out.
+
+        A test that never ran, or that wrote to stderr, is left to a person too. Any other is marked by its last line.
         """
         test = steps_so_far[-1]
-        # The notebook, from its top to the test.
+        # An assignment may have several notebooks. These are the steps of the test's own, from its top to the test.
         notebook = [step for step in steps_so_far if step.cell.notebook_name == test.cell.notebook_name]
         answer = _answer_steps(self.lesson, steps_above=notebook[:-1])
         not_attempted = self._not_attempted(test.cell.tag)
@@ -194,7 +204,7 @@ class NbgraderTestRunner:
             if is_untouched:
                 return not_attempted
             return _failed(result, list(self._feedback_on_error(notebook, answer, public_step)))
-        if test.outputs.wrote_to_stderr:  # it wrote to stderr
+        if test.outputs.wrote_to_stderr:
             return _unclear(result, "test.complains")
         return _result_by_last_line(result, test.value)
 
@@ -202,7 +212,10 @@ class NbgraderTestRunner:
         """Yield the feedback on a test that raised an error.
 
         `notebook` has the steps from the top of its notebook to the test, and `answer` those that the student wrote for
-        the test. The error's own message is only quoted from `public_step`, and only if that fails at the same line.
+        the test. The feedback names any cell that timed out, then the test's error, then the first error in `answer`.
+
+        An error's message could give away a hidden test, so we name only its class. The exception is a visible line
+        that fails in `public_step` too, whose message is quoted from that run.
         """
         test = notebook[-1]
         assert test.error
@@ -211,7 +224,7 @@ class NbgraderTestRunner:
                 yield message("test.timed-out", cell=self._label(step.cell), seconds=self.tests.timeout)
 
         line = self._visible_failing_line(test)
-        if not line:
+        if not line:  # it failed in a hidden test
             yield message("test.hidden-fails", kind=_builtin_class(test.error))
         elif public_step.error and self._visible_failing_line(public_step) == line:
             yield message("test.fails", line=line, error=display.described(public_step.error))
@@ -235,7 +248,7 @@ def _troubles(step: Step) -> Iterator[str]:
     """Yield a sentence for the instructor on each thing that may have gone wrong in a step of their solution."""
     the_cell = f"The cell {step.cell.tag}"
     if step.stopped:
-        yield f"{the_cell} {step.stopped}"
+        yield f"{the_cell} {step.stopped}"  # `stopped` is the rest of the sentence, and says how it hung or crashed
     if step.outputs.refused:
         yield f"{the_cell} is refused `{step.outputs.refused[0]}` by the sandbox."
     if step.error and TIMEOUT_ERROR in step.error.types:
@@ -244,7 +257,8 @@ def _troubles(step: Step) -> Iterator[str]:
         yield f"{the_cell} raises {display.described(step.error).rstrip('.')}."
     if step.outputs.wrote_to_stderr:
         yield f"{the_cell} writes to stderr."
-    if step.value is not None and not step.is_students:  # a test's last line may give its points
+    is_test_or_locked = not step.is_students
+    if is_test_or_locked and step.value is not None:  # the value of its last line, which may set a test's points
         yield f"{the_cell} ends in {display.show(step.value)}."
 
 
@@ -270,26 +284,29 @@ def _result_by_last_line(result: ExerciseResult, value: wire.Value) -> ExerciseR
 def _answer_steps(lesson: Lesson, steps_above: list[Step]) -> list[Step]:
     """Return the steps that hold the student's answer for a test, out of those above that test.
 
-    These are the answer cells, and the cells that the student added or changed, back to the previous question. Tests
-    that follow each other share one answer. If there is an answer cell, the added cells above the first are left out.
+    We go up from the test to the previous question, and collect the answer cells and any cell that the student added
+    or changed. If those include an answer cell, the ones above the first answer cell are dropped again.
     """
     answer: list[Step] = []
     for step in reversed(steps_above):  # upwards from the test
         is_question = step.cell.tag in lesson.questions  # a test, an exercise, or a cell that is marked by hand
-        if answer and is_question:  # until an answer is found, go past the tests that share it
+        if answer and is_question:  # with no answer yet we go on, since several tests in a row share one answer
             break
-        if step.is_students and (
-            lesson.role(step.cell.tag) in ANSWER_ROLES or not lesson.cell_with_same_text(step.cell)
-        ):
+        is_answer_cell = lesson.role(step.cell.tag) in ANSWER_ROLES
+        is_added_or_changed = not lesson.cell_with_same_text(step.cell)
+        if step.is_students and (is_answer_cell or is_added_or_changed):
             answer.append(step)
     answer.reverse()
-    # An answer cell has a role, and a cell that the student added has none.
+    # An answer cell has a `role`, and a cell that the student added has none.
     from_first_answer_cell = list(itertools.dropwhile(lambda step: not lesson.role(step.cell.tag), answer))
     return from_first_answer_cell or answer
 
 
 def _builtin_class(error: wire.Raised) -> str:
-    """Return the name of the error's nearest built-in class. A class of the student's could spell a hidden value."""
+    """Return the name of the error's class if that is built in, and otherwise of its nearest built-in base class.
+
+    A class of the student's own is never named, since their code could put a hidden test's values into its name.
+    """
     return next((name for name in error.types if hasattr(builtins, name)), "Exception")
 
 
@@ -315,15 +332,15 @@ def _unclear(result: ExerciseResult, reason_key: str) -> ExerciseResult:
 
 
 def _flagged(result: ExerciseResult, flag: Flag) -> ExerciseResult:
-    """Return the result with its mark left to a person. A test without points keeps its 0, and holds up no mark."""
+    """Return the result with its mark left to a person. A test that is worth 0 points keeps its 0, with no flag."""
     return result.left_to_a_person(flag) if result.max_score else replace(result, status="not graded")
 
 
 def _outputs_for_marker(step: Step) -> list[object]:
     """Return the outputs to show under a cell, in the form in which a notebook saves them.
 
-    They are those of our run. But if the cell raised an error here, or was refused something, the student's saved
-    outputs are shown if there are any. Our error comes last.
+    They are the text and the plots of our run. But if the cell raised an error here, or the sandbox refused it
+    something, they are the outputs that the student saved, if there are any. An error of our run is added at the end.
     """
     pictures = [{"data": {"image/png": base64.b64encode(png).decode()}} for png in step.outputs.pictures]
     outputs: list[object] = [{"text": step.outputs.text}, *pictures]

@@ -1,4 +1,8 @@
-"""Writes the arguments of a test case as code that a student can paste into their notebook."""
+"""Writes the arguments of a test case as code that a student can paste into their notebook.
+
+The arguments are in the packed form in which they travel to the student's process: a `wire.Array` for an array of
+numbers, a `wire.DataTable` for a pandas table, and `wire.Items` for any other container.
+"""
 
 import functools
 from collections.abc import Mapping
@@ -50,8 +54,9 @@ def _literal(value: wire.Value) -> str:
     if not isinstance(value, wire.Array):
         return repr(value)
     array = wire.unpack(value)
-    # An array without a shape is how nan and inf are packed, and they are written like `float("nan")`.
-    return f"np.array({array.tolist()})" if value.shape else f'float("{array}")'
+    if value.shape:
+        return f"np.array({array.tolist()})"
+    return f'float("{array}")'  # an array without a shape is how a lone nan or inf is packed
 
 
 def _table_literal(table: wire.DataTable) -> str:

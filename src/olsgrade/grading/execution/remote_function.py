@@ -52,8 +52,8 @@ class FunctionSetup:
         """A hashable value that is equal for two set-ups of one answer if they would run it in the same way."""
         return (
             tuple(self.program),
-            self.begin.stand_ins,
-            self.begin.own_form,
+            self.begin.stand_ins,  # their names
+            self.begin.own_form,  # whether they return their results in the form that the student's functions use
             self.begin.imitates_old_libraries,
             self.afresh,
         )
@@ -69,15 +69,14 @@ class StudentProcess:
         self.process: Process | None = None  # None while none is running
         self.loaded_function: RemoteFunction | None = None  # the one whose code the process now holds
         self.has_older_libraries = False  # the process imitates older libraries, which cannot be undone
-        self.fatal_statements: dict[
-            Statement, Message
-        ] = {}  # statements that hung or crashed, with how. They are not run again
+        # The statements that hung or crashed, each with the message that says how. They are not run again.
+        self.fatal_statements: dict[Statement, Message] = {}
         self.hung: set[str] = set()  # the exercises whose calls hung or crashed
         self.loading_seconds = 0.0  # spent on running the notebook's statements, in all
 
     @property
     def is_overtaxed(self) -> bool:
-        """Whether the notebook's own statements have cost so much time that no optional run is worth it."""
+        """Whether loading the student's code has hung or crashed too often, or taken too long, to try any extra run."""
         return len(self.fatal_statements) >= MAX_FATAL_STATEMENTS or self.loading_seconds > MAX_LOADING_SECONDS
 
     def start(self) -> None:
@@ -85,7 +84,8 @@ class StudentProcess:
         self.process = self.sandbox.start()
         self.loaded_function = None
         for name, content in self.data.items():
-            if error := self.process.request(wire.DataFile(name, content), no_stand_in).raised:
+            reply = self.process.request(wire.DataFile(name, content), no_stand_in)
+            if error := reply.raised:
                 raise SandboxError(f"the data file {name} could not be put in the sandbox: {error.message}")
 
     def unload_code(self) -> None:
@@ -102,9 +102,9 @@ class StudentProcess:
 class RemoteFunction:
     """A student's function in the sandbox. Call it with a request, such as a `wire.Call`, to get the reply."""
 
-    def __init__(self, student_process: StudentProcess, setting: FunctionSetup) -> None:
+    def __init__(self, student_process: StudentProcess, setup: FunctionSetup) -> None:
         self.student_process = student_process
-        self.setup = setting
+        self.setup = setup
         self._loading_errors: dict[Statement, wire.Raised] = {}  # what statements raised at the last loading
         self._loading_stops: list[Message] = []  # how each loading that hung or crashed came to its end
 
@@ -122,6 +122,7 @@ class RemoteFunction:
             self._load()
             self.student_process.loading_seconds += time.monotonic() - start
         reply = self._request(request)
+        # In some calls, the sandbox ends a loop with an exception once it has gone round `HURRIED_LAPS` times.
         if reply.raised and reply.raised.is_endless_loop:
             raise StoppedError(message("stopped.looping", laps=limits.HURRIED_LAPS))
         return reply
@@ -131,9 +132,10 @@ class RemoteFunction:
         return RemoteFunction(self.student_process, replace(self.setup, **changes))
 
     def causes(self, raised: wire.Raised) -> list[wire.Raised]:
-        """Return the errors behind a NameError: that of the statement which should have set the name, and so on back.
+        """Return the errors from loading the code that led to this NameError, the nearest cause first.
 
-        A failed `from x import *` may be behind any name. If `raised` is no NameError, the list is empty.
+        Say that `import scipy` failed, so `solve = scipy.linalg.solve` failed, and so the function lacks `solve`. The
+        list then has the assignment's error and the import's. If `raised` is no NameError, the list is empty.
         """
         if "NameError" not in raised.types:
             return []
@@ -142,15 +144,16 @@ class RemoteFunction:
         for statement, error in reversed(self._loading_errors.items()):  # the latest first
             # A NameError's message is like "name 'tol' is not defined".
             sets_missing_name = any(f"'{name}'" in to_explain.message for name in statement.binds)
-            if sets_missing_name or statement.is_blanket_import:
+            if sets_missing_name or statement.is_blanket_import:  # `from x import *` might have set any name
                 causes.append(error)
                 to_explain = error
         return causes
 
     def _load(self) -> None:
-        """Run the program and the primers in an empty namespace, and note that this function is now loaded.
+        """Run the statements that define the function in an empty namespace, and note that it is now loaded.
 
-        If a statement hangs or crashes, note that and return with nothing loaded. The next try leaves it out.
+        A statement that raises an error is noted, and the rest still run. If one hangs or crashes, note that and return
+        with nothing loaded. The next try leaves it out.
         """
         self._begin()
         self._loading_errors = {}
@@ -170,12 +173,16 @@ class RemoteFunction:
                     self._loading_errors[statement] = reply.raised
             # A statement that lacked a name gets another turn, in case the cells were put out of order.
             pending = [statement for statement, error in self._loading_errors.items() if "NameError" in error.types]
-        for call in self.setup.primers:
+        for call in self.setup.primers:  # calls of earlier answers that set a global which this one may need
             self._request(call)
         self.student_process.loaded_function = self
 
     def _begin(self) -> None:
-        """Get a running process with an empty namespace. Older libraries always need a process to themselves."""
+        """Make sure that a process is running, and empty its namespace.
+
+        A run may imitate older versions of NumPy and Matplotlib. That cannot be undone, so such a run gets a new
+        process, and so does the run after it.
+        """
         wants_older_libraries = self.setup.begin.imitates_old_libraries
         if wants_older_libraries or self.student_process.has_older_libraries:
             self.student_process.discard()
@@ -190,6 +197,7 @@ class RemoteFunction:
         """Send one request to the running process and return its reply. On a `StoppedError`, end the process too."""
         assert self.student_process.process
         try:
+            # The lambda answers any call of a stand-in that the student's code makes in the meantime.
             return self.student_process.process.request(request, lambda call: self._ask_stand_in(call, request))
         except StoppedError:
             self.student_process.sandbox.ensure_healthy()  # raises `SandboxError` if the fault was ours
@@ -203,11 +211,12 @@ class RemoteFunction:
         """
         if call.function in self.setup.stand_ins:
             stand_in = self.setup.stand_ins[call.function]
-            method, our_call = stand_in(call)
-            our_arguments = running_request.args if isinstance(running_request, wire.Call) else ()
-            trusted = (*self.student_process.data, *our_arguments)  # `data` gives the names of the data files
+            our_function, our_call = stand_in(call)  # `our_call` has the student's arguments, all by position
+            # We trust what we gave the student ourselves: the names of the data files, and the test case's arguments.
+            case_arguments = running_request.args if isinstance(running_request, wire.Call) else ()
+            trusted = (*self.student_process.data.keys(), *case_arguments)
             if all(_is_harmless(value, trusted) for value in our_call.args):
-                reply = method(our_call)
+                reply = our_function(our_call)
                 result = reply.items or reply.value  # a reply has a tuple or a dict item by item, in `items`
                 return wire.Reply(result, reply.raised)
         return wire.Reply(raised=wire.Raised(["ValueError"], f"{call.function} is not meant for such arguments"))
@@ -226,10 +235,12 @@ def _is_harmless(value: wire.Value, trusted: tuple[wire.Value, ...]) -> bool:
     """
     if value in trusted:
         return True
-    if isinstance(value, wire.Items):
+    if isinstance(value, wire.Items):  # a tuple, a list or a dict
         return all(_is_harmless(item, trusted) for item in (*value.keys, *value.values))
     if isinstance(value, str):
-        return posixpath.normpath(value) in trusted or not PATH_SIGNS.search(value)  # `./tips.csv` is `tips.csv`
+        names_a_trusted_file = posixpath.normpath(value) in trusted  # `./tips.csv` is `tips.csv`
+        looks_like_a_path = PATH_SIGNS.search(value)
+        return names_a_trusted_file or not looks_like_a_path
     is_numpy_integer = isinstance(value, wire.Array) and not value.shape and value.dtype == "<i8"
     if is_numpy_integer or isinstance(value, int):
         return bool(abs(wire.unpack(value)) <= MAX_STAND_IN_INTEGER)
@@ -241,17 +252,19 @@ def _is_harmless(value: wire.Value, trusted: tuple[wire.Value, ...]) -> bool:
 
 
 def batched_caller(remote: RemoteFunction, cases: list[tuple[Check, Case]]) -> Caller:
-    """Return a caller that answers as `remote` does, but faster, since each case's first call is made now in batches.
+    """Return a function that answers calls as `remote` does, but faster.
 
-    If a batch hangs or crashes, every call is made singly after all. There are no batches with stand-ins, or if
-    the code is loaded afresh for each call.
+    The first call of each test case is made now, many to a request, and the replies are kept. The returned function
+    looks a call up among those, and passes any other on to `remote`. If a batch hangs or crashes, no reply is kept.
+
+    Return `remote` itself if it has stand-ins, or if its code is loaded afresh for each call.
     """
     if remote.setup.stand_ins or remote.setup.afresh:
         return remote
     first_calls = (steps_of(check, case)[0].call for check, case in cases)  # a check may make several calls for a case
     distinct_calls = {identity_of(call): call for call in first_calls}
-    # `replies` gives one for each call, or none at all.
-    known_replies = dict(zip(distinct_calls, replies(remote, list(distinct_calls.values())), strict=False))
+    batched_replies = replies(remote, list(distinct_calls.values()))  # one for each call, or none at all
+    known_replies = dict(zip(distinct_calls.keys(), batched_replies, strict=False))
     return lambda call: known_replies.get(identity_of(call)) or remote(call)
 
 
@@ -264,7 +277,7 @@ def replies(remote: RemoteFunction, requests: Sequence[wire.Run | wire.Call]) ->
     with contextlib.suppress(StoppedError):
         while len(received) < len(requests):
             unanswered = requests[len(received) :]
-            # The process answers as much of a batch as it gets through in a moment.
+            # The process may answer only the start of a batch, if time is short. The rest is then sent again.
             new_replies = remote(wire.Calls(list(unanswered[:BATCH_SIZE]))).batch_replies
             if not new_replies:  # a sound process answers at least one
                 break

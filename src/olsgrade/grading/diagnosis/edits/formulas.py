@@ -2,7 +2,8 @@
 
 Each public function is one kind of edit that is tried on a wrong answer. It yields a `Change` for each edit to try: the
 node at fault, and the text to put in its place. `code.values` are the expressions that the code computes with, and
-`code.called` those that it calls. `NP` stands for `np` in the text of an edit.
+`code.called` those that it calls. `code.bracketed(node)` is a node's text, in brackets unless it is a name or a slice.
+`NP` stands for `np` in the text of an edit.
 """
 
 import ast
@@ -70,7 +71,7 @@ def change_operator(code: EditableCode) -> Iterator[Change]:
 
 
 def _with_other_arithmetic(code: EditableCode, node: Node) -> list[str]:
-    """Return the text of a formula or an assignment with each other operator that may have been meant, if any.
+    """Return a formula or an assignment rewritten with each operator that may have been meant. Other nodes give [].
 
     `a + b` gives `a - b`. `a += b` gives `a -= b` and `a = b`. `a = b` gives `a += b` and `a -= b`. And `2(a + b)`,
     which lacks an operator, gives `2 * (a + b)`.
@@ -91,7 +92,7 @@ def _with_other_arithmetic(code: EditableCode, node: Node) -> list[str]:
 
 
 def _with_other_logic(code: EditableCode, node: Node) -> list[str]:
-    """Return the text of a condition with each operator that may have been meant, and nothing for any other node.
+    """Return a condition rewritten with each operator that may have been meant. Other nodes give [].
 
     `a < b` gives `a <= b`, `a > b` and so on. `a is b` gives `a == b` and others. `a and b` gives `a or b`.
     """
@@ -171,14 +172,15 @@ def add_brackets(code: EditableCode) -> Iterator[Change]:
     for formula in code.nodes_of_type(ast.BinOp):
         if isinstance(code.parent[formula], ast.BinOp):
             continue  # it is part of a larger formula
-        start, end = code.span(formula)
+        start, end = code.span(formula)  # as positions in `code.source`
         for first, last in itertools.combinations(_operands(formula)[:MAX_OPERANDS], 2):
             opening, _ = code.span(first)
             _, closing = code.span(last)
             new_text = f"{code.source[start:opening]}({code.source[opening:closing]}){code.source[closing:end]}"
             with contextlib.suppress(SyntaxError):  # the new brackets may clash with those that are there
                 new_formula = ast.parse(f"({new_text})", mode="eval").body
-                if ast.dump(new_formula) != ast.dump(formula):  # or else the brackets change nothing
+                changes_the_grouping = ast.dump(new_formula) != ast.dump(formula)
+                if changes_the_grouping:
                     yield formula, new_text
 
 
@@ -210,7 +212,9 @@ def change_order(code: EditableCode) -> Iterator[Change]:
                 own_sign = OPERATOR_SIGNS[type(operator)][0]
                 yield node, f"{code.bracketed(right)} {own_sign} {code.bracketed(left)}"
             case ast.Tuple(items) | ast.List(items) if 1 < len(items) <= MAX_REORDERED:
-                has_slice = ":" in code.text(node)  # as in `X[:, j]`. New text gets brackets, which a slice cannot have
+                # The `:, j` of `X[:, j]` is a tuple too. It is skipped, since the text of an edit is put in brackets,
+                # and `X[(j, :)]` is not valid Python.
+                has_slice = ":" in code.text(node)
                 if not has_slice:
                     for reordered in itertools.permutations(items):
                         yield node, ", ".join(map(code.bracketed, reordered))
@@ -222,9 +226,10 @@ def change_order(code: EditableCode) -> Iterator[Change]:
 
 
 def change_variable(code: EditableCode) -> Iterator[Change]:
-    """Put each of the code's variables in place of a name, of the fixed end of a slice, or of what is returned.
+    """Try each of the code's variables in place of a name that is read, a slice's fixed end, or a returned value.
 
-    For example, `X @ y` becomes `X @ b`, and `U[:, :2]` becomes `U[:, :k]`.
+    For example, `X @ y` becomes `X @ b`, `U[:, :2]` becomes `U[:, :k]`, and `return X @ b` becomes `return b`. The
+    names `np` and `plt` stay, and so does the name of a function that is called.
     """
     for node in code.nodes:
         match node:
@@ -241,10 +246,12 @@ def change_variable(code: EditableCode) -> Iterator[Change]:
 
 
 def change_size(code: EditableCode) -> Iterator[Change]:
-    """Count another dimension, or put a dimension or an argument in place of a fixed number or the end of a range.
+    """Mend a size that counts the wrong thing, or that is written as a fixed number. There are four such edits:
 
-    For example, `len(X)` becomes `np.shape(X)[-1]`, `X.size` becomes `len(X)`, `range(3)` becomes
-    `range(np.shape(X)[0])`, and `np.eye(2)` becomes `np.eye(np.shape(X)[-1])`.
+    - `len(X)`, the number of rows, becomes the number of columns.
+    - `X.size` becomes `len(X)`.
+    - The last argument of a `range` becomes a dimension of the input: `range(3)` becomes `range(np.shape(X)[0])`.
+    - A number other than 0 becomes such a dimension or a parameter: `np.eye(2)` becomes `np.eye(n)`.
     """
     for function in code.functions:
         dimensions = dimensions_of_input(function)  # code for the first argument's numbers of rows and columns
@@ -263,7 +270,7 @@ def change_size(code: EditableCode) -> Iterator[Change]:
 
 
 def change_call_option(code: EditableCode) -> Iterator[Change]:
-    """Give a call with a dot in it one more argument, or set every `axis=` in the code to the same axis.
+    """Add an argument to a call such as `X.mean()` or `np.sum(X)`, or set every `axis=` in the code to the same axis.
 
     For example, `X.mean()` becomes `X.mean(axis=0)`, and each `axis=1` becomes `axis=0` in one edit.
     """
@@ -274,7 +281,7 @@ def change_call_option(code: EditableCode) -> Iterator[Change]:
 
     # The value in `axis=1` has an `ast.keyword` as its parent, whose `arg` is "axis".
     axis_values = [node for node in code.nodes if getattr(code.parent[node], "arg", "") == "axis"]
-    if axis_values:  # all are changed, and the feedback points at the first
+    if axis_values:  # `replacing` changes them all at once, and the feedback points at the first
         yield axis_values[0], code.replacing(axis_values, "0")
         yield axis_values[0], code.replacing(axis_values, "1")
 

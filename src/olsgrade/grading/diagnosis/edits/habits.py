@@ -39,24 +39,24 @@ def remove_rounding(code: EditableCode) -> Iterator[Change]:
     """
     for call in code.nodes_of_type(ast.Call):
         name = _last_name(code, call.func)
-        # What stands before `.round` is one of the `values` in `b.round(2)`, but not in `np.round(b, 2)`.
+        # The test for `code.values` tells `b.round(2)` from `np.round(b, 2)`, since `b` is a value and `np` is not.
         if isinstance(call.func, ast.Attribute) and name == "round" and call.func.value in code.values:
             yield call, code.text(call.func.value)  # the `b` of `b.round(2)`
         elif name in ROUNDING_FUNCTIONS and call.args:
             yield call, code.text(call.args[0])  # the `b` of `np.round(b, 2)`
-        elif name in DTYPE_COPYING_FUNCTIONS and not call.keywords:  # a keyword may be a `dtype=`, for the next branch
+        elif name in DTYPE_COPYING_FUNCTIONS and not call.keywords:  # without a `dtype=`, it may hold only integers
             yield call, f"{code.text(call)} * 1.0"
-        else:
+        else:  # look for a narrow type among the arguments, as in `dtype=int` or `astype(int)`
             for argument in call.args + [keyword.value for keyword in call.keywords]:
                 if _last_name(code, argument) in NARROW_DTYPES:
                     yield argument, "float"
 
 
 def remove_early_stop(code: EditableCode) -> Iterator[Change]:
-    """Let a loop run to its end, by switching off an `if` that leaves it, or by keeping one of a `while`'s conditions.
+    """Let a loop run to its end, where the code stops it early.
 
-    For example, `if change < tol: break` becomes `if False: break`, and `while i < n and change > tol` becomes
-    `while i < n`.
+    An `if` that ends in `break` or `return` is switched off: `if change < tol: break` becomes `if False: break`. A
+    `while` with `and` keeps just one of its conditions: `while i < n and change > tol` becomes `while i < n`.
     """
     for statement in code.statements:
         match statement:
@@ -86,7 +86,7 @@ def shift_loop_bound(code: EditableCode) -> Iterator[Change]:
 
 
 def advance_loop_counter(code: EditableCode) -> Iterator[Change]:
-    """Make a `while` loop count a variable of its condition up or down, so that the loop can end.
+    """Add the `i += 1` or `i -= 1` that a `while` loop may lack, for each variable in its condition.
 
     For example, `while i < n: total += x[i]` gets `i += 1` as its last line.
     """
@@ -118,8 +118,8 @@ def copy_instead_of_alias(code: EditableCode) -> Iterator[Change]:
         match statement:
             # `B = A`, or `B = A[:]`
             case ast.Assign([ast.Name()], ast.Name() | ast.Subscript(ast.Name(), ast.Slice(None, None)) as value):
-                yield value, f"__import__('copy').deepcopy({code.text(value)})"
-            case ast.Assign(targets, value) if len(targets) > 1:
+                yield value, f"__import__('copy').deepcopy({code.text(value)})"  # this needs no `import` line
+            case ast.Assign(targets, value) if len(targets) > 1:  # `a = b = []`
                 yield statement, "; ".join(f"{code.text(target)} = {code.text(value)}" for target in targets)
 
 
@@ -131,10 +131,12 @@ def remove_randomness(code: EditableCode) -> Iterator[Change]:
 
 
 def start_from_zero(code: EditableCode) -> Iterator[Change]:
-    """Start a variable from zero, if it is set outside any block and is changed in a loop.
+    """Make a variable that a loop updates start from zero.
 
-    For example, `b = np.ones(n)` before a loop that updates `b` becomes `b = 0 * np.ones(n)`.
+    For example, `b = np.ones(n)` before a loop that updates `b` becomes `b = 0 * np.ones(n)`. An assignment that is
+    itself inside a loop, an `if` or another block is left alone.
     """
+    # A node that is not read is one that is assigned to, such as `b` or `b[j]`.
     targets_in_loops = [node for node in code.nodes if not is_read(node) and code.is_in_loop(node)]
     changed_names = {code.text(target).partition("[")[0] for target in targets_in_loops}  # the `b` of `b[j]`
     for statement in code.statements:
@@ -173,7 +175,8 @@ def change_threshold(code: EditableCode) -> Iterator[Change]:
 def _change_threshold_of_comparison(code: EditableCode, comparison: ast.Compare) -> Iterator[Change]:
     """Yield the edits that make a comparison use a threshold that is relative to the data.
 
-    With T for such a threshold, `s > tol` becomes `s > T`, and `d == 0` becomes `abs(d) <= T`.
+    Let T be such a threshold, like `1e-10 * np.max(np.abs(s))`. Then `s > tol` becomes `s > T`, `d == 0` becomes
+    `abs(d) <= T`, and `d != 0` becomes `abs(d) > T`.
     """
     match comparison:
         case ast.Compare(left, [operator], [right]) if isinstance(operator, INEQUALITIES):
@@ -190,9 +193,12 @@ def _change_threshold_of_comparison(code: EditableCode, comparison: ast.Compare)
 def _change_threshold_of_call(code: EditableCode, call: ast.Call) -> Iterator[Change]:
     """Yield the edits that make a call decide what is zero by a threshold that is relative to the data.
 
-    With T for such a threshold, `np.isclose(d, 0)` becomes `np.isclose(d, 0, atol=T)`, `np.round(s, 8)` becomes
-    `s * (abs(s) > T)`, and `np.count_nonzero(s)` becomes `np.count_nonzero(s * (abs(s) > T))`. In any other call, a
-    `tol=` is set to None, which leaves the threshold to the library.
+    Let T be such a threshold, like `1e-10 * np.max(np.abs(s))`. Then:
+
+    - `np.isclose(d, 0)` becomes `np.isclose(d, 0, atol=T)`, and is tried with `atol=0` too.
+    - `np.round(s, 8)` becomes `s * (abs(s) > T)`, which is `s` with its tiny entries set to 0.
+    - `np.count_nonzero(s)` becomes `np.count_nonzero(s * (abs(s) > T))`.
+    - In any other call, a `tol=` is set to None, which leaves the threshold to the library.
     """
     name = _last_name(code, call.func)
     match call.args:
@@ -219,7 +225,10 @@ def _may_be_threshold(node: ast.expr) -> bool:
 
 
 def _relative_thresholds(code: EditableCode, compared: ast.expr) -> Iterator[str]:
-    """Yield code such as `1e-10 * np.max(np.abs(s))`, with the compared value and then the first variables as `s`."""
+    """Yield the text of thresholds that are a tiny fraction of an array's largest entry: `1e-10 * np.max(np.abs(s))`.
+
+    The array `s` is first the expression that is `compared` with the threshold, and then each of the first variables.
+    """
     for array in [code.text(compared), *code.variables[:MAX_SCALE_VARIABLES]]:
         for fraction in TINY_NUMBERS:
             yield f"{fraction} * {NP}.max({NP}.abs({array}))"

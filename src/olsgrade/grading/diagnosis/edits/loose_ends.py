@@ -22,11 +22,13 @@ from olsgrade.grading.diagnosis.edits.places import (
 
 
 def initialise_variable(code: EditableCode) -> Iterator[Change]:
-    """Give a first value to a variable that is read before it is set: something empty, or a dimension of the input.
+    """Add the line that gives a first value to a variable which is read before it is set.
 
-    The new line goes before the variable's first use, or before a block around that. For example,
-    `for x in items: total += x` gets `total = 0` before it. Two names that are never set are also tried together, as
-    the two dimensions, in a new first line such as `m, n = np.shape(X)[0], np.shape(X)[-1]`.
+    For example, `for x in items: total += x` gets `total = 0` before it. The values that are tried are 0, an empty list
+    or dict, infinity, a dimension of the input, and arrays of zeros.
+
+    The student may also have forgotten `m, n = X.shape`. So each pair of names that are never set is also tried as
+    the input's numbers of rows and columns, in a new first line.
     """
     for function in code.functions:
         dimensions = dimensions_of_input(function)  # code for the first argument's numbers of rows and columns, if any
@@ -34,8 +36,9 @@ def initialise_variable(code: EditableCode) -> Iterator[Change]:
         zero_arrays = [f"{NP}.zeros({shape})" for shape in dimensions + matrix_shapes]
         first_values = ["0", "[]", "{}", "float('inf')", *dimensions, *zero_arrays]
         early_uses = _uses_before_assignment(code, function)
-        for use in early_uses:  # `statements_around` gives the use's own statement, and then each block around it
-            for statement, value in itertools.product(code.statements_around(use), first_values):
+        for use in early_uses:
+            places = code.statements_around(use)  # the use's own statement, and then each loop or `if` around that
+            for statement, value in itertools.product(places, first_values):
                 yield use, code.inserting_before(statement, f"{use.id} = {value}")
 
         # Two names together, in either order. `unbound_names` are those that the function never sets.
@@ -47,12 +50,12 @@ def initialise_variable(code: EditableCode) -> Iterator[Change]:
 
 
 def _uses_before_assignment(code: EditableCode, function: ast.FunctionDef) -> list[ast.Name]:
-    """Return the first mention of each variable in the function, where that mention already needs a value.
+    """Return the variables that the function uses before it sets them, each as the node of its first mention.
 
-    A value is needed in `y = total`, and also in `total += 1` and `total = total + 1`. Parameters and the names of
-    functions that are called are left out.
+    `total` is such a variable if it is first mentioned in `y = total`, `total += 1` or `total = total + 1`. Parameters
+    and the names of functions that are called are left out.
     """
-    # Both kinds count: `unbound_names`, which this function never sets, and `code.variables`, which are set somewhere.
+    # `unbound_names` are read but never set in this function, and `code.variables` are set somewhere in the code.
     variables = {*unbound_names(code, function), *code.variables}.difference(parameters_of(function))
     first_mentions: dict[str, ast.Name] = {}
     for node in code.nodes_inside(function):
@@ -66,8 +69,8 @@ def _needs_a_value(code: EditableCode, variable: ast.Name) -> bool:
     parent = code.parent[variable]
     if is_read(variable) or isinstance(parent, ast.AugAssign):
         return True
-    if isinstance(parent, ast.Assign):
-        _target, *after_the_target = code.nodes_inside(parent)  # for `n = n + 1`: `n`, and then `n`, `n + 1` and `1`
+    if isinstance(parent, ast.Assign):  # the variable is being set, so see if its name comes again in that statement
+        _target, *after_the_target = code.nodes_inside(parent)  # in the order in which they are written
         return variable.id in map(code.text, after_the_target)
     return False
 
@@ -81,7 +84,7 @@ def use_dropped_value(code: EditableCode) -> Iterator[Change]:
     for statement in code.statements:
         if not isinstance(statement, ast.Expr):
             continue
-        if is_print(statement.value) or isinstance(statement.value, ast.Constant):
+        if is_print(statement.value) or isinstance(statement.value, ast.Constant):  # such as a docstring
             continue
         expression = code.text(statement)
         yield statement, f"raise {expression}"
@@ -92,10 +95,10 @@ def use_dropped_value(code: EditableCode) -> Iterator[Change]:
 
 
 def use_unread_variable(code: EditableCode) -> Iterator[Change]:
-    """Mend an assignment to a variable that nothing uses: assign to another variable, or store the value in one.
+    """Put to use a value that is assigned to a variable which nothing uses.
 
-    For example, `totl = total + x` becomes `total = total + x`. If the assignment is directly in a `for` loop, that
-    loop may also get a last line that stores the value:
+    One edit assigns it to another variable, so `totl = total + x` becomes `total = total + x`. If the assignment is
+    directly in a `for` loop, another edit gives that loop a last line which stores the value:
 
         for i in rows:
             for j in columns:
@@ -109,7 +112,8 @@ def use_unread_variable(code: EditableCode) -> Iterator[Change]:
         assignment = code.parent[target]
         nearest_block = code.parent[assignment]  # the loop over `j` in the example
         outermost_first = reversed(code.statements_around(assignment))
-        indices = ", ".join(code.text(block.target) for block in outermost_first if isinstance(block, ast.For))
+        loops = [block for block in outermost_first if isinstance(block, ast.For)]
+        indices = ", ".join(code.text(loop.target) for loop in loops)  # "i, j" in the example
         for variable in code.variables:
             yield target, variable
             if isinstance(nearest_block, ast.For):
@@ -122,7 +126,7 @@ def _is_used(code: EditableCode, name: str) -> bool:
     """Tell whether a variable is read anywhere, other than to set that same variable again as in `n = n + 1`."""
     for node in code.nodes_of_type(ast.Name):
         if node.id == name and is_read(node):
-            # The innermost statement does the reading. There is none for a read in the line of a `def`.
+            # This is the statement that holds the read, or None for a default value in a `def` line.
             statement = next(iter(code.statements_around(node)), None)
             only_updates_itself = isinstance(statement, ast.Assign) and code.text(statement.targets[0]) == name
             if not only_updates_itself:

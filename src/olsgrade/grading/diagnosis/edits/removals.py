@@ -67,17 +67,18 @@ def _shortened(code: EditableCode, value: ast.expr) -> Iterator[str]:
             if isinstance(function, ast.Attribute) and function.value in code.values:  # a method, as in `x.sum()`
                 yield code.text(function.value)
             yield from map(code.text, positional[:2])  # the first or the second argument, in place of the call
-            arguments = arguments_of(code, value)
+            # Then the same call, without each of its arguments in turn.
+            arguments = arguments_of(code, value)  # as text, with the keyword arguments last
             first_to_drop = 1 if positional else 0  # the first positional argument always stays
             for index in range(first_to_drop, len(arguments)):
                 yield call_with(code, value, arguments[:index] + arguments[index + 1 :])
 
 
 def remove_from_both_sides(code: EditableCode) -> Iterator[Change]:
-    """Take the extra arguments out of both calls around an operator, or the offsets out of both halves of a pair.
+    """Undo a mistake that is made twice side by side. One idea caused both, so this counts as one edit.
 
-    One idea caused both faults, so this counts as one edit. For example, `norm(a, 1) / norm(b, 1)` becomes
-    `norm(a) / norm(b)`, and `X[i - 1, j - 1]` becomes `X[i, j]`.
+    Two calls around an operator keep only their first arguments: `norm(a, 1) / norm(b, 1)` becomes `norm(a) / norm(b)`.
+    Both halves of a pair lose their constants: `X[i - 1, j - 1]` becomes `X[i, j]`.
     """
     for node in code.nodes:
         match node:
@@ -85,7 +86,7 @@ def remove_from_both_sides(code: EditableCode) -> Iterator[Change]:
             case ast.BinOp(ast.Call(args=[_, *_]) as left, operator, ast.Call(args=[_, *_]) as right):
                 has_extra_arguments = len(left.args) > 1 or left.keywords  # the right call need not have any
                 if has_extra_arguments and type(operator) in OPERATOR_SIGNS:
-                    own_sign = OPERATOR_SIGNS[type(operator)][0]
+                    own_sign = OPERATOR_SIGNS[type(operator)][0]  # the operator as text, such as "/"
                     plain_calls = [call_with(code, call, [code.text(call.args[0])]) for call in (left, right)]
                     yield node, f" {own_sign} ".join(plain_calls)
             # A pair such as `i - 1, j - 1`.
