@@ -30,8 +30,8 @@ MAX_KEYS_TEXT = 200  # characters of a dict's keys that a message shows
 class Fault:
     """What is wrong with one result. `kind` is raised, stopped, type, shape, value, property, changed or lost-model.
 
-    A `slip` leaves the numbers right, as a column does where a vector is wanted. It costs one check, and not every
-    check in which it shows.
+    A `slip` is a fault that leaves the numbers right, such as a column where a vector is wanted. It costs the student
+    one hidden test, and not every test in which it shows.
     """
 
     kind: str
@@ -54,7 +54,7 @@ class Expected(ABC):
         """Return what is wrong with a returned value, or None if it is right."""
 
     def fault(self, reply: wire.Reply) -> Fault | None:
-        """Return what is wrong with a call, or None if it is right. To raise, or to return None, is a fault."""
+        """Return what is wrong with a call, or None if it is right. An exception is a fault, and so is no result."""
         if reply.raised:
             return Fault("raised", message("fault.raised", error=described(reply.raised)))
         if reply.value is None:
@@ -79,7 +79,7 @@ class Numeric(Expected):
     def judge(self, value: wire.Value) -> Fault | None:
         """Return the first fault in the value's type, its shape or its numbers, or None if it is right.
 
-        A wrong shape counts as a slip if the numbers are right, and it differs only in axes of length 1.
+        A wrong shape is only a slip if the numbers are right and it differs in axes of length 1, as (3, 1) from (3,).
         """
         array = wire.numbers(value)
         if array is None or array.dtype == bool:  # it holds no numbers, or only True and False
@@ -135,8 +135,9 @@ class Close(Numeric):
     def shown(self) -> Words:
         """The right numbers. One that is mere rounding noise is shown as 0, provided that a 0 would be accepted."""
         sizes = np.abs(self.value)
-        is_noise = (sizes < ROUNDING_NOISE * sizes.max(initial=0)) & (sizes <= self.tolerance)
-        return show_numbers(np.where(is_noise, 0, self.value))
+        is_noise = sizes < ROUNDING_NOISE * sizes.max(initial=0)
+        accepts_zero = sizes <= self.tolerance
+        return show_numbers(np.where(is_noise & accepts_zero, 0, self.value))
 
     def accepts(self, array: NDArray[Any]) -> bool:
         """Tell whether the array has the right shape, and lies within the tolerance."""
@@ -159,7 +160,8 @@ class Close(Numeric):
         if array is None or array.shape != self.shape:
             return ""
         # With one tolerance, `error_of` gives the norm of the whole error. With an array, it gives each entry's error.
-        error, tolerance = np.broadcast_arrays(error_of(array, self.value, self.tolerance), self.tolerance)
+        error = error_of(array, self.value, self.tolerance)
+        error, tolerance = np.broadcast_arrays(error, self.tolerance)  # so that one index serves for both
         worst = np.argmax(error - tolerance)
         return f"error {error.flat[worst]:.3g}, tolerance {tolerance.flat[worst]:.3g}"
 
@@ -294,8 +296,10 @@ class Several(Expected):
         return "(" + ", ".join(str(item.shown) for item in self.items.values()) + ")"
 
     def fault(self, reply: wire.Reply) -> Fault | None:
-        """Return what is wrong with a call, or None. A returned tuple or dict comes item by item, in `reply.items`."""
-        return self.judge(reply.items) if reply.items else super().fault(reply)
+        """Return what is wrong with a call, or None if it is right."""
+        if reply.items:  # the call returned a container, such as a tuple or a dict, and this has it item by item
+            return self.judge(reply.items)
+        return super().fault(reply)
 
     def judge(self, value: wire.Value) -> Fault | None:
         """Return the fault in the value's type, in its keys or length, or in one of its items. None if it is right.
@@ -313,8 +317,9 @@ class Several(Expected):
                 faults[key] = fault
         if not faults:
             return None
-        worst_key = min(faults, key=lambda key: faults[key].slip)  # False < True, and `min` takes the first of equals
-        return _placed_in_item(faults[worst_key], worst_key)
+        serious_keys = [key for key in faults if not faults[key].slip]
+        reported_key = serious_keys[0] if serious_keys else next(iter(faults))
+        return _placed_in_item(faults[reported_key], reported_key)
 
     def _noun(self, items: dict[Any, Any]) -> Message:
         """Return the words for a result with these items: a dict with its keys, or a sequence with its length."""
@@ -331,8 +336,9 @@ class Several(Expected):
         # A sequence is wanted. That may be a tuple or a list, an array with at least one axis, or a pandas Series.
         if isinstance(value, wire.Items):
             return dict(enumerate(value.values))
-        if isinstance(value, wire.Array) and value.shape:  # its rows are the items
-            return dict(enumerate(map(wire.pack, wire.unpack(value))))
+        if isinstance(value, wire.Array) and value.shape:
+            packed_rows = [wire.pack(row) for row in wire.unpack(value)]  # for a vector, these are its entries
+            return dict(enumerate(packed_rows))
         if isinstance(value, wire.DataTable) and value.is_series:
             return dict(enumerate(value.columns[0]))
         return None
@@ -344,9 +350,11 @@ def _placed_in_item(fault: Fault, key: object) -> Fault:
     The text names the place as in `['b']`, or as in `['b'][0]` for an item within an item.
     """
     text = fault.text
-    if isinstance(text, Message) and text.key == "fault.in-item":  # it has an inner place already, such as `0`
-        # The template supplies the outermost square brackets, so the field becomes `'b'][0`.
-        text = Message(text.key, text.fields | {"item": f"{key!r}][{text.fields['item']}"})
+    # The message "fault.in-item" reads "Item [{item}] of the result is wrong.", and goes on with the `fault`.
+    if isinstance(text, Message) and text.key == "fault.in-item":  # the fault lies in an item within this item
+        inner_place = text.fields["item"]
+        place = f"{key!r}][{inner_place}"  # such as `'b'][0`, to which the message adds the outer brackets
+        text = Message(text.key, text.fields | {"item": place})
     else:
         text = message("fault.in-item", item=repr(key), fault=text)
     return Fault(fault.kind, text, fault.slip)
@@ -376,8 +384,8 @@ class Labelled(Expected):
 def like(value: Any, tolerance: float = TOLERANCE) -> Expected:
     """Return the `Expected` for a right result that is given as a plain value. An `Expected` is returned as it is.
 
-    Each number may be off by `tolerance` times the largest in its array, where a largest under 1 counts as 1. Raise
-    `UnusableError` for a value that cannot be compared, and throw out the case if a number is not finite.
+    Each number may be off by `tolerance * max(1, largest)`, where `largest` is the largest absolute value in its array.
+    Raise `UnusableError`, which is the author's fault, for a value that cannot be compared.
     """
     if isinstance(value, Expected):
         return value
@@ -399,10 +407,12 @@ def like(value: Any, tolerance: float = TOLERANCE) -> Expected:
         )
     if array.dtype == bool:
         return Truth(array)
-    require(np.isfinite(array).all())
+    require(np.isfinite(array).all())  # otherwise this test case is thrown out, and another is drawn
     is_count = isinstance(value, int) or array.dtype.kind == "i"
-    # `allowance` keeps the tolerance of integers well under 1. `wire.numbers` made a float of a lone `int`: undo that.
-    close = Close(array, allowance(array.astype(int) if is_count else array, tolerance))
+    right_array = array.astype(int) if is_count else array  # `wire.numbers` has made a float of a lone `int`
+    allowed_error = allowance(right_array, tolerance)  # for integers it is well under 1, so no other integer passes
+    close = Close(array, allowed_error)
+    # These two only choose the words of the messages.
     close.is_count = is_count
     close.is_plain = type(value) in (list, int)
     return close

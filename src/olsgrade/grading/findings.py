@@ -1,8 +1,8 @@
 """What the grader found in one notebook: a result for each question, in the class for that kind of question.
 
-A wrong answer earns its *floor*, which is the points of the checks that it passes, or its *share* of the question's
-points if that is more. `docs/grading.md` has the rule, under "Partial credit". A *flag* asks a person to look before
-the mark is final. These classes are stored in the results folder, so their stored names must not change.
+A wrong answer earns the points of the checks that it passes, or a *share* of the question's points if that is more.
+`docs/grading.md` has the rule, under "Partial credit". A *flag* asks a person to look before the mark is final. These
+classes are stored in the results folder, so their stored names, such as "floor" and "doubt", must not change.
 """
 
 from collections.abc import Callable, Collection, Iterable
@@ -52,7 +52,11 @@ class Mistake(msgspec.Struct, frozen=True):
 
     @staticmethod
     def catalogued(key: str, words: str) -> "Mistake":
-        """Return a mistake that an author wrote. In `words`, the first sentence names it, and the rest is a hint."""
+        """Return a mistake that the exercise's author has described in `words`.
+
+        The first sentence names the mistake, and the rest is a hint. "It uses the mean. What is asked for?" has the
+        name "It uses the mean." and the hint, or nudge, "What is asked for?".
+        """
         first_sentence, full_stop, nudge = words.partition(". ")
         name = first_sentence + full_stop.strip()  # with only one sentence, `full_stop` and `nudge` are both ""
         return Mistake(key, (message("mistake.catalogued", name=name, nudge=nudge),))
@@ -67,7 +71,7 @@ class Mistake(msgspec.Struct, frozen=True):
     @property
     def title(self) -> str:
         """A short name for the mistake: its sentences, without their hints."""
-        return " ".join(map(brief, self.parts))
+        return " ".join(map(brief, self.parts))  # `brief` gives a message's text without its hint
 
 
 class CheckResult(msgspec.Struct, frozen=True):
@@ -99,7 +103,7 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="kind"):
     mistake: Mistake | None = None
     explanation: list[Words] = []
     flag: Flag | None = msgspec.field(default=None, name="doubt")
-    is_unexplained: bool = False  # it is a real attempt, and no ground for a share was found
+    is_unexplained: bool = False  # it is a real attempt but wrong, and the grader found no reason to give it a share
 
     @property
     def verdict(self) -> Message:
@@ -125,7 +129,7 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="kind"):
         return replace(self, text=rewrite(self.text, NO_PICTURES))
 
     def _content(self) -> object:
-        """Return what `digest` is taken of."""
+        """Return what `answer_digest` is taken of."""
         return self.text
 
 
@@ -142,9 +146,10 @@ class ExerciseResult(Result, frozen=True, tag=EXERCISE.name):
     advice: list[Words] = []  # on outdated library features, which cost no points
 
     def with_share(self, share: float, reason: Words) -> Self:
-        """Return the result with this share of the points, or its floor if that is more, and the status to match.
+        """Return the result with this share of the points, from 0 to 1, and the status to match.
 
-        An answer that used something barred keeps the status "barred", whatever share it gets.
+        It never gets less than the points of the checks that it passed. An answer that used a function which the
+        exercise forbids keeps the status "barred", whatever share it gets.
         """
         score = max(self.points_of_checks, points_for(share, self.max_score))
         if self.status == "barred":
@@ -179,7 +184,7 @@ class WrittenResult(Result, frozen=True, tag=WRITTEN.name):
         return replace(self, text=rewrite(self.text, self.pictures))
 
     def _content(self) -> object:
-        """Return what `digest` is taken of. A changed picture is a changed answer too."""
+        """Return what `answer_digest` is taken of. A changed picture is a changed answer too."""
         return self.text, self.pictures
 
 
@@ -199,10 +204,10 @@ class Findings(msgspec.Struct, frozen=True):
     @staticmethod
     def ungraded(questions: Iterable[Question], flags: list[Flag]) -> "Findings":
         """Return findings in which no question has a score. `flags` say why."""
-        results = [
-            RESULT_CLASSES[question.kind.name](question.name, question.points, "not graded", score=None)
-            for question in questions
-        ]
+        results = []
+        for question in questions:
+            result_class = RESULT_CLASSES[question.kind.name]
+            results.append(result_class(question.name, question.points, "not graded", score=None))
         return Findings(results, flags=flags)
 
     @property

@@ -43,8 +43,9 @@ def wording(course: Course, language: str, *assignment_names: str) -> Wording:
     our_entries = read(our_file(course, language))
     messages: dict[str, str | list[str]] = {}
     for entry in our_entries:  # an entry's `context` is the key, its `id` the English, and its `string` the translation
-        # `catalogue()` has the present English of each key. The file's header is an entry too, without a context.
-        is_current = entry.context and entry.id == catalogue().get(entry.context) and not entry.fuzzy
+        if not entry.context or entry.fuzzy:  # the file's header has no context
+            continue
+        is_current = entry.id == catalogue().get(entry.context)  # `catalogue()` has the present English of each key
         # A message with a plural has a list of forms, and all of those must be filled in.
         translation = entry.string if isinstance(entry.string, str) else list(entry.string or ())
         is_complete = translation and all(translation)  # for a single string, this only says that it is not empty
@@ -60,10 +61,10 @@ def wording(course: Course, language: str, *assignment_names: str) -> Wording:
 
 
 def as_written(course: Course, lesson: Lesson) -> contextlib.AbstractContextManager[None]:
-    """Return a context in which olsgrade's messages are in the language that the lesson is written in.
+    """Return a context manager within which olsgrade's messages are in the language that the lesson is written in.
 
-    For an English lesson the context changes nothing. So if the caller is translating that lesson, the messages stay in
-    the language of the translation. Raise `UserError` if the lesson states something that is no language's code.
+    For an English lesson it changes nothing, so a caller that is translating the lesson keeps the language that it has
+    set. Raise `UserError` if the lesson's language is not a code such as `nl`.
     """
     if lesson.language == ENGLISH:
         return contextlib.nullcontext()

@@ -52,16 +52,21 @@ class Step:
 
 
 def steps_for(lesson: Lesson, cells: list[Cell], test_sources: Mapping[str, str]) -> list[Step]:
-    """Return a step for each code cell to run, notebook by notebook. `test_sources` has the whole tests, by tag."""
+    """Return a step for each code cell to run: the student's `cells`, with the instructor's tests and locked cells.
+
+    `test_sources` has the text of each test cell by tag, with the hidden tests that the lesson's own copy lacks.
+    """
     steps = []
     for part in dict.fromkeys(cell.notebook_name for cell in cells):
-        instructors_cells = {  # a negative number tells them from the student's cells
-            cell.tag: replace(cell, source=test_sources.get(cell.tag, cell.source), number=-cell.number)
-            for cell in lesson.cells
-            if cell.notebook_name == part and lesson.role(cell.tag) in FIXED_ROLES
-        }
+        instructors_cells = {}
+        for cell in lesson.cells:
+            if cell.notebook_name == part and lesson.role(cell.tag) in FIXED_ROLES:
+                source = test_sources.get(cell.tag, cell.source)
+                # A negative number marks the cell as the instructor's.
+                instructors_cells[cell.tag] = replace(cell, source=source, number=-cell.number)
         students_cells = [cell for cell in cells if cell.notebook_name == part]
-        steps += [Step(cell) for cell in _merged(lesson, students_cells, instructors_cells) if cell.kind == "code"]
+        merged = _merged(lesson, students_cells, instructors_cells)
+        steps += [Step(cell) for cell in merged if cell.kind == "code"]
     return steps
 
 
@@ -70,9 +75,9 @@ def run(
 ) -> None:
     """Run the steps' cells in order, and write what happened into each step.
 
-    Each notebook has its own process, and all share one copy of the files in `folder`. After a cell that ends its
-    process, all starts again without that cell, up to `MAX_FATAL_STATEMENTS` times. If one more cell does so, the steps
-    below it are left without having run. `pictured` has the numbers of the cells whose plots are wanted.
+    Each notebook has its own process, and they share one copy of the files in `folder`. If a cell ends its process, as
+    by a crash, the run starts again from the first step and skips that cell. After `MAX_FATAL_STATEMENTS` new starts,
+    the next such cell ends the run for good. `pictured` has the numbers of the cells whose plots are wanted.
     """
     if not steps:
         return
@@ -80,10 +85,11 @@ def run(
         process = sandbox.start(FIRST_NOTEBOOK)
         part = steps[0].cell.notebook_name
         for name, content in folder.items():
+            # During a request, a process may ask the grader to call a function. `no_stand_in` gives it an empty reply.
             process.request(wire.DataFile(name, content), no_stand_in)
         for step in steps:
             cell = step.cell
-            if step.stopped:  # in an earlier run
+            if step.stopped:  # this cell ended the process in an earlier run
                 continue
             if cell.notebook_name != part:
                 process = sandbox.start(NEXT_NOTEBOOK)  # a new process, with the same files
@@ -92,7 +98,7 @@ def run(
             try:
                 reply = process.request(request, no_stand_in)
             except StoppedError as stop:
-                sandbox.ensure_healthy()  # raises an error if the fault was ours
+                sandbox.ensure_healthy()  # this raises an error if the sandbox itself failed, and not the cell
                 step.has_run = False
                 step.stopped = stop.what_happened
                 break
@@ -111,10 +117,12 @@ def _merged(lesson: Lesson, students_cells: list[Cell], instructors_cells: dict[
     `instructors_cells` has those versions by tag, each with its number in the lesson negated. Each is used once:
 
     1. If the student deleted the cell, it is put back before the next of the lesson's cells that is still there.
-    2. Otherwise it replaces the student's cell. Of several copies, that is the first one below its answer cells.
+    2. Otherwise it replaces the student's copy. Of several copies, it replaces the first that stands below the answer
+       cells that come before it in the lesson. If none does, it replaces the last.
     3. Any other copy loses its tag, and runs as the student's own.
     """
     students_tags = {cell.tag for cell in students_cells}
+    # For each of the student's cells, this has the lesson's cell that it came from, or None if they added it.
     originals = [_original_of(lesson, cell, students_tags) for cell in students_cells]
     deleted = [cell for tag, cell in instructors_cells.items() if lesson.by_tag[tag] not in originals]
     unplaced = dict(instructors_cells)  # those that have not yet replaced a cell
@@ -123,7 +131,8 @@ def _merged(lesson: Lesson, students_cells: list[Cell], instructors_cells: dict[
         # Rule 1. `deleted` is in the lesson's order, so those that belong above this cell are at its front.
         while original and deleted and abs(deleted[0].number) < original.number:
             merged.append(deleted.pop(0))
-        if original and original.tag in unplaced and not _is_copied_up(lesson, original, originals[position + 1 :]):
+        originals_below = originals[position + 1 :]
+        if original and original.tag in unplaced and not _is_copied_up(lesson, original, originals_below):
             merged.append(unplaced.pop(original.tag))  # rule 2
         elif cell.tag in instructors_cells:  # rule 3
             merged.append(replace(cell, tag=""))
@@ -135,18 +144,20 @@ def _merged(lesson: Lesson, students_cells: list[Cell], instructors_cells: dict[
 def _is_copied_up(lesson: Lesson, original: Cell, originals_below: list[Cell | None]) -> bool:
     """Tell whether a copy of the lesson's cell `original` stands too early in a student's notebook to count.
 
-    It does if two things stand further down: another copy, and an answer cell that the lesson has above `original`.
-    `originals_below` has the lesson's cell for each cell further down, or None for one that the student added.
+    If the lesson has "answer, test" and the student has "test, answer, test", that is so for the first test.
+    `originals_below` has the lesson's cell for each cell below the copy, or None for one that the student added.
     """
+    has_later_copy = original in originals_below
     answers_below = (cell for cell in originals_below if cell and lesson.role(cell.tag) in ANSWER_ROLES)
-    return original in originals_below and any(answer.number < original.number for answer in answers_below)
+    # In the lesson, a cell with a lower number stands above `original`, and so is meant to run before it.
+    return has_later_copy and any(answer.number < original.number for answer in answers_below)
 
 
 def _original_of(lesson: Lesson, cell: Cell, students_tags: set[str]) -> Cell | None:
     """Return the lesson's cell that a student's cell came from, or None if they added it.
 
     It is found by its tag. A cell that lost its tag is found by its text, if just one of the lesson's cells matches
-    that text, and the match's tag is not on another of the student's cells.
+    that text. The match does not count if its tag is in `students_tags`, since another cell then came from it.
     """
     if cell.tag in lesson.by_tag:
         return lesson.by_tag[cell.tag]

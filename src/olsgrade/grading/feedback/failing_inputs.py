@@ -17,7 +17,8 @@ MIN_FAILING_FRACTION = 0.6  # of the cases with a trait
 def claim(hidden_verdicts: list[Verdict], fresh_verdicts: Iterable[Verdict]) -> Message | None:
     """Return the sentence that says on which inputs the answer goes wrong, or None if no trait fits both sets of cases.
 
-    Each fresh verdict costs a call, so they are read only for as long as some trait still fits.
+    A trait fits if every failing case has it, and most cases that have it fail. Each fresh verdict costs a call of the
+    student's function, so they are read only for as long as some trait may still fit.
     """
     traits = _suspect_traits(hidden_verdicts)
     if not traits:
@@ -29,26 +30,26 @@ def claim(hidden_verdicts: list[Verdict], fresh_verdicts: Iterable[Verdict]) -> 
             traits = [trait for trait in traits if trait in verdict.case.traits]
         if not traits:
             return None
-    # A trait must also be a suspect by the fresh cases alone, which takes enough of them that fail and that pass.
-    confirmed = [trait for trait in traits if trait in _suspect_traits(tried)]
-    return message("said.only-when", trait=confirmed[0]) if confirmed else None  # the rarest says the most
+    fresh_suspects = _suspect_traits(tried)
+    confirmed = [trait for trait in traits if trait in fresh_suspects]
+    # The first is the trait that the fewest hidden cases have, and so the one that says the most.
+    return message("said.only-when", trait=confirmed[0]) if confirmed else None
 
 
 def _suspect_traits(verdicts: list[Verdict]) -> list[Words]:
     """Return the traits that every failing case has, and with which most cases fail. The rarest comes first.
 
-    A trait that all cases have says nothing, and is left out.
+    A trait that all cases have says nothing, and is left out. There are none if too few cases fail, or too few pass.
     """
     failing = [verdict.case for verdict in verdicts if verdict.fault]
     passing_count = len(verdicts) - len(failing)
     if len(failing) < MIN_CASES or passing_count < MIN_CASES:
         return []
-    cases_by_suspect = {}
-    for trait in failing[0].traits:  # a trait of every failing case is also one of the first
-        cases_with_trait = sum(trait in verdict.case.traits for verdict in verdicts)
-        is_in_every_failure = all(trait in case.traits for case in failing)
-        # This is only used if every failing case has the trait, so `failing` are the cases with the trait that fail.
-        mostly_fails = len(failing) >= MIN_FAILING_FRACTION * cases_with_trait
-        if is_in_every_failure and mostly_fails and cases_with_trait < len(verdicts):
-            cases_by_suspect[trait] = cases_with_trait
-    return sorted(cases_by_suspect, key=lambda trait: cases_by_suspect[trait])
+    shared_traits = [trait for trait in failing[0].traits if all(trait in case.traits for case in failing)]
+    case_counts = {}  # for each suspect trait, the number of cases that have it
+    for trait in shared_traits:
+        case_count = sum(trait in verdict.case.traits for verdict in verdicts)  # all the failing cases are among these
+        mostly_fails = len(failing) >= MIN_FAILING_FRACTION * case_count
+        if mostly_fails and case_count < len(verdicts):
+            case_counts[trait] = case_count
+    return sorted(case_counts, key=lambda trait: case_counts[trait])

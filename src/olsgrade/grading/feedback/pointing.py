@@ -1,6 +1,7 @@
 """Points at the place in a student's code where one small edit, a *repair*, makes it right.
 
-It never gives the edit itself away.
+It never gives the edit itself away. An *attempt* is the student's answer to one exercise, as the grader ran it. A
+repair changes one top-level `statement`, usually a `def`, from character `edit.start` to `edit.end` of its source.
 """
 
 from olsgrade.common.messages import Message, message
@@ -14,10 +15,11 @@ MIN_QUOTED = 12  # a shorter piece of code is hard to find, so its whole line is
 def at_the_repair(attempt: Attempt, repair: Repair, has_form_faults: bool) -> Message:
     """Return the sentence "Look at ...", which says where one edit makes the answer right, with any hint for that edit.
 
-    `has_form_faults` says that the result would still have the wrong form after the edit, which the sentence admits.
+    `has_form_faults` says that the result also has the wrong form, such as a column where a vector is wanted. The edit
+    does not mend that, so the sentence adds "leaving aside its form".
     """
     aside = Message("said.aside-from-form") if has_form_faults else ""
-    hint_key = repair.edit.kind.hint_key
+    hint_key = repair.edit.kind.hint_key  # some kinds of edit have a hint, such as "Does it need brackets?"
     hint = Message(hint_key) if hint_key else ""
     return message("said.one-edit", place=_place_in_words(attempt, repair), aside=aside, question=hint)
 
@@ -43,7 +45,7 @@ def _place_in_words(attempt: Attempt, repair: Repair) -> Message:
     first_line = code_at_fault.split("\n")[0]
     quoted = first_line[:MAX_QUOTED]
     place = message("place.in-line", code=quoted, number=repair.line_in_cell)
-    if statement.cell != attempt.cell:
+    if statement.cell != attempt.cell:  # both are the numbers of cells
         place = message("place.of-cell", place=place, cell=statement.cell)
     whole_line = attempt.namespace.source_line(statement.cell, repair.line_in_cell)[:MAX_QUOTED]
     if len(quoted) < MIN_QUOTED and whole_line != quoted:

@@ -46,15 +46,16 @@ class Lesson:
     def __init__(self, name: str, data: bytes, earlier: Mapping[str, str] | None = None) -> None:
         """Read the notebook in `data`.
 
-        `earlier` maps the `fingerprint` of each cell of an earlier release, or of another language, to that cell's tag.
+        Students may hold an earlier release of the notebook, or a translation. `earlier` has the tag of each cell of
+        those, by the `fingerprint` of its text.
         """
         self.name = name
         self.earlier = earlier or {}
         self.notebook, self.cells = opened(data)
         self.by_tag = {cell.tag: cell for cell in self.cells}
-        # This is empty unless the lesson was joined.
+        # The names of the lesson's parts. There are none unless it was joined from nbgrader's notebooks.
         self.notebook_names = list(dict.fromkeys(cell.notebook_name for cell in self.cells if cell.notebook_name))
-        # nbgrader's own metadata, such as {"solution": True, "points": 2}. The method `role` does not read this.
+        # nbgrader's own metadata for each cell, such as {"solution": True, "points": 2}.
         self.nbgrader_metadata = self._metadata_by_tag("nbgrader")
         self._joining_metadata = self._metadata_by_tag(OURS)  # each cell's "part", old "tag" and "role", if joined
 
@@ -66,9 +67,10 @@ class Lesson:
         self.written_questions = self._points_of(WRITTEN)
         self.test_cells = self._points_of(TEST)
 
-        # The text of an earlier release leads to the present cell with its tag. A present text leads to its own cell.
-        self._by_fingerprint = {key: self.by_tag.get(tag, DROPPED_CELL) for key, tag in self.earlier.items()}
-        self._by_fingerprint |= {fingerprint(cell): cell for cell in self.cells}
+        # Each cell can be found by the fingerprint of its present text, or of a text that it had earlier.
+        by_earlier_text = {digest: self.by_tag.get(tag, DROPPED_CELL) for digest, tag in self.earlier.items()}
+        by_present_text = {fingerprint(cell): cell for cell in self.cells}
+        self._by_fingerprint = by_earlier_text | by_present_text
 
     @functools.cached_property
     def language(self) -> str:
@@ -87,7 +89,10 @@ class Lesson:
 
     @functools.cached_property
     def joined_tags(self) -> dict[tuple[str, str], str]:
-        """The tag that each cell has in the joined lesson, by its part and the tag that it had in that notebook."""
+        """Each cell's tag in the joined lesson, by the name of the notebook that it came from and its tag there.
+
+        The two tags differ where notebooks share one, as in `{("problem2", "squares"): "problem2.squares"}`.
+        """
         return {(origin["part"], origin["tag"]): tag for tag, origin in self._joining_metadata.items() if origin["tag"]}
 
     def cell_with_same_text(self, cell: Cell) -> Cell | None:
@@ -101,7 +106,7 @@ class Lesson:
     def counterpart(self, cell: Cell) -> Cell | None:
         """Return the lesson's cell that a student's cell came from, even if they wrote in it. None if they added it.
 
-        It is found by its tag, or else by its text, or else as a text cell to which the student added at the end.
+        It is found by its tag, or else by its text. Failing both, it is a text cell with whose text `cell` starts.
         """
         if same_cell := self.by_tag.get(cell.tag) or self.cell_with_same_text(cell):
             return same_cell
@@ -125,14 +130,19 @@ class Lesson:
         """
         prompt = self.prompt(tag)
         match = heading(prompt.source)
-        title = POINTS.sub("", match["text"]).rstrip() if match and prompt.kind == "markdown" else tag
+        title = tag
+        if match and prompt.kind == "markdown":  # in a code cell, a line with `#` is a comment
+            title = POINTS.sub("", match["text"]).rstrip()  # "Question A (3 points)" becomes "Question A"
         return f"{self.by_tag[tag].notebook_name}, {title}" if len(self.notebook_names) > 1 else title
 
     @functools.cached_property
     def provided_code(self) -> list[statements.Code]:
-        """The lesson's own code cells, with the set-up cell first. Exercises, self-checks and tests are left out."""
+        """The code cells that the lesson provides for answers to use, such as its imports and data, parsed.
+
+        Left out are the test cells, each exercise's answer cell, and its self-check, which has its visible examples.
+        """
         code_cells = (cell for cell in self.cells if cell.kind == "code" and cell.tag not in self.test_cells)
-        # The self-check of the exercise `gram` has the tag `check_gram`.
+        # The exercise `gram` has the cells `gram` and `check_gram`, so removing the prefix catches both.
         return [_parsed(cell) for cell in code_cells if cell.tag.removeprefix(CHECK_PREFIX) not in self.exercises]
 
     @functools.cached_property
@@ -157,7 +167,8 @@ class Lesson:
         """
         default_kind = EXERCISE if cell.kind == "code" else WRITTEN
         kind = KIND_BY_ROLE.get(self.role(cell.tag), default_kind)
-        tag_with_points = kind.points_prefix + cell.tag  # an exercise's points are on its self-check cell
+        # The points of the exercise `gram` are on the cell `check_gram`. For the other kinds, the prefix is "".
+        tag_with_points = kind.points_prefix + cell.tag
         points = self.nbgrader_metadata.get(tag_with_points, {}).get("points", 0)
         title = cell.tag if kind.is_code else self.title(cell.tag)
         return Question(cell.tag, kind, float(points), title)
@@ -168,7 +179,10 @@ class Lesson:
 
 
 def heading(text: str) -> re.Match[str] | None:
-    """Find a question's heading in Markdown: the last that states points, or else the last. Group 1 is its text."""
+    """Return the match for the last heading in Markdown that states points, or else for the last heading, or None.
+
+    The match's group "text" is the heading without its `#` signs, such as "Question A (3 points)".
+    """
     headings = list(HEADING.finditer(text))
     with_points = [match for match in headings if POINTS.search(match["text"])]
     candidates = with_points or headings

@@ -5,7 +5,9 @@ nothing (`docs/grading.md`, "Other rules"). This module only reads the source. A
 such as a computed `getattr`, is caught in the sandbox.
 
 A *path* is a dotted name as a list, such as `["np", "linalg", "inv"]`. A student's *own files* are the `.py` files that
-they handed in, which `Namespace.modules` holds.
+they handed in. A *namespace* is a notebook's top-level statements, with the own files by name in `modules`. Its
+`lookup(name, cell)` gives the statements that give a name its value for code in that cell. A statement's `reads` are
+the global names that it uses, and its `binds` are those that it assigns, defines or imports.
 """
 
 import ast
@@ -33,10 +35,13 @@ def barred(namespace: Namespace, exercise: str, barred_names: Collection[str]) -
     for (scope, statement), node in _reachable_nodes(namespace, exercise):
         if not isinstance(node, ast.Name | ast.Attribute | ast.Call):  # nothing else can use a function
             continue
-        paths = _imported_paths(scope, statement, dotted(node), MAX_HOPS)  # each starts with its package
-        library_paths = [path for path in paths if path[0] not in namespace.modules]  # not those into own files
-        if node in _called_while_loading(statement):  # Only a barred package counts here, and no barred function.
-            barred_name = next((".".join(path) for path in library_paths if path[0] in barred_names), "")
+        written_path = dotted(node)  # such as ["la", "inv"]. It is empty for a node that is no dotted name
+        full_paths = _imported_paths(scope, statement, written_path, MAX_HOPS)  # such as ["numpy", "linalg", "inv"]
+        library_paths = [path for path in full_paths if path[0] not in namespace.modules]  # not those into own files
+        if node in _called_while_loading(statement):
+            # A top-level call like `B = inv(A)` is over before the answer runs, so only a barred package counts in it.
+            in_barred_package = [path for path in library_paths if path[0] in barred_names]
+            barred_name = ".".join(in_barred_package[0]) if in_barred_package else ""
         else:  # `barred_use` also finds what needs no import, such as `sorted`, unless the student defined that name
             is_students = functools.partial(_is_students, scope, statement)
             barred_name = barred_use(node, barred_names, library_paths, is_students)
@@ -78,21 +83,21 @@ def own_files(namespace: Namespace, statements: Iterable[Statement]) -> list[Cod
 
 
 def _reachable_nodes(namespace: Namespace, exercise: str) -> Iterator[PlacedNode]:
-    """Yield each node of the code that an answer can reach, in the notebook and in own files.
+    """Yield ((scope, statement), node) for each node of the code that an answer can reach, also in own files.
 
-    The answers to earlier exercises are not entered, since each has bars of its own.
+    The answers to earlier exercises are left out: an answer may call those, whatever they use.
     """
     earlier_exercises = namespace.before(exercise)
-    statements = namespace.needed_by(exercise, leave_out=earlier_exercises)
+    statements = namespace.needed_by(exercise, leave_out=earlier_exercises)  # the answer, and all that it depends on
     in_notebook = [((namespace, statement), statement.node) for statement in statements]
     in_files: dict[str, list[PlacedNode]] = defaultdict(list)  # by the name that each statement binds
     for file in own_files(namespace, statements):
-        file_namespace = Namespace([file], answers={}, modules=namespace.modules)
+        file_namespace = Namespace([file], answers={}, modules=namespace.modules)  # a file has its own global names
         for statement in file.statements:
             for name in statement.binds:
                 in_files[name].append(((file_namespace, statement), statement.node))
-    # This starts from the notebook's statements, and enters a statement of a file once some code mentions its name.
-    return reachable(in_notebook, exercise, earlier_exercises, lambda name: in_files[name])
+    # `reachable` walks the notebook's statements. For each name that it meets, it also walks that name's `definitions`.
+    return reachable(in_notebook, exercise, earlier_exercises, definitions=lambda name: in_files[name])
 
 
 def _is_students(namespace: Namespace, statement: Statement, node: ast.AST) -> bool:
@@ -101,15 +106,15 @@ def _is_students(namespace: Namespace, statement: Statement, node: ast.AST) -> b
     if isinstance(node, ast.Name):
         is_local = name not in statement.reads  # `reads` has only the global names
         return is_local or bool(namespace.lookup(name, statement.cell))
-    return namespace.has_method(name)
+    return namespace.has_method(name)  # whether any class in the notebook defines it
 
 
 @functools.lru_cache(maxsize=256)
 def _called_while_loading(statement: Statement) -> set[ast.AST]:
-    """Return the nodes of the functions that a statement calls at the top level, such as `inv` in `B = inv(A)`.
+    """Return the nodes of the functions that a statement calls as its cell runs, such as `inv` in `B = inv(A)`.
 
-    Such a call is over before the answer runs, so it is no use by the answer. Passing the function on, as in
-    `f = inv`, still is. The set is empty for a statement that makes a function.
+    `f = inv` calls nothing, and gives an empty set. So does any statement with a `def` or a `name = lambda ...` in it,
+    since its calls may happen later, when the answer runs.
     """
     if statement.makes_function:
         return set()
@@ -132,7 +137,7 @@ def _imported_paths(namespace: Namespace, statement: Statement, path: list[str],
     """Yield the full paths that `path` may stand for in a statement, by following it back to an import.
 
     After `import numpy as np` and `la = np.linalg`, the path `la.inv` stands for `numpy.linalg.inv`. `hops` is how many
-    such steps may still be taken.
+    assignments may still be followed, so that `a = b` with `b = a` comes to an end.
     """
     if not path or not hops:
         return
@@ -141,13 +146,14 @@ def _imported_paths(namespace: Namespace, statement: Statement, path: list[str],
     binders = namespace.lookup(name, statement.cell) if is_global else []  # the statements that give it its value
     is_undefined = is_global and not binders and not hasattr(builtins, name)
     if is_undefined and namespace.blanket_imports(statement.cell):
-        # The name may come from a `from x import *`. The package is unknown, so only the name itself can be barred.
+        # There is a `from x import *` that the name may come from. "*" stands in for the unknown package.
         yield ["*", *path]
     direct_binders = [binder for binder in binders if name in binder.binds]  # not those that only change its value
     for binder in dict.fromkeys([statement, *direct_binders]):  # the statement itself may bind the name locally
         # `import numpy as np` has the aliases {"np": [(True, ["numpy"])]}, and `la = np.linalg` has
         # {"la": [(False, ["np", "linalg"])]}. The target is empty for a value that is no dotted name, as in `la = f()`.
-        for is_import, target in _cached_aliases_in(binder.node).get(name, ()):
+        aliases = _cached_aliases_in(binder.node)
+        for is_import, target in aliases.get(name, ()):
             if is_import:
                 yield target + attributes
             elif target and target[0] != name:  # an assignment like `la = np.linalg`, but not `la = la.x`

@@ -15,7 +15,7 @@ LACKING_NAME = re.compile(r"(?:has no attribute|cannot import name|unexpected ke
 
 
 def lacking_name(error_message: str) -> str:
-    """Return the name that an error says a library does not have, or "" for any other error."""
+    """Return the name that an error says is missing, or "". "module 'math' has no attribute 'fma'" gives "fma"."""
     match = LACKING_NAME.search(error_message)
     return match[1] if match else ""
 

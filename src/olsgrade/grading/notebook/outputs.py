@@ -39,7 +39,7 @@ def ran_cleanly(cell: Cell) -> bool:
     """Tell whether a cell's outputs show that it printed something, raised no error and wrote nothing to stderr."""
     # Printed text has the "name" stdout or stderr. Any other output only has an "output_type", such as "error".
     kinds = {text_of(part_of(output, "name") or part_of(output, "output_type")) for output in cell.output_list}
-    return "stdout" in kinds and not kinds & {"stderr", "error"}
+    return "stdout" in kinds and "stderr" not in kinds and "error" not in kinds
 
 
 def _markdown_of(output: object) -> str:
@@ -59,7 +59,7 @@ def _markdown_of(output: object) -> str:
             return prose
     if html := content("text/html"):
         html = STYLE_OR_SCRIPT.sub("", html)
-        # Blank lines and indents go, since what follows a blank line would be read as Markdown.
+        # Remove blank lines and indents. In Markdown, a blank line ends a block of HTML.
         return re.sub(r"\n\s*", "\n", html).strip()
 
     text = content("text/plain") or _printed_text_or_error(output)

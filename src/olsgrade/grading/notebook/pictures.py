@@ -21,8 +21,9 @@ LONGEST_SIDE = 1600  # pixels, after scaling down
 def move_out_of(text: str, cell: Cell, pictures: dict[str, str]) -> str:
     """Add the pictures in a cell's text to `pictures`, and return the text with their new names in their place.
 
-    The pictures are the cell's attachments that the text links to, and any addresses in the text itself. A new name
-    follows from the picture's content, so two cells that each have an `image.png` do not clash.
+    The pictures are the cell's attachments that the text links to, and any addresses in the text itself. For example,
+    `![](attachment:image.png)` becomes `![](attachment:3f9a0c71b2de)`. The new name is a hash of the picture, so two
+    cells that each have an `image.png` do not clash.
     """
 
     def store(address: str) -> str:
@@ -33,7 +34,7 @@ def move_out_of(text: str, cell: Cell, pictures: dict[str, str]) -> str:
         return name
 
     # One name may be the start of another, so the longer one must be replaced first.
-    longest_name_first = sorted(cell.pictures, key=lambda name_and_address: -len(name_and_address[0]))
+    longest_name_first = sorted(cell.pictures, key=lambda name_and_address: len(name_and_address[0]), reverse=True)
     for name, address in longest_name_first:
         for spelling in (name, quote(name)):  # `my plot.png` or `my%20plot.png`
             link = f"attachment:{spelling}"

@@ -71,7 +71,7 @@ class Statement:
 
     @property
     def is_blank(self) -> bool:
-        """Whether this is a function that is not filled in, or a class with no method filled in but `__init__`."""
+        """Whether this is a function that is left unwritten, or a class in which every method is, except `__init__`."""
         if isinstance(self.node, ast.ClassDef):
             methods = [node for node in self.node.body if isinstance(node, ast.FunctionDef) and node.name != "__init__"]
             return bool(methods) and all(map(_is_blank, methods))  # a class with no other method is not blank
@@ -103,15 +103,15 @@ def parse(cell: Cell) -> Code:
         try:
             try:
                 tree = ast.parse(python)
-            except SyntaxError:
+            except SyntaxError:  # it may have magics, so try again without them
                 python = _without_magics(python)
                 tree = ast.parse(python)
             statements = tuple(_statements(cell.number, python, tree))
         except BAD_SOURCE as error:
             error_line = getattr(error, "lineno", 0) or 0
             return Code(cell, error=_describe(error, cell.source), error_line=error_line, python=python)
-    # The cell had magics if taking them out changed more than its white space.
-    return Code(cell, statements, has_magics=python.split() != cell.source.split())
+    has_magics = python.split() != cell.source.split()  # taking them out changed more than white space
+    return Code(cell, statements, has_magics=has_magics)
 
 
 def is_python(source: str) -> bool:
@@ -148,7 +148,8 @@ def _without_magics(source: str) -> str:
     source = WRAPPER.sub(r"\1", source)  # `b = %time fit(X)` becomes `b = fit(X)`
     source = re.sub(r"(?m)^%pylab\b.*", "from pylab import *", source)
     leading_space = source.removesuffix(source.lstrip())
-    blank_lines = "\n" * leading_space.count("\n")  # IPython drops them, which would shift the line numbers
+    # IPython drops the blank lines at the top. They are put back, so that the line numbers stay right.
+    blank_lines = "\n" * leading_space.count("\n")
     try:
         return blank_lines + str(TransformerManager().transform_cell(source))
     except RuntimeError as error:
@@ -164,7 +165,8 @@ def _statements(cell_number: int, source: str, tree: ast.Module) -> Iterator[Sta
         nested_globals = [symbol for symbol in _nested_symbols(table) if symbol.is_global()]
         reads = frozenset(symbol.get_name() for symbol in at_top_level + nested_globals if symbol.is_referenced())
         binds = _bound_names(at_top_level)
-        yield Statement(cell_number, line, text, node, reads, binds, sets_when_called=_bound_names(nested_globals))
+        sets_when_called = _bound_names(nested_globals)  # as by `global count` and `count = 1` in a function
+        yield Statement(cell_number, line, text, node, reads, binds, sets_when_called)
 
 
 def _bound_names(symbols: list[symtable.Symbol]) -> frozenset[str]:
@@ -181,20 +183,20 @@ def _nested_symbols(table: symtable.SymbolTable) -> Iterator[symtable.Symbol]:
 def _split(source: str, tree: ast.Module) -> Iterator[tuple[int, str, ast.stmt]]:
     """Yield the first line's number, the text and the node of each top-level statement.
 
-    `import a, b` and `a; b` come apart, so that one half can run where the other fails.
+    `import a, b` and `a; b` each give two statements, so that one can run even if the other fails.
     """
     lines = source.split("\n")
     # For each line, the number of statements that start or end on it.
     statements_on = Counter(line for node in tree.body for line in {node.lineno, node.end_lineno})
     for node in tree.body:
         decorators = getattr(node, "decorator_list", ())
-        first_line = min(piece.lineno for piece in (node, *decorators))
+        first_line = min(piece.lineno for piece in (node, *decorators))  # a decorator stands above `node.lineno`
         shares_a_line = statements_on[node.lineno] > 1 or statements_on[node.end_lineno] > 1
         if isinstance(node, ast.Import):
             for module in node.names:
                 single_import = ast.Import([module])
                 yield first_line, ast.unparse(single_import), single_import
-        elif shares_a_line:  # its lines would bring the other statement along
+        elif shares_a_line:  # copying its lines would copy the other statement too, so its text is made from the node
             yield first_line, ast.unparse(node), node
         else:
             yield first_line, "\n".join(lines[first_line - 1 : node.end_lineno]), node

@@ -2,8 +2,8 @@
 
 Students do not always write in the answer cell, so an answer is all that they added under the question. A question has
 the tag of its answer cell as its name. A *task* is nbgrader's kind of question that has no answer cell. A cell's
-*counterpart* is the lesson's cell that it came from. It has an *original* only if the student left its text unchanged.
-`docs/grading.md` has the rule, under "Which code runs".
+*counterpart* is the lesson's cell that it came from, or None if the student added it. `lesson.cell_with_same_text`
+finds a cell only if its text is as it was handed out. `docs/grading.md` has the rule, under "Which code runs".
 """
 
 import ast
@@ -45,9 +45,11 @@ class WrittenAnswer:
 def answers(lesson: Lesson, cells: list[Cell], handed_in: Mapping[str, bytes]) -> dict[str, WrittenAnswer]:
     """Return the answer to each written question, by name. `handed_in` has the files that came with the notebook.
 
-    An answer is all that was added under the question. If nothing was, it is looked for elsewhere. For a task, or a
-    question whose cells are gone, nothing tells where it would stand, so it is all that was added anywhere. For any
-    other question, it is the added prose that stands under no question, or that names this one.
+    An answer is all that the student added under the question. If they added nothing there, it is instead:
+
+    - for a task, all the text that they added anywhere, and their code;
+    - for a question whose cells they deleted, all the text that they added anywhere;
+    - for any other question, the added text that stands under no question, or that names this one.
     """
     all_pictures: dict[str, str] = {}
     placed_cells = list(by_question(lesson, cells))
@@ -55,7 +57,8 @@ def answers(lesson: Lesson, cells: list[Cell], handed_in: Mapping[str, bytes]) -
     additions = []  # (question, text) for each text that the student added. The question is "" if it is under none
     for question, cell in placed_cells:
         if markdown := _added_markdown(lesson, question, cell):
-            additions.append((question, pictures.move_out_of(markdown, cell, all_pictures)))
+            text = pictures.move_out_of(markdown, cell, all_pictures)  # which adds its pictures to `all_pictures`
+            additions.append((question, text))
 
     found = {}
     for tag in lesson.written_questions:
@@ -68,7 +71,7 @@ def answers(lesson: Lesson, cells: list[Cell], handed_in: Mapping[str, bytes]) -
             texts = [text for _, text in additions]
         else:
             texts = [text for question, text in additions if not question or _names_question(text, lesson.title(tag))]
-        answer = "\n\n".join(dict.fromkeys(texts))
+        answer = "\n\n".join(dict.fromkeys(texts))  # a text that was pasted twice is shown once
         its_pictures = {name: address for name, address in all_pictures.items() if name in answer}
         its_pictures |= pictures.files_named_in(answer, handed_in)
         found[tag] = WrittenAnswer(answer, its_pictures, elsewhere=bool(answer) and not in_place)
@@ -82,21 +85,22 @@ def by_question(lesson: Lesson, cells: list[Cell]) -> Iterator[tuple[str, Cell]]
     and ends before any other cell of the lesson. In an nbgrader assignment, what a student put at the very top of a
     notebook is taken for a header, and is left out.
     """
+    # A prompt is the cell that asks a question.
     question_by_prompt = {lesson.prompt(tag).tag: tag for tag in lesson.written_questions}
     question = ""
     notebook = ""
     for cell in cells:
         counterpart = lesson.counterpart(cell)
         if cell.notebook_name != notebook:  # the next notebook of an nbgrader assignment starts here
-            if not counterpart:  # the student's own header
+            if not counterpart:  # a header. `notebook` stays as it is, so all up to a cell of the lesson is skipped
                 continue
             notebook = cell.notebook_name
             question = ""
         if cell.tag in lesson.written_questions:  # an answer cell, wherever it was moved
             question = cell.tag
         elif counterpart and counterpart.tag not in lesson.written_questions:
-            # A cell of the lesson ends the question, and starts a new one if it asks one. An answer cell that lost its
-            # tag does neither.
+            # This cell of the lesson ends the question. If it is a prompt, it also starts the next one.
+            # The second test above keeps an answer cell that lost its tag from ending its own question.
             question = question_by_prompt.get(counterpart.tag, "")
         yield question, cell
 
@@ -122,12 +126,12 @@ def _added_markdown(lesson: Lesson, question: str, cell: Cell) -> str:
     only counts if it has prose in it.
     """
     text = _added_text(lesson, cell)
-    is_editors_badge = not question and BADGE.fullmatch(cell.source)
+    is_editors_badge = not question and BADGE.fullmatch(cell.source)  # such as "Open in Colab"
     if not text.strip() or is_editors_badge:
         return ""
     if cell.kind != "code":
         return text
-    if magic := PROSE_MAGIC.match(text):
+    if magic := PROSE_MAGIC.match(text):  # a first line such as `%%markdown`, which is dropped
         return text[magic.end() :]
     if not question and not _has_prose(lesson, cell):
         return ""
@@ -145,8 +149,11 @@ def _added_text(lesson: Lesson, cell: Cell) -> str:
     if lesson.cell_with_same_text(cell):
         return ""
     counterpart = lesson.counterpart(cell)
-    # A question has the tag of its answer cell. But a task has none, and its cell holds the lesson's text.
-    if counterpart is None or (counterpart.tag in lesson.questions and not lesson.is_task(counterpart.tag)):
+    if counterpart is None:  # a new cell
+        return cell.source.strip("\n")
+    # A question is named by the tag of its answer cell, except a task, which is named by the cell that asks it.
+    is_answer_cell = counterpart.tag in lesson.questions and not lesson.is_task(counterpart.tag)
+    if is_answer_cell:
         return cell.source.strip("\n")
     lines = cell.source.split("\n")
     comparison = difflib.SequenceMatcher(None, counterpart.source.split("\n"), lines)
@@ -165,7 +172,7 @@ def _names_question(text: str, title: str) -> bool:
     label = title.partition(":")[0].strip()  # "Question B"
     letter = label.rpartition(" ")[2]  # "B"
     label_anywhere = rf"\b{re.escape(label)}\b"
-    # After any marks and at most one word, the letter ends the line or has one of `:.)` after it: "**Answer B**: ...".
+    # This is any punctuation, at most one word, the letter, and then `:`, `.`, `)` or the line's end: "**Answer B**:".
     letter_at_line_start = rf"^\W*(\w+ )?{re.escape(letter)}\b[*_]*([:.)]|\s*$)"
     return re.search(f"{label_anywhere}|{letter_at_line_start}", text, re.IGNORECASE | re.MULTILINE) is not None
 
@@ -174,15 +181,14 @@ def _has_prose(lesson: Lesson, cell: Cell) -> bool:
     """Tell whether a code cell may hold a written answer.
 
     It may if its output is formatted text or a photo, or if the student wrote a comment or a string of several words.
-    Inside a function, such words only explain the code, unless they include the first word of a written question's
-    title, such as "question" from "Question B".
+    Inside a function, such a text is taken to explain the code. It only counts there if it seems to name a question,
+    by having the first word of a title in it, such as "question" from "Question B".
     """
-    if outputs.has_prose(cell) or (cell.outputs and LOADS_PHOTO.search(cell.source)):
+    shows_photo = cell.outputs and LOADS_PHOTO.search(cell.source)
+    if outputs.has_prose(cell) or shows_photo:
         return True
-    # An empty title has no first word.
-    first_words_of_titles = [
-        word.casefold() for tag in lesson.written_questions for word in lesson.title(tag).split()[:1]
-    ]
+    words_of_titles = [lesson.title(tag).casefold().split() for tag in lesson.written_questions]
+    first_words_of_titles = [words[0] for words in words_of_titles if words]
     handed_out = [blank.cell.source for blank in lesson.blank_answers.values()]  # the exercises' cells, before any work
     if counterpart := lesson.counterpart(cell):
         handed_out.append(counterpart.source)
@@ -218,7 +224,8 @@ def _comments_and_strings(source: str) -> Iterator[tuple[str, bool]]:
     for node in nodes:
         if isinstance(node, ast.FunctionDef):
             function_lines.update(range(node.lineno, (node.end_lineno or 0) + 1))
-    if not code.has_magics:  # Parsing turns a magic into a call with strings, which the student did not write.
+    # Parsing turns a magic like `%pip install x` into a call with strings, so a cell with magics yields no strings.
+    if not code.has_magics:
         for node in nodes:
             if isinstance(node, ast.Constant) and isinstance(node.value, str):
                 yield node.value, node.lineno in function_lines
@@ -226,6 +233,7 @@ def _comments_and_strings(source: str) -> Iterator[tuple[str, bool]]:
     with contextlib.suppress(tokenize.TokenError, SyntaxError):
         for token in tokenize.generate_tokens(io.StringIO(source).readline):
             if token.type == tokenize.COMMENT:
-                is_indented = token.line[0].isspace()  # it may then be below a function's last statement
+                # `function_lines` misses a comment below a function's last statement, so any indented one counts too.
+                is_indented = token.line[0].isspace()
                 line_number, _ = token.start
                 yield token.string.lstrip("#"), is_indented or line_number in function_lines

@@ -21,8 +21,10 @@ class FunctionSource:
         source = textwrap.dedent(inspect.getsource(function))
         self.lines = source.split("\n")
         self.tree = ast.parse(source)
-        self.aliases = aliases_in(self.tree)  # the paths that its imports and assignments bind each name to
-        # Its local names are those, and also its parameters, the name of each `def`, and all else that it sets.
+        # For each name that it imports or assigns, this has pairs (is_import, path). `import numpy as np` gives
+        # {"np": [(True, ["numpy"])]}, and `la = np.linalg` gives {"la": [(False, ["np", "linalg"])]}.
+        self.aliases = aliases_in(self.tree)
+        # Its local names are the aliases, its parameters, the name of each `def`, and all else that it sets.
         self.local_names = set(self.aliases)
         for node in ast.walk(self.tree):
             if isinstance(node, ast.arg):
@@ -55,7 +57,8 @@ class FunctionSource:
             yield value.__name__.split(".") + rest
         elif callable(value):
             module = str(getattr(value, "__module__", ""))
-            if module != NOTEBOOK.variables.get("__name__"):  # not the notebook's own module, and so a library
+            notebooks_module = NOTEBOOK.variables.get("__name__")  # usually "__main__"
+            if module != notebooks_module:  # it comes from a library, as after `from numpy.linalg import inv`
                 yield [*module.split("."), getattr(value, "__name__", ""), *rest]
 
     def is_students(self, node: ast.AST) -> bool:
@@ -67,7 +70,8 @@ class FunctionSource:
         name = name_in(node)
         if isinstance(node, ast.Name):
             return name in self.local_names or name in NOTEBOOK.variables
-        return any(name in vars(value) for value in NOTEBOOK.variables.values() if _is_students_class(value))
+        students_classes = filter(_is_students_class, NOTEBOOK.variables.values())
+        return any(name in vars(students_class) for students_class in students_classes)
 
 
 def refuse_barred_source(rules: ExerciseRules) -> None:
@@ -78,7 +82,9 @@ def refuse_barred_source(rules: ExerciseRules) -> None:
     earlier = NOTEBOOK.exercises_before(exercise)  # their answers may be called, whatever those use
     # This goes through every node of the answer and of its helpers, each with the `FunctionSource` that it is part of.
     for source, node in reachable(start=[], exercise=exercise, earlier=earlier, definitions=_definitions):
-        barred_name = barred_use(node, rules.barred, source.meanings(dotted(node)), source.is_students)
+        library_paths = source.meanings(dotted(node))  # `dotted` gives ["la", "inv"] for the node of `la.inv`
+        # `is_students` keeps a student's own `sorted`, for example, from being taken for Python's.
+        barred_name = barred_use(node, rules.barred, library_paths, source.is_students)
         if barred_name:
             line = source.lines[getattr(node, "lineno", 1) - 1]
             raise barred_failure(rules, barred_name, line.strip())
@@ -86,15 +92,17 @@ def refuse_barred_source(rules: ExerciseRules) -> None:
 
 def barred_failure(rules: ExerciseRules, barred_name: str, line: str) -> Failure:
     """Return the failure that says that this line of the student's uses a barred function or package."""
+    # Some exercises also bar a call that a library makes for the student, and the message then says so.
     key = "said.barred-in-libraries" if rules.barred_in_libraries else "said.barred"
-    return Failure({"row.your-line": line, CAUSE: message_text(key, name=barred_name)}, message_text("state.barred"))
+    rows = {"row.your-line": line, CAUSE: message_text(key, name=barred_name)}  # the student reads these, by label
+    return Failure(rows, reason=message_text("state.barred"))
 
 
 def _definitions(name: str) -> Iterator[tuple[FunctionSource, ast.AST]]:
-    """Yield the direct children of the `def`, such as its statements, for the student's function with this name.
+    """Yield (source, node) for the parts of the student's function with this name: its parameters, statements, etc.
 
-    For a class, do so for each method. Each node comes with the source that it is part of. A name that stands for
-    anything else yields nothing.
+    For a class, do so for each method. A name that stands for anything else yields nothing. The `def` itself is not
+    yielded, because `reachable` would skip one whose name no code mentions, such as a model's `fit`.
     """
     value = NOTEBOOK.variables.get(name)
     candidates = vars(value).values() if _is_students_class(value) else [value]

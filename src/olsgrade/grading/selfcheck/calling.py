@@ -44,11 +44,12 @@ class ExampleCall:
     ) -> None:
         """Call the answer on copies of `args`. Raise `Failure` unless it returns something, within the rules.
 
-        A list of numbers among `args` becomes an array of floats, except at the positions in `rules.list_arguments`.
-        `note` is the author's description of the example. With `may_raise`, neither a result of None nor an exception
-        is a failure, and the exception is kept in `raised`. The `rules` are by default those of the current exercise.
+        `note` is the author's description of the example. With `may_raise`, the call may also return None or raise an
+        exception, which is kept in `raised`. The `rules` say what the answer may not do, such as call `inv` or change
+        its arguments. By default they are those of the exercise that is being checked.
         """
         rules = rules or NOTEBOOK.rules_of(NOTEBOOK.current_exercise)
+        # A list of numbers becomes an array of floats, except at the positions where the exercise wants a list.
         self.args = [arg if position in rules.list_arguments else _as_array(arg) for position, arg in enumerate(args)]
         self.note = note
         self.watch = Watch(rules)  # it records what the call does, such as which functions it calls
@@ -60,8 +61,8 @@ class ExampleCall:
         passed_args = copy.deepcopy(self.args)
         self._run(function, passed_args)
 
-        if self.watch.barred:  # the student's line by each forbidden function that ran. The first is reported
-            barred_name, line = next(iter(self.watch.barred.items()))
+        if self.watch.barred:  # it maps each forbidden function that ran to the student's line that led to it
+            barred_name, line = next(iter(self.watch.barred.items()))  # only the first is reported
             raise barred_failure(rules, barred_name, line)
         if isinstance(self.raised, NotImplementedError) and (unwritten := placeholder_failure(self.raised)):
             raise unwritten  # the blank answer's `raise NotImplementedError` is still there
@@ -83,7 +84,7 @@ class ExampleCall:
         call = written_call(NOTEBOOK.current_exercise, list(map(_as_code, self.args)), is_class)
         first_rows = {"row.call": call, "row.your-line": self.watch.return_line, "row.note": self.note}
         failure = Failure(first_rows | rows, called=self.watch.called)
-        # The outcome sums up what the call gave, so that a known mistake can be recognised by it.
+        # The outcome is a short text for what the call gave. It is later compared with those of the known mistakes.
         if self.raised:
             failure.outcome = "refuses" if isinstance(self.raised, np.linalg.LinAlgError) else CRASH
         else:
@@ -121,7 +122,7 @@ class ExampleCall:
 
     def _refuse_changed_arguments(self, passed_args: list[Any]) -> None:
         """Raise `Failure` if the call changed one of `passed_args`, the copies of the arguments that it was given."""
-        # An argument beyond the last parameter went to a `*args`, and is called that.
+        # If there are more arguments than parameters, the function has a `*args`, so the rest are named "args".
         parameters = itertools.chain(parameters_of(self._answer), itertools.repeat("args"))
         for name, before, after in zip(parameters, self.args, passed_args, strict=False):
             if repr(_contents(before)) != repr(_contents(after)):  # as text, in which nan equals nan
@@ -131,6 +132,7 @@ class ExampleCall:
 
     def _refuse_leftover_state(self, model_class: type) -> None:
         """Raise `Failure` if the class predicts something else after an earlier use, such as a `fit` on other data."""
+        # `failing_use` tries several such uses, and returns the first after which the prediction is not `self.result`.
         if use := failing_use(model_class, self.args, self.result):
             cause = message_text(use.key)  # it says which earlier use made the difference
             raise self.failure({"row.call": "", "row.your-line": "", CAUSE: cause})
@@ -171,4 +173,6 @@ def _contents(argument: object) -> object:
     """
     if isinstance(argument, np.ndarray):
         return argument.tolist()
-    return argument if isinstance(argument, list | tuple | dict) else table_in(argument)  # None if it is no table
+    if isinstance(argument, list | tuple | dict):
+        return argument
+    return table_in(argument)  # a pandas table as plain lists, or None if it is no table

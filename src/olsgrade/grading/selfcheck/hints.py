@@ -70,9 +70,10 @@ def error_rows(error: BaseException) -> Rows:
 
 
 def placeholder_failure(error: NotImplementedError) -> Failure | None:
-    """Return the failure for an error that comes from the placeholder, or None if a library raised it.
+    """Return the failure for a `raise NotImplementedError` that is still in the notebook. None if a library raised it.
 
-    The failure says which function holds the placeholder, and whether anything else is written there.
+    The failure says which function holds that placeholder, and whether anything else is written there. In the keys of
+    its messages, "hint." is the advice, and "state." is a few words on the exercise, such as "is not written yet".
     """
     place = last_place(error)
     if not place or not is_deliberate(error):
@@ -90,7 +91,7 @@ def placeholder_failure(error: NotImplementedError) -> Failure | None:
 
 def misnamed_failure(exercise: str) -> Failure | None:
     """Return a failure that points to a function of the student's with nearly the exercise's name, or None."""
-    helpers = {  # the names of the notebook's functions that are no exercises, by their lower case
+    helpers = {  # the notebook's functions other than the exercises, as in {"my_gram": "My_Gram"}
         name.lower(): name
         for name, value in NOTEBOOK.variables.items()
         if NOTEBOOK.owns_function(value) and name not in NOTEBOOK.exercises
@@ -102,7 +103,7 @@ def misnamed_failure(exercise: str) -> Failure | None:
 
 
 def wanted_form(rules: ExerciseRules) -> str:
-    """Return the hint that says how to write an answer that is a variable: as one of the options, or as a number."""
+    """Return the hint on what to assign, for an exercise whose answer is a variable: an option, or else a number."""
     key = "hint.option" if rules.options else "hint.number"
     return message_text(key, options=", ".join(map(repr, rules.options)))
 
@@ -121,7 +122,7 @@ def line_at(place: TracebackType | None) -> str:
 def is_deliberate(error: BaseException) -> bool:
     """Tell whether the error comes from a `raise` statement in the notebook's own code."""
     place = last_place(error)
-    return place is not None and _failed_instruction(place).opname == "RAISE_VARARGS"
+    return place is not None and _failed_instruction(place).opname == "RAISE_VARARGS"  # the bytecode of `raise`
 
 
 def _places(error: BaseException) -> list[TracebackType]:
@@ -138,16 +139,17 @@ def _places(error: BaseException) -> list[TracebackType]:
 def _hint(error: BaseException, error_text: str, place: TracebackType | None) -> str:
     """Return the first hint that fits the error, or "".
 
-    `error_text` is "ErrorType: message". `place` is the innermost, or None if the call never got into the notebook.
+    `error_text` is "ErrorType: message". `place` is the innermost step of the traceback that lies in the notebook. It
+    is None if the call never got into the student's code, as when their function takes other arguments.
     """
     if not place:
         is_about_arguments = isinstance(error, TypeError) and "argument" in error_text
         return message_text("hint.not-entered") if is_about_arguments else ""
-    if is_deliberate(error):
+    if is_deliberate(error):  # the student's own `raise`
         return message_text("hint.deliberate")
     if type(error) is NameError and error.name in NOTEBOOK.exercises:  # it uses an answer whose cell has not been run
         return message_text("hint.not-run", name=error.name)
-    if isinstance(error, TypeError) and _failed_instruction(place).argrepr == "^":  # the operator that failed
+    if isinstance(error, TypeError) and _failed_instruction(place).argrepr == "^":  # as in `x ^ 2` for `x ** 2`
         return message_text("hint.power")
     line = linecache.getline(place.tb_frame.f_code.co_filename, place.tb_lineno)
     instance = place.tb_frame.f_locals.get("self")  # None outside a method
@@ -165,16 +167,16 @@ def _hint_on_self(error: BaseException, instance: object, line: str) -> str:
     1. It was forgotten where the value is read: the line has `b`, and the instance has `self.b`.
     2. It was forgotten where the value is set: the line has `b` or `self.b`, and some method sets only a local `b`.
     """
-    # The missing names are those that the line reads, and that have no value.
-    if isinstance(error, NameError):
-        missing_names = re.findall(r"'(\w+)'", str(error))[:1]  # the first in quotes, as in "name 'b' is not defined"
-    else:
+    if isinstance(error, NameError):  # the line reads a bare `b`, and the error is like "name 'b' is not defined"
+        quoted_names = re.findall(r"'(\w+)'", str(error))
+        missing_names = quoted_names[:1]
+    else:  # the line may read a `self.b` that was never set, or is still None
         attributes_read = re.findall(r"\bself\.(\w+)\b(?! *=)", line)  # each `self.b` that no `=` follows
         missing_names = [name for name in attributes_read if getattr(instance, name, None) is None]
     for name in missing_names:
-        if getattr(instance, name, None) is not None:  # case 1, which only a `NameError` can be
+        if getattr(instance, name, None) is not None:  # case 1: `b` is missing, but `self.b` has a value
             return message_text("hint.self", name=name)
-        if isinstance(error, UnboundLocalError):  # the variable is the failing method's own, so no other is to blame
+        if isinstance(error, UnboundLocalError):  # this method sets a local `b` itself, so case 2 does not apply
             continue
         if method_name := _method_with_local(type(instance), name):  # case 2
             return message_text("hint.not-stored", name=name, method=method_name)
@@ -184,7 +186,7 @@ def _hint_on_self(error: BaseException, instance: object, line: str) -> str:
 def _method_with_local(owner: type, variable: str) -> str:
     """Return the name of the first method of the class that has this local variable, or "" if none has.
 
-    The constructor's arguments count, because they are there to be stored. Those of other methods do not.
+    A parameter counts as a local variable only in `__init__`, whose parameters are meant to be stored on `self`.
     """
     for method_name, method in inspect.getmembers(owner, inspect.isfunction):
         code = method.__code__

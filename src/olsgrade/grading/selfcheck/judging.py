@@ -30,12 +30,12 @@ IsRight = Callable[[NDArray[Any]], object]  # tells whether numbers that have th
 
 
 def matches(result: object, right: Any, tolerance: float) -> bool:
-    """Tell whether the result is right, by the rule and the tolerance that the grader has for a plain value.
+    """Tell whether the student's result agrees with the right one, by the same rule as the grader's.
 
-    Tables, tuples and dicts are compared item by item, strings exactly, and numbers within the tolerance. True and
-    False do not pass for 1 and 0, though 1 and 0 do pass for True and False.
+    Tables, tuples and dicts are compared item by item, strings exactly, and numbers within the tolerance. A result of
+    True is wrong where 1 is expected, but a result of 1 is right where True is.
     """
-    if is_table(right):  # a pandas DataFrame or Series
+    if is_table(right):  # a pandas DataFrame or Series. `table_flaw` gives the first difference, or None
         return table_flaw(table_in(result), table_in(right), tolerance) is None
     result = _series_as_list(result)
     if isinstance(right, str):
@@ -61,18 +61,19 @@ def require_match(call: ExampleCall, right: Any, tolerance: float) -> None:
     rows = {"row.returned": shown(result), "row.expected": shown(right)}
     # Each kind of right result adds its own explanation, if it has one.
     if is_table(right):
-        # The tables did not match, so there is a flaw, and the `or` is only for the type checker.
+        # `table_flaw` gives the message on the first difference. There is one, so the `or` is for the type checker.
         key, fields = table_flaw(table_in(result), table_in(right), tolerance) or ("", {})
         rows["row.problem"] = message_text(key, **fields)
     elif isinstance(right, dict) and isinstance(result, dict) and result.keys() != right.keys():
         rows[CAUSE] = message_text("form.keys", keys=", ".join(map(repr, right)))
     elif isinstance(right, str):
-        if is_misspelt(result, right):
+        if is_misspelt(result, right):  # it differs only in capitals, spaces or punctuation
             rows[CAUSE] = message_text("form.spelling")
     else:
         rows["row.problem"] = _first_difference(result, right, tolerance)
-        if items_in(right) is None:  # a number, or one array of numbers
-            rows |= _form_rows(result, np.shape(right), lambda array: matches(array, right, tolerance))
+        is_number_or_array = items_in(right) is None  # as opposed to a tuple or a dict, which has items
+        if is_number_or_array:  # the numbers may be right but in another form, such as a column for a vector
+            rows |= _form_rows(result, np.shape(right), is_right=lambda array: matches(array, right, tolerance))
     raise call.failure(rows)
 
 
@@ -87,10 +88,10 @@ def require_numbers(call: ExampleCall, shape: WantedShape, is_right: IsRight, ex
 
 
 def _allowed_error(right: Any, tolerance: float) -> NDArray[Any]:
-    """Return how far each entry may be off.
+    """Return how far each entry may be off: `tolerance * max(1, largest)`, for the largest absolute value in `right`.
 
-    `allowance` puts a cap on that for integers, so that no other whole number passes. A list such as [1, 2] counts as
-    floats, and has no such cap.
+    For integers, `allowance` keeps that well under 1, so that no other whole number passes. A list such as [1, 2]
+    stands for an array of floats, and so has no such cap.
     """
     dtype = float if isinstance(right, list) else None
     return allowance(np.asarray(right, dtype), tolerance)
@@ -109,11 +110,12 @@ def _is_accepted(value: object, shape: WantedShape, is_right: IsRight) -> bool:
 def _form_rows(result: object, shape: WantedShape, is_right: IsRight) -> Rows:
     """Return the rows that say what is wrong with the form of a result. There are none if its form is right.
 
-    If the result would be right in another form, the rows name the form as the mistake, and hide any row that points
-    at a wrong entry or shape. Otherwise they say only that the result holds no numbers, or has another shape.
+    If the result would be right in another form, as when a column is flattened, the rows name the form as the mistake.
+    Otherwise they say only that the result holds no numbers, or has another shape.
     """
     for fault_key, other_form in _other_forms(result, shape):
         if _is_accepted(other_form, shape, is_right):
+            # The empty text hides the caller's row on a wrong entry or shape, since the numbers are right.
             return {"row.problem": "", CAUSE: message_text(fault_key)}
     array = numbers_in(result)
     if array is None:
@@ -124,15 +126,15 @@ def _form_rows(result: object, shape: WantedShape, is_right: IsRight) -> Rows:
 
 
 def _other_forms(result: object, shape: WantedShape) -> Iterator[tuple[str, object]]:
-    """Yield pairs: the key of the message that names a fault in the form, and the result with that fault undone.
+    """Yield guesses at what the student meant to return, each as (the key of a message on the fault, the guess).
 
-    These are guesses, and the caller tries whether any of them is right.
+    For example, a column of shape (3, 1) gives ("form.spare-axis", its entries as a vector), if `shape` is (3,).
     """
     array = numbers_in(result)
     if array is not None:
         wanted = (array.size,) if shape is None else shape
-        if fault_key := axis_fault(array, wanted):
-            yield fault_key, array.reshape(wanted)  # with axes of length 1 added or dropped
+        if fault_key := axis_fault(array, wanted):  # it is "" unless the shapes differ only in axes of length 1
+            yield fault_key, array.reshape(wanted)
     if isinstance(result, tuple) and 0 < len(result) <= MAX_PARTS:
         for item in result:
             yield "form.several", item  # one item of a short tuple, without the others
@@ -181,7 +183,7 @@ def _series_as_list(result: Any) -> Any:
 def _result_items(result: object, wants_dict: bool) -> dict[Any, Any]:
     """Return the result's items as a dict: by their keys if a dict is wanted, and otherwise by their positions.
 
-    A result of the wrong kind, such as a number, comes back as `{None: result}`. Its keys then match no right ones.
+    A result of the wrong kind, such as a number, gives `{None: result}`, so that its keys differ from the right ones.
     """
     result = _series_as_list(result)
     if wants_dict:

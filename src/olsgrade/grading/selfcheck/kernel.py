@@ -3,8 +3,9 @@
 An editor stops a run when the kernel reports that a cell failed. The kernel reads that from the cell's result after
 the `post_run_cell` event, so clearing the error there lets the run go on.
 
-A cell is guarded while its errors are shown in a few lines, in place of a traceback. A cell is skipped if it had to
-wait for an exercise that does not pass yet. An answer is outdated if its cell last ran without making a new one.
+A cell is guarded while its errors are shown in a few lines, in place of a traceback. A cell of the lesson that uses the
+student's answers first calls `exercises_pass`. That adds each exercise that does not pass yet to `NOTEBOOK.awaited`,
+and the cell is then skipped. An answer is outdated if its cell last ran without making a new one.
 """
 
 import contextlib
@@ -46,9 +47,10 @@ HISTORY = History()
 
 
 def follow_cells() -> None:
-    """Have IPython call `_before_cell` and `_after_cell` around every cell, in place of an earlier set-up's hooks.
+    """Have IPython call `_before_cell` and `_after_cell` around every cell.
 
-    Nothing happens outside IPython, or if the self-checks were installed in other globals than the kernel's.
+    The notebook's set-up cell may be run again, so the hooks of its last run are removed first. Nothing happens outside
+    IPython, or if the self-checks were installed in other globals than the kernel's.
     """
     shell: Any = get_ipython()
     if shell is None or shell.user_ns is not NOTEBOOK.variables:
@@ -57,7 +59,7 @@ def follow_cells() -> None:
         for old_hook in list(shell.events.callbacks[event]):
             if hasattr(old_hook, "is_self_check"):
                 shell.events.unregister(event, old_hook)
-        vars(hook)["is_self_check"] = True  # so that the next set-up knows it for one of ours
+        vars(hook)["is_self_check"] = True  # this sets the attribute that the loop above looks for
         shell.events.register(event, hook)
 
 
@@ -76,7 +78,8 @@ def run_skipped_cells() -> None:
     Their output is hidden. One that fails, or has to wait again, stays on the list of skipped cells.
     """
     shell: Any = get_ipython()
-    running_cell = HISTORY.running_cell  # these two are the running cell's, and are put back at the end
+    # The loop overwrites these two, which belong to the running cell. They are put back at the end.
+    running_cell = HISTORY.running_cell
     awaited = NOTEBOOK.awaited
     for text in list(HISTORY.skipped_cells):
         if text == running_cell:  # the running cell was once skipped too, and does not need those skipped after it
@@ -102,7 +105,7 @@ def outdated_failure(exercise: str) -> Failure | None:
     if not error:  # the cell ran to its end, but no longer defines the answer
         return misnamed_failure(exercise) or failure_with_hint("hint.gone", "state.gone", name=exercise)
     rules = NOTEBOOK.exercises[exercise]
-    # The undefined name is one of a multiple choice's options, as in `choice = b` for `choice = "b"`.
+    # In a multiple-choice exercise, `choice = b` for `choice = "b"` gives a `NameError` that names one of the options.
     lacks_quotes = type(error) is NameError and option_in(error.name, rules.options) is not None
     hint = wanted_form(rules) if lacks_quotes else message_text("hint.cell-stopped", name=exercise)
     rows = {"row.raised": f"{type(error).__name__}: {error}", "row.hint": hint}
@@ -126,7 +129,9 @@ def _explain_error(_shell: object, _type: object, error: Exception, *_: object, 
     if isinstance(error, EndOfCell):
         return
     plt.close("all")
-    details = error_rows(error)  # these are worded for an answer, so the line gets another label, and the hint is new
+    # `error_rows` gives the line, the error and a hint, by their labels. It is meant for the student's answer, and this
+    # cell is the lesson's. So the line is not labelled as theirs, and the hint is replaced.
+    details = error_rows(error)
     hint = message_text("hint.earlier-cell" if isinstance(error, NameError) else "hint.lesson-data")
     rows = {"row.line": details["row.your-line"], "row.raised": details["row.raised"], "row.hint": hint}
     print(laid_out(message_text("check.unfinished"), rows), file=sys.stderr)
@@ -141,7 +146,7 @@ def _after_cell(result: Any) -> None:
     """End the guard, record what the cell did, and clear an error that should not stop "Run all".
 
     `result` is IPython's `ExecutionResult`. An error is cleared in a guarded cell, in an answer cell, and where it is
-    the placeholder's `NotImplementedError`.
+    a `NotImplementedError`, which is what an unwritten answer raises.
     """
     shell: Any = get_ipython()
     was_guarded = HISTORY.usual_handler is not None
@@ -160,7 +165,8 @@ def _after_cell(result: Any) -> None:
     is_answer_cell = False
     for exercise, rules in NOTEBOOK.exercises.items():
         track = _track_variable if rules.is_variable else _track_function
-        if track(exercise, result):  # it updates `HISTORY` too, so every exercise must have its turn
+        # `track` records in `HISTORY` whether this answer is now outdated, so the loop must not stop early.
+        if track(exercise, result):
             is_answer_cell = True
     is_placeholder = isinstance(result.error_in_exec, NotImplementedError)
     # An answer cell has shown its own error by now, and its self-check will fail in turn.
@@ -178,7 +184,7 @@ def _track_function(exercise: str, result: Any) -> bool:
     previous_function, defining_cell_id = HISTORY.definitions.get(exercise, (None, None))
     # The cell's text has a line that starts with `def NAME` or `class NAME`.
     has_def = re.search(rf"^(def|class)\s+{exercise}\b", result.info.raw_cell, re.MULTILINE) is not None
-    if function is not previous_function:  # the cell renewed it
+    if function is not previous_function:  # the cell renewed it, by a `def` or in some other way, such as an import
         HISTORY.definitions[exercise] = (function, cell_id if has_def else None)
         HISTORY.outdated.pop(exercise, None)
         return has_def
@@ -192,10 +198,10 @@ def _track_function(exercise: str, result: Any) -> bool:
 def _track_variable(exercise: str, result: Any) -> bool:
     """Record whether the cell that just ran set the exercise's variable, or left it outdated.
 
-    Return whether it left it outdated: the cell assigns to the variable, but an error stopped it at or before that
-    line. A cell that has no such assignment changes nothing.
+    This is for an exercise whose answer is a variable, as in `answer = 3`. Return True if the cell has that assignment,
+    but an error stopped it at or before that line. A cell without the assignment changes nothing.
     """
-    source = result.info.raw_cell.lstrip("\n")  # as IPython numbers its lines
+    source = result.info.raw_cell.lstrip("\n")  # IPython's line numbers do not count blank lines at the top
     # A line that starts with the variable and has an `=` further on, as in `answer = 3` or `answer: int = 3`.
     assignment = re.search(rf"^[ \t]*{exercise}\b.*?=(?!=)", source, re.MULTILINE)
     if not assignment:
@@ -205,7 +211,7 @@ def _track_variable(exercise: str, result: Any) -> bool:
     if not error:
         return False
     notebook_lines = (number for frame, number in traceback.walk_tb(error.__traceback__) if NOTEBOOK.owns_frame(frame))
-    # The first of those is the cell's own line. If the cell never started, as after a syntax error, 0 stands in for it.
+    # The outermost frame is the cell itself. There is none if the cell never started, as after a syntax error.
     error_line = next(notebook_lines, 0)
     assignment_line = 1 + source.count("\n", 0, assignment.start())
     if error_line > assignment_line:  # the variable was set before the error
