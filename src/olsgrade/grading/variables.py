@@ -46,7 +46,7 @@ class Variable(Exercise, Expected):
         self.right = right
         self.points = points
         self.wrong = wrong
-        self.sound_methods.append(_RightValue(lambda: right))
+        self.sound_methods.append(_RightValue(lambda: right))  # every exercise lists its right answers as functions
 
     @abstractmethod
     def read(self, value: wire.Value) -> Any:
@@ -57,6 +57,7 @@ class Variable(Exercise, Expected):
 
     @property
     def shown(self) -> Words:
+        """The right value, as a student reads it."""
         return repr(self.right)
 
     def judge(self, value: wire.Value) -> Fault | None:
@@ -67,18 +68,20 @@ class Variable(Exercise, Expected):
         """Return the mistake to record for a wrong value: the author's words for it, or else just that it is wrong."""
         answer = self.read(value)
         if feedback := self.wrong.get(answer):
-            return Mistake.catalogued(f"value:{answer}", feedback)
+            key = f"value:{answer}"  # students whose mistakes have the same key are grouped together
+            return Mistake.catalogued(key, feedback)
         return Mistake.from_message(Message("value.wrong"))
 
     def test(self, name: str) -> Callable[..., None]:
-        """Return the exercise's only check, which is worth all of its points. `name` is that of the variable."""
+        """Return the exercise's only hidden test, which is worth all of its points. `name` is the variable's name."""
 
         @pytest.mark.points(self.points)
         def test_value(student: StudentCode) -> None:
-            # A check asks for a variable's value by calling it. The exercise itself then judges that value.
+            # `student` offers everything as a function, so `student.<name>()` stands for the variable's value.
+            # `expected=self` has that value judged by `self.judge`.
             assert_agrees(getattr(student, name)(), expected=self)
 
-        test_value.__doc__ = str(Message("value.title"))  # a check's docstring is its title
+        test_value.__doc__ = str(Message("value.title"))  # a test's docstring is the title that students see
         return test_value
 
 
@@ -114,7 +117,9 @@ class Number(Variable):
 
         A number within the tolerance of `right`, or of one of the keys of `wrong`, comes back as exactly that.
         """
-        number = None if isinstance(value, bool) else number_in(wire.numbers(value))  # an array of one entry will do
+        if isinstance(value, bool):
+            return None
+        number = number_in(wire.numbers(value))  # this unpacks the value. An array with one entry counts as a number
         if number is None:
             return None
         known_numbers: list[float] = [self.right, *self.wrong]  # the right one goes first, and so wins if two are near

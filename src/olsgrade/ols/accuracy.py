@@ -13,7 +13,9 @@ from olsgrade.ols.exact import Floats
 
 UNIT_ROUNDOFF = 2.0**-53
 FLOOR = 1e-12  # the relative error that is always allowed
-SPILL = 200 * UNIT_ROUNDOFF  # of the whole matrix: a factorisation spreads its rounding over short columns too
+# The error that any entry may have, relative to the whole matrix. A factorisation spreads the rounding errors of long
+# columns over the short ones too.
+SPILL = 200 * UNIT_ROUNDOFF
 MAX_CONDITION = 1e5  # of X, so 1e10 of XᵀX
 MILD_CONDITION = 1e3  # up to this, X may have several small singular values
 LARGE_SINGULAR_VALUE = 0.3  # as a share of the largest
@@ -30,14 +32,14 @@ def singular_values(X: Floats) -> Floats:
 
 
 def condition(X: Floats, rank: int) -> float:
-    """Return the condition number of X without its dependent columns: its first singular value over the `rank`-th.
+    """Return the condition number of an X of this rank: its largest singular value over its `rank`-th largest.
 
     The case is thrown out if the number exceeds `MAX_CONDITION`, or if X cannot have this rank.
     """
     s = singular_values(X)
     require(0 < rank <= len(s))
     largest = s[0]
-    smallest = s[rank - 1]
+    smallest = s[rank - 1]  # any after it are zero but for rounding
     require(0 < largest <= MAX_CONDITION * smallest)
     return float(largest / smallest)
 
@@ -54,6 +56,7 @@ def least_squares(X: Floats, y: Floats) -> Close:
     second_smallest = s[-2] if len(s) > 1 else largest
     require(kappa <= MILD_CONDITION or second_smallest >= LARGE_SINGULAR_VALUE * largest)
     b = exact.fit(X, y)
-    # kappa² is the condition number of XᵀX. The bound was found by experiment. Its term in y matters where b is tiny.
-    tolerance = 4 * eps(kappa**2) * (norm(b) + largest * norm(y) / second_smallest**2)
-    return Close(b, tolerance)
+    # This bound was found by experiment. Its term in y keeps the tolerance from vanishing where b is tiny.
+    relative_error = 4 * eps(kappa**2)  # kappa² is the condition number of XᵀX
+    size = norm(b) + largest * norm(y) / second_smallest**2
+    return Close(b, relative_error * size)

@@ -21,10 +21,10 @@ LARGE_SCALE = 1e4
 
 
 def make_case(args: dict[str, Any], rank: int | None = None) -> Case:
-    """Return the case with these arguments, with all traits that hold for them.
+    """Return a test case that holds these arguments for the student's function, and all the traits that they have.
 
     The first of `args` is the data: a matrix or a vector. `rank` is the rank that the data are meant to have, whatever
-    rounding did. It is kept as a fact of the case, where a reference can ask for it.
+    rounding did. It goes into the case's `facts`, which the reference solution can read and the student's cannot.
     """
     name, data = next(iter(args.items()))
     X = data.reshape(len(data), -1)  # a vector becomes one column
@@ -33,20 +33,24 @@ def make_case(args: dict[str, Any], rank: int | None = None) -> Case:
     for argument_name, value in args.items():
         traits += _value_traits(argument_name, value)
 
-    remark: Words = ""
+    remark: Words = ""  # a sentence that feedback shows beside the case
     if rank:  # a matrix of zeros, whose rank is 0, has no condition number
         dependence_traits, remark = _dependence(name, X, rank)
         traits += dependence_traits
 
-    packed_args = {}  # as plain data. A NumPy scalar is first made a Python number, or it would be packed as an array
+    packed_args = {}  # in the form in which they are sent to the student's process
     for argument_name, value in args.items():
-        packed_args[argument_name] = wire.pack(value.item() if isinstance(value, np.generic) else value)
+        is_numpy_scalar = isinstance(value, np.generic)  # it must become a Python number, or it is packed as an array
+        packed_args[argument_name] = wire.pack(value.item() if is_numpy_scalar else value)
     facts: dict[str, int | float] = {} if rank is None else {"rank": rank}
     return Case(packed_args, facts, tuple(traits), remark)
 
 
 def _dependence(name: str, X: Floats, rank: int) -> tuple[list[Message], Words]:
-    """Return the traits, and a remark for feedback, that say that X has dependent or nearly dependent columns."""
+    """Return the traits that say that X's columns are dependent or nearly so, and a remark on that for feedback.
+
+    `name` is what the student's function calls X. With clearly independent columns, the result is `([], "")`.
+    """
     singular_values = np.linalg.svd(X, compute_uv=False)  # from the largest to the smallest
     condition_number = (singular_values[0] / singular_values[rank - 1]) ** 2  # of XᵀX, without dependent columns
     is_dependent = rank < X.shape[1]
@@ -83,8 +87,8 @@ def _matrix_conditions(X: Floats) -> dict[str, Any]:
 
 
 def _scale_traits(X: Floats, y: Floats) -> list[Message]:
-    """Return the traits that say that X or y is on a very small or a very large scale. All zeros count as neither."""
-    sizes = [np.abs(values).max() or 1 for values in (X, y)]
+    """Return the traits that say that X or y is on a very small or a very large scale."""
+    sizes = [np.abs(values).max() or 1 for values in (X, y)]  # all zeros get the size 1, which is neither
     is_small = min(sizes) < SMALL_SCALE
     is_large = max(sizes) > LARGE_SCALE
     return _true_traits(

@@ -1,7 +1,7 @@
 """Judges a plot of observations, a fitted line and a true line by what it shows, for the grader and the self-check.
 
-A drawing is what `describe` makes of an Axes. Its `markers` are the points that are drawn as dots, and its `strokes`
-the drawn lines, each with its `points` in order. A line `b` is the pair of an intercept and a slope.
+A drawing is what the student's Axes shows, as plain data. Its `markers` are the points that are drawn as dots, and its
+`strokes` are the drawn lines, each with its `points` in order. A line `b` is the pair of an intercept and a slope.
 """
 
 import itertools
@@ -36,7 +36,7 @@ class PlotJudge:
         return None
 
     def figure(self, drawing: Any) -> Flaw | None:
-        """Return a flaw unless the drawing shows some of the data, and is in a figure that the call itself made."""
+        """Return a flaw unless the drawing shows some of the data, in a new figure that the student's function made."""
         if flaw := self._lack_of_data(drawing):
             return flaw
         return None if drawing.new_figure else ("plot.old-figure", {})
@@ -105,7 +105,10 @@ class PlotJudge:
         return "plot.no-data", {}
 
     def _why_absent(self, drawing: Any, b: NDArray[Any]) -> str:
-        """Return the key of the message for a line that is not drawn. It names a near miss, if one is drawn instead."""
+        """Return the key of the message that says why the line `b` is not in the drawing.
+
+        If a common wrong line is drawn instead, such as one without the intercept, the message names that mistake.
+        """
         for key, near_miss in _near_misses(b).items():
             if self._drawn_intervals(drawing, near_miss):
                 return key
@@ -121,13 +124,18 @@ class PlotJudge:
             distances = np.abs(intercept + slope * x - y)
             is_on_line = distances <= slack + LINE_ROUNDING * np.abs(y)
             both_ends_on_line = is_on_line[:-1] & is_on_line[1:]  # for each segment between two points in a row
-            for start, end in itertools.compress(itertools.pairwise(x), both_ends_on_line):
+            segments_on_line = itertools.compress(itertools.pairwise(x), both_ends_on_line)  # each as its ends' x
+            for start, end in segments_on_line:
                 if start != end:  # an upright segment, or a repeated point, covers no x
                     intervals.append((min(start, end), max(start, end)))
         return intervals
 
     def _points_of(self, stroke: Any) -> NDArray[Any]:
-        """Return a stroke's points as rows (x, y). An endless line gives its points at the smallest and largest x."""
+        """Return a stroke's points as rows (x, y).
+
+        An `endless` stroke, as `axline` draws it, runs on beyond the two points that define it. For such a stroke,
+        return the points at which it passes the smallest and the largest x of the observations.
+        """
         points = np.reshape(stroke.points, (-1, 2))
         if not stroke.endless or len(points) != POINTS_OF_ENDLESS_LINE:
             return points

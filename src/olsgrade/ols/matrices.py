@@ -23,12 +23,13 @@ UPPER_SHARE = 0.5  # of the triangular matrices are upper triangular
 
 
 def with_singular_values(rng: Generator, m: int, n: int, values: Floats) -> MatrixAndRank:
-    """Return a random matrix whose singular values are in proportion to `values`, and its rank."""
+    """Return a random m × n matrix whose singular values are `values` times a common factor, and its rank."""
     rank = len(values)
     U = _orthonormalised(rng.normal(size=(m, rank)))
     V = _orthonormalised(rng.normal(size=(n, rank)))
     # This is U·diag(values)·Vᵀ. The factor √m keeps the entries from shrinking as the rows grow in number.
-    return (U * values) @ V.T * np.sqrt(m) * rng.uniform(0.7, 1.4), rank
+    X = (U * values) @ V.T * np.sqrt(m)
+    return X * rng.uniform(0.7, 1.4), rank
 
 
 def spread(low: float, high: float) -> Kind:
@@ -42,7 +43,7 @@ def spread(low: float, high: float) -> Kind:
 
 
 def one_small(low: float, high: float) -> Kind:
-    """Return a kind with one small singular value, which is one nearly dependent direction among sturdy ones."""
+    """Return a kind whose singular values are all of about the same size, except for one small one."""
 
     def build(rng: Generator, m: int, n: int) -> MatrixAndRank:
         return with_singular_values(rng, m, n, _large_but_the_last(rng, min(m, n), low, high))
@@ -53,7 +54,7 @@ def one_small(low: float, high: float) -> Kind:
 def half_small(low: float, high: float) -> Kind:
     """Return a kind with two clusters of singular values: one half large, and the other small.
 
-    That puts the condition numbers in other norms far from the one in the 2-norm.
+    An answer that measures the condition number in another norm than the 2-norm is then far off.
     """
 
     def build(rng: Generator, m: int, n: int) -> MatrixAndRank:
@@ -77,9 +78,9 @@ def unequal_units(low: float, high: float) -> Kind:
 
 
 def with_faint_rows(kind: Kind) -> Kind:
-    """Return a kind like `kind` in which twelve rows, in random places, are faint copies of others.
+    """Return a kind like `kind` in which twelve rows, in random places, are scaled-down copies of other rows.
 
-    The copies fade from a hundredth of their originals to a ten-millionth. The new kind needs 24 rows or more.
+    The twelve factors run from 1e-2 down to 1e-7. The new kind needs 24 rows or more, so that there are twelve to copy.
     """
 
     def build(rng: Generator, m: int, n: int) -> MatrixAndRank:
@@ -99,7 +100,7 @@ worst_conditioned = one_small(8e4, 9.9e4)
 
 
 def many_small(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """Return columns that all point nearly the same way, since every singular value but the first is small.
+    """Return a matrix whose singular values are all small but the first, so that its columns are nearly parallel.
 
     The condition number is modest, but the determinant is tiny however the matrix is scaled.
     """
@@ -115,8 +116,8 @@ def orthogonal(rng: Generator, m: int, n: int) -> MatrixAndRank:
 def fading_correlations(rng: Generator, m: int, n: int) -> MatrixAndRank:
     """Return centred columns of different lengths, whose correlations fade with the distance between them.
 
-    That of two neighbouring columns is about 0.04, and each column further apart makes it about 25 times weaker. m must
-    be more than n.
+    Neighbouring columns have a correlation of about 0.04, columns two apart of about 0.04², and so on. m must be more
+    than n.
     """
     steps_apart = np.arange(n) - np.arange(n)[:, None]  # entry [i, j] is j - i
     weights = rng.uniform(0.7, 1, (n, n)) * 0.04**steps_apart
@@ -173,7 +174,10 @@ def dummies(rng: Generator, m: int, n: int) -> MatrixAndRank:
 
 
 def trend(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """Return whole numbers whose first column is 1, 2, 3, ... By its top entry alone, that passes for an intercept."""
+    """Return whole numbers whose first column is 1, 2, 3, ...
+
+    An answer that looks only at the top entry takes that column for a column of ones.
+    """
     return np.c_[np.arange(1, m + 1), _integers(rng, m, n - 1)], min(m, n)
 
 
@@ -256,8 +260,9 @@ def early_combination(rng: Generator, m: int, n: int) -> MatrixAndRank:
 
 def low_rank(rng: Generator, m: int, n: int) -> MatrixAndRank:
     """Return whole numbers in which two or more columns are mixes of the others. The columns come in a random order."""
-    # From 2 to n - 2, since `integers` leaves out its upper bound. With three columns, it is 1.
-    independent_count = int(rng.integers(min(2, n - 2), n - 1))
+    most_independent = n - 2
+    fewest_independent = min(2, most_independent)
+    independent_count = int(rng.integers(fewest_independent, most_independent + 1))
     X = _integers(rng, m, independent_count)
     weights = rng.integers(-3, 4, (independent_count, n - independent_count))
     return _shuffled_columns(rng, X, X @ weights), min(m, independent_count)
@@ -286,18 +291,19 @@ def dummy_trap(rng: Generator, m: int, n: int) -> MatrixAndRank:
 
 
 def staircase(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """Return a matrix that is in echelon form already, with a step missing: its first column is twice the second.
+    """Return whole numbers in echelon form, whose first column is twice the second, as in [[4, 2, 1], [0, 0, 3]].
 
-    The diagonal of an unpivoted QR or LU gives the wrong rank here.
+    An answer that counts the nonzero entries on the diagonal of an unpivoted QR or LU gets the wrong rank here.
     """
     X = np.triu(rng.integers(1, 6, (m, n - 1))).astype(float)
     return np.c_[2 * X[:, 0], X], min(m, n - 1)
 
 
 def rounded_dependence(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """Return the lecture's x₁ and x₂ = 2x₁ + 0.01, a column of ones, and then unrelated columns.
+    """Return the columns x and 2x + 0.01 as in the lecture, a column of ones, and then unrelated columns.
 
-    The first three are collinear, though rounding gives the matrix full rank in exact arithmetic.
+    The first three are dependent, so the stated rank is n - 1. But 2x + 0.01 is rounded, so exact arithmetic on the
+    stored numbers would find the rank n.
     """
     x = rng.random(m)
     return np.c_[x, 2 * x + 0.01, np.ones(m), rng.normal(size=(m, n - 3))], n - 1
@@ -305,7 +311,8 @@ def rounded_dependence(rng: Generator, m: int, n: int) -> MatrixAndRank:
 
 def dependent_and_weak(rng: Generator, m: int, n: int) -> MatrixAndRank:
     """Return a matrix with a repeated column, which lowers the rank, and a near dependence, which does not."""
-    X, rank = one_small(300, 600)(rng, m, n - 1)
+    nearly_dependent = one_small(300, 600)
+    X, rank = nearly_dependent(rng, m, n - 1)
     return _shuffled_columns(rng, X, X[:, 0]), rank
 
 
@@ -333,9 +340,9 @@ def _orthonormalised(X: Floats) -> Floats:
 
 
 def _large_but_the_last(rng: Generator, count: int, low: float, high: float) -> Floats:
-    """Return `count` numbers, such as [1, 0.6, 0.9, 0.001]. The first is from `low` to `high` times the last.
+    """Return `count` numbers of which only the last is small, such as [1, 0.6, 0.9, 0.001].
 
-    `count` must be 2 or more.
+    The ratio of the first to the last lies between `low` and `high`. `count` must be 2 or more.
     """
     middle_values = rng.uniform(0.4, 1, count - 2)
     condition = _log_uniform(rng, low, high)

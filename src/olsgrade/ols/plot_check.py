@@ -25,7 +25,8 @@ def selfcheck_plot(function: Answer, x: list[float], y: list[float], b: list[flo
     judge = PlotJudge(*(np.array(values, dtype=float) for values in args))
     used_figures: list[object] = []
     for _ in range(2):
-        # This makes the call. `may_raise` also lets a result of None through, which has a better message below.
+        # This calls the function. With `may_raise`, neither an exception nor a result of None raises `Failure` yet.
+        # Both are reported below, where None gets a message that asks for the Axes.
         call = ExampleCall(function, args, may_raise=True)
         if call.raised:
             raise call.failure(error_rows(call.raised))
@@ -33,13 +34,14 @@ def selfcheck_plot(function: Answer, x: list[float], y: list[float], b: list[flo
         if not isinstance(axes, Axes):
             cause = message_text("form.axes-not-returned")
             raise call.failure({"row.returned": type(axes).__name__, CAUSE: cause})
-        drawing = describe(axes, new_figure=axes.figure not in used_figures)
+        drawing = describe(axes, new_figure=axes.figure not in used_figures)  # what the Axes shows, as plain data
         used_figures.append(axes.figure)
 
         for find_flaw in (judge.figure, judge.points, judge.lines, judge.labels):
             if flaw := find_flaw(drawing):
-                key, fields = flaw
-                rows = {"row.your-line": "", CAUSE: message_text(key, **fields)}  # no one line is to blame
+                key, fields = flaw  # of the message that says what is wrong
+                # The row that quotes the student's line of code is hidden, since no one line is to blame.
+                rows = {"row.your-line": "", CAUSE: message_text(key, **fields)}
                 # After `plt.show()`, `plt.gca()` gives an empty Axes. `co_names` has the names that the code mentions.
                 if key == "plot.empty" and "show" in function.__code__.co_names:
                     rows["row.hint"] = message_text("plot.shown-early")

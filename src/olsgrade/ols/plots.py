@@ -28,18 +28,19 @@ class Shows(Expected):
         """Return a fault if the returned value is no Axes, or if its drawing has a flaw. Otherwise None."""
         if not isinstance(value, Drawing):
             return Fault("type", instead(show(value), Message("plot.the-axes")))
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"):  # the student's coordinates may be huge, infinite or NaN
             flaw = self.objection(value)
         if not flaw:
             return None
-        key, fields = flaw
+        key, fields = flaw  # of the message that says what is wrong
         return Fault("property", message(key, **fields))
 
 
 class FitPlot:
     """What is expected of a plot of the points (x, y), the fitted line `b` and the true line `b_true`.
 
-    A reference returns it. Each check then judges by one attribute: `points`, `lines`, `labels` or `figure`.
+    The exercise's reference solution returns a `FitPlot`. Each hidden check then judges the student's plot by one of
+    its attributes: `points`, `lines`, `labels` or `figure`.
     """
 
     def __init__(self, x: Floats, y: Floats, b: Floats, b_true: Floats) -> None:

@@ -22,7 +22,7 @@ Structure = Callable[[Floats], Floats]  # gives a matrix some special form, such
 
 
 def _with_column(index: int, new_column: Callable[[Floats], Any]) -> Structure:
-    """Return a structure that overwrites the column at `index` with `new_column(X)`."""
+    """Return a function that overwrites the column at `index` of a matrix X with `new_column(X)`, and returns X."""
 
     def change(X: Floats) -> Floats:
         X[:, index] = new_column(X)
@@ -32,7 +32,7 @@ def _with_column(index: int, new_column: Callable[[Floats], Any]) -> Structure:
 
 
 def _nearly_dependent(gap: float) -> Structure:
-    """Return a structure that makes the last column a copy of the first, plus the vector (gap, 0, 0, ...)."""
+    """Return a function that makes a matrix's last column a copy of its first, plus the vector (gap, 0, 0, ...)."""
     return _with_column(-1, lambda X: X[:, 0] + gap * (np.arange(len(X)) == 0))
 
 
@@ -57,7 +57,8 @@ def tidy(number: float) -> float:
 def arrays(*shape: int) -> st.SearchStrategy[Floats]:
     """Return a strategy for arrays of this shape that hold small whole numbers, as floats.
 
-    Hypothesis draws one byte for each entry, which chooses the offset from its base entry.
+    Each entry is its number in `BASE_ENTRIES` plus one of the `OFFSETS`. Hypothesis draws one byte for each entry, and
+    that byte chooses the offset.
     """
     size = math.prod(shape)
 
@@ -71,11 +72,11 @@ def arrays(*shape: int) -> st.SearchStrategy[Floats]:
 
 @st.composite
 def cases(draw: st.DrawFn, /, names: str, shapes: list[tuple[int, int]] = SHAPES, **more: Any) -> Case:
-    """Draw a small case with a matrix of one of the `shapes`, as in `cases("X y b")`.
+    """Draw a small test case: a matrix with one of the `shapes`, up to two vectors, and any further arguments.
 
-    `names` has one to three words. They name the matrix, a vector with an entry for each row, and a vector with an
-    entry for each column. Each of `more` is a further argument: a strategy, or a function from the matrix to a
-    strategy. A further argument that is a float is rounded to two digits.
+    `names` has one to three words. With "X y b", X is the matrix, y has an entry for each of its rows, and b has one
+    for each of its columns. `more` gives each further argument a strategy, as in `steps=st.integers(0, 3)`, or a
+    function that makes a strategy from X. A further argument that is a float is rounded to two significant digits.
     """
     m, n = draw(st.sampled_from(shapes))
     array_names = names.split()

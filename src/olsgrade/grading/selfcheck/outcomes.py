@@ -23,16 +23,17 @@ ENOUGH_EVIDENCE = 2  # to name a mistake: see `_evidence`
 
 
 def outcome_of(result: object) -> str:
-    """Return the outcome of a wrong result.
+    """Return the outcome of a wrong result, which is a short text that sums it up.
 
-    A result that makes one array of numbers has one outcome. For any other tuple, list or dict, those of its items are
-    joined with commas. Anything else is summed up by the start of its `repr`.
+    - A number or an array of numbers gives its shape and a weighted sum of its entries, as in `2x3~1.2345678e+01`.
+    - A tuple, list or dict that makes no such array gives the outcomes of its items, joined with commas.
+    - Anything else gives the start of its `repr`.
     """
     if table := table_in(result):  # a pandas table, of which only the entries count
         result = table.columns
     array = numbers_in(result)
     if array is None:
-        items = items_in(result)
+        items = items_in(result)  # a dict of the items by key or position, or None if the result is no container
         if items is None:
             return repr(result)[:MAX_OUTCOME_TEXT].replace(";", ",")  # a semicolon would pass for the separator
         return ", ".join(map(outcome_of, items.values()))
@@ -43,8 +44,9 @@ def outcome_of(result: object) -> str:
     entries = array.real.ravel() * 1.0  # as floats, also if they were integers or booleans
     weights = np.log(np.arange(entries.size) + np.pi)  # irregular, so that other entries hardly ever give the same sum
     weighted_sum = entries @ weights + 0  # adding 0 turns -0.0 into 0.0
-    mark = "#" if (entries == np.round(entries)).all() else "~"
-    return f"{shape}{mark}{weighted_sum:.7e}"
+    are_whole_numbers = (entries == np.round(entries)).all()
+    symbol = "#" if are_whole_numbers else "~"
+    return f"{shape}{symbol}{weighted_sum:.7e}"
 
 
 def is_same_outcome(stored: str, observed: str) -> bool:
@@ -54,7 +56,7 @@ def is_same_outcome(stored: str, observed: str) -> bool:
     """
     if stored == EITHER or (stored == WRONG and observed != RIGHT):
         return True
-    stored_items = stored.split(", ")
+    stored_items = stored.split(", ")  # several items if the result was a container, and otherwise one
     observed_items = observed.split(", ")
     return len(stored_items) == len(observed_items) and all(map(_is_same_item, stored_items, observed_items))
 
@@ -77,14 +79,16 @@ def _is_same_item(stored: str, observed: str) -> bool:
         difference = abs(float(stored_sum) - float(observed_sum))
     except ValueError:  # one of them is not the outcome of numbers
         return False
-    return stored_shape == observed_shape and float(stored_sum) != 0 and difference < 1.5 * unit_of_last_digit
+    is_stored_sum_zero = float(stored_sum) == 0  # `0.000e+00` does not say how small a difference would matter
+    are_sums_close = difference < 1.5 * unit_of_last_digit
+    return stored_shape == observed_shape and are_sums_close and not is_stored_sum_zero
 
 
 def known_mistake(mistakes: Sequence[Sequence[str]], observed: Sequence[str]) -> str:
     """Return the description of the known mistake that gives the `observed` outcomes on all examples, or "".
 
-    Each of `mistakes` is a description and its stored outcomes. Of several that fit, the one with the most evidence
-    wins. If there is a tie, or too little evidence, none is named.
+    Each of `mistakes` is a pair of a description and one outcome for each example, as in `("No .T", "ok; crash")`.
+    Of several mistakes that fit, the one with the most evidence wins. A tie, or too little evidence, gives "".
     """
     evidence = {}  # for each mistake that fits, by its description
     for description, joined_outcomes in mistakes:

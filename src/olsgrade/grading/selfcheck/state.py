@@ -35,7 +35,8 @@ class Notebook:
     awaited: set[str] = field(default_factory=set)  # the exercises that the running cell has said it waits for
     current_exercise: str = ""  # the one whose self-check is running, or "" if none is
     examples_passed: int = 0  # in that self-check
-    survey_outcomes: list[str] | None = None  # what each example gave. It is None unless `survey` is collecting them
+    # What each example gave, in short, while all of them are tried in search of a known mistake. Otherwise None.
+    survey_outcomes: list[str] | None = None
 
     def rules_of(self, exercise: str) -> ExerciseRules:
         """Return the exercise's rules, or the defaults for a function that is no exercise of this lesson."""

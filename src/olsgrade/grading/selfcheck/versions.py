@@ -12,8 +12,9 @@ def refuse_old_versions(words: dict[str, str]) -> None:
     complaints = []
     for name, oldest in OLDEST.items():
         found = platform.python_version() if name == "Python" else importlib.import_module(name.lower()).__version__
-        major_and_minor = tuple(map(int, re.findall(r"\d+", found)[:2]))
+        major_and_minor = tuple(map(int, re.findall(r"\d+", found)[:2]))  # "1.26.0rc1" gives (1, 26)
         if major_and_minor < oldest:
-            complaints.append(words["check.too-old"].format(name=name, oldest="{}.{}".format(*oldest), found=found))
+            oldest_as_text = "{}.{}".format(*oldest)
+            complaints.append(words["check.too-old"].format(name=name, oldest=oldest_as_text, found=found))
     if complaints:
         raise RuntimeError(" ".join([*complaints, words["check.upgrade"]]))

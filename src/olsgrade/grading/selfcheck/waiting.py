@@ -8,7 +8,8 @@ from olsgrade.grading.selfcheck.state import NOTEBOOK, message_text
 def exercises_pass(*exercises: str) -> bool:
     """Tell whether these exercises all pass their self-checks. Print a line for each that does not, once per cell.
 
-    If they all pass, the cells above that had to wait are run first, because this cell may need what they make.
+    If they all pass, this also runs any cells that were skipped earlier while they waited for an exercise. The present
+    cell may need the variables that those cells set.
     """
     guard_cell()  # from here on, an error in this cell is shown in a few lines, and does not stop "Run all"
     reasons = {exercise: why_not_passing(exercise) for exercise in exercises}  # "" for one that passes
@@ -18,7 +19,8 @@ def exercises_pass(*exercises: str) -> bool:
             number = len(NOTEBOOK.exercises_before(exercise)) + 1
             print(message_text("check.waiting", number=number, name=exercise, state=reason))
     all_pass = not any(reasons.values())
-    # `running_cell` is the text of this cell. It is "" inside `run_skipped_cells`, which must not be started again.
+    # `running_cell` is the text of this cell, or "" if this is itself a skipped cell that `run_skipped_cells` is
+    # running. Testing it prevents an endless recursion.
     if all_pass and HISTORY.running_cell:
         run_skipped_cells()
     return all_pass
@@ -27,4 +29,4 @@ def exercises_pass(*exercises: str) -> bool:
 def wait_for(*exercises: str) -> None:
     """Skip the rest of the cell unless these exercises all pass their self-checks."""
     if not exercises_pass(*exercises):
-        raise EndOfCell
+        raise EndOfCell  # it ends the cell quietly. `exercises_pass` has already printed the reason

@@ -22,12 +22,14 @@ class Watch:
     def __init__(self, rules: ExerciseRules) -> None:
         self.called: set[str] = set()  # the names of the notebook's functions that ran
         self.barred: dict[str, str] = {}  # by the name of each barred function that ran: the student's line behind it
-        self.library_arguments: deque[object] = deque(maxlen=MAX_LIBRARY_ARGUMENTS)  # passed on to libraries
+        # The values that the student's code passed to library functions. A self-check may look for XᵀX among them.
+        self.library_arguments: deque[object] = deque(maxlen=MAX_LIBRARY_ARGUMENTS)
         self.has_printed = False
         self.return_line = ""  # the line at which the outermost of the notebook's functions returned
         self.out_of_time = False
-        earlier_exercises = NOTEBOOK.exercises_before(NOTEBOOK.current_exercise)
-        self._bars = (rules.barred, rules.barred_in_libraries, earlier_exercises)  # as `barred_call` takes them
+        self._rules = rules
+        # A barred call is excused inside the student's answer to one of these.
+        self._earlier_exercises = NOTEBOOK.exercises_before(NOTEBOOK.current_exercise)
         self._stack: list[FrameType] = []  # the notebook's functions that are running, with the innermost last
 
     @contextlib.contextmanager
@@ -63,5 +65,8 @@ class Watch:
             students_frame = self._stack[-1]
             if frame.f_back is students_frame:  # the student's code calls it directly
                 self.library_arguments.extend(frame.f_locals.values())  # its only locals so far are its arguments
-            if barred_name := barred_call(frame, *self._bars, NOTEBOOK.owns_frame):
+            barred_name = barred_call(
+                frame, self._rules.barred, self._rules.barred_in_libraries, self._earlier_exercises, NOTEBOOK.owns_frame
+            )
+            if barred_name:  # such as "numpy.linalg.lstsq". It is "" if the call is allowed
                 self.barred[barred_name] = quoted_line(students_frame.f_code, students_frame.f_lineno)

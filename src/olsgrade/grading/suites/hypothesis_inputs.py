@@ -52,6 +52,7 @@ class Inputs:
 
         `@given(x=a | b, y=c | d)` has four regimes, and a test without `@given` has none.
         """
+        # The `branches` of `a | b` are [a, b]. A strategy without a `|` is its own only branch.
         choices = itertools.product(*(strategy.branches for strategy in self.strategies.values()))
         # Without any strategies, `product` still gives one empty choice, which is no regime.
         return [st.tuples(*choice).map(self._by_name) for choice in choices if choice]
@@ -63,7 +64,7 @@ class Inputs:
 
 def inputs_of(test: Any) -> Inputs:
     """Take a decorated test function apart. Raise `UnusableError` if its `@given` or an `@example` is wrong."""
-    handle = getattr(test, "hypothesis", None)  # only a test with `@given` has one
+    handle = getattr(test, "hypothesis", None)  # where `@given` keeps the function and its strategies, if it is used
     body = handle.inner_test if handle else test
     strategies = dict(handle._given_kwargs) if handle else {}
     bottom_up = getattr(test, "hypothesis_explicit_examples", ())  # the order in which decorators are applied
@@ -81,10 +82,10 @@ def inputs_of(test: Any) -> Inputs:
 
 def _values_in_example(test: Any, body: Callable[..., None], example: Any) -> Drawn:
     """Return the values of one `@example` by name. As in Hypothesis, values without names go to the last arguments."""
-    if example.raises:
+    if example.raises:  # only `@example(...).xfail()` sets this
         raise UnusableError(f"{test.__name__} uses .xfail(), which cannot earn points. Expect Raises(...) instead.")
+    if example.kwargs:  # an example has either `kwargs` or `args`, and never both
+        return dict(example.kwargs)
     parameters = list(inspect.signature(body).parameters)
-    # An example has either `kwargs` or `args`, and `last_parameters` is used only with `args`. For
-    # `test(student, x, y)`, the args (1, 2) give x=1 and y=2.
-    last_parameters = parameters[-len(example.args) :]
-    return dict(example.kwargs or zip(last_parameters, example.args, strict=False))
+    last_parameters = parameters[-len(example.args) :]  # for `test(student, x, y)` and the args (1, 2), x and y
+    return dict(zip(last_parameters, example.args, strict=False))

@@ -33,7 +33,10 @@ def draw(suites: dict[str, Suite], seed: str, saved: CaseSet | None = None) -> C
     exercises = {}
     for name, suite in suites.items():
         earlier = saved.exercises.get(name) if saved else None
-        exercises[name] = earlier if earlier and earlier.version == suite.version else _draw_for_suite(suite, seed)
+        if earlier and earlier.version == suite.version:  # the version changes whenever the exercise's files do
+            exercises[name] = earlier
+        else:
+            exercises[name] = _draw_for_suite(suite, seed)
     return CaseSet(seed=seed, exercises=exercises)
 
 
@@ -43,7 +46,8 @@ def explore(strategy: st.SearchStrategy[T], visit: Callable[[T], None], seed: st
     The values depend on the seed alone. Nothing is left to chance, to the clock or to a cache on disk.
     """
     hypothesis.configuration.set_hypothesis_home_dir(os.devnull)
-    # On Python 3.14, a worker's gc.freeze() makes Hypothesis think that nothing refers to its own generator.
+    # This warning is a false alarm. On Python 3.14, the gc.freeze() in a grading process makes Hypothesis think that
+    # nothing refers to its own random generator.
     warnings.filterwarnings("ignore", "It looks like `register_random` was passed")
 
     @hypothesis.seed(int(files.digest(seed), 16))
@@ -69,13 +73,14 @@ def objection(
 ) -> Message | None:
     """Return the reason why the case is unfit to grade these checks with, or None if it is fit.
 
-    A case is unfit if one of the sound `methods` fails it, or if a check throws it out with `require`. With
-    `must_be_sharp`, it is also unfit if its tolerance is so wide that wrong results would pass.
+    `methods` are answers that are known to be right, by name. A case is unfit if one of them fails it, or if a check
+    throws it out by raising `UnfairError`. With `must_be_sharp`, it is also unfit if its tolerance is so wide that
+    wrong results would pass.
     """
     try:
         for check in checks:
             for name, method in methods.items():
-                for verdict in check.run(method, case):
+                for verdict in check.run(method, case):  # one for each assertion of the check
                     has_tight_tolerance = verdict.expected.sharp
                     if must_be_sharp and not has_tight_tolerance:
                         return Message("unfit.loose")
@@ -87,7 +92,7 @@ def objection(
 
 
 def sound_callers(suite: Suite) -> dict[str, Caller]:
-    """Return, by name, a way to call each of the exercise's sound methods. Each remembers its replies."""
+    """Return, by name, a function that calls each of the exercise's sound methods and caches the results."""
     return {method.name: remembering(method.caller()) for method in suite.exercise.sound_methods}
 
 
@@ -96,7 +101,8 @@ def _draw_for_suite(suite: Suite, seed: str) -> SuiteCases:
 
     Checks that ask for the same inputs share their random cases, so that a student's function is called less often.
     """
-    # `drawn.checks` has, by a check's name, the positions of its cases in the list `drawn.cases`.
+    # `drawn.checks` has, by a check's name, the positions of its cases in the list `drawn.cases`. `drawn.redrawn`
+    # collects the reason for each case that was thrown away because a sound method failed it.
     drawn = SuiteCases(suite.version, cases=[], checks={}, redrawn=[])
 
     def add(cases: list[Case], checks: list[Check]) -> None:
@@ -106,12 +112,14 @@ def _draw_for_suite(suite: Suite, seed: str) -> SuiteCases:
             drawn.checks.setdefault(check.name, []).extend(positions)
         drawn.cases.extend(cases)
 
+    # Any error is reported as a fault in the suite's file, and the exercise's folder is the working directory.
     with blaming(suite.path), inside(suite.exercise.folder):
         for check in suite.checks:
-            if check.name not in drawn.checks:  # or else it already shares the cases of an earlier check
-                sharing = [other for other in suite.checks if _ask_for_the_same_inputs(other, check)]  # `check` is one
-                random_cases = _fair_random_cases(suite, sharing, f"{seed} {suite.name} {check.name}", drawn.redrawn)
-                add(random_cases, sharing)
+            if check.name in drawn.checks:  # it already shares the cases of an earlier check
+                continue
+            sharing = [other for other in suite.checks if _ask_for_the_same_inputs(other, check)]  # includes `check`
+            random_cases = _fair_random_cases(suite, sharing, f"{seed} {suite.name} {check.name}", drawn.redrawn)
+            add(random_cases, sharing)
         for check in suite.checks:
             add(_stated_cases(suite, check), [check])
     return drawn
@@ -157,7 +165,7 @@ def _fair_random_cases(suite: Suite, checks: list[Check], seed: str, redrawn: li
         for slot, case in zip(vacant, candidates, strict=True):
             if reason := objection(checks, methods, case):
                 last_reason = reason
-                if reason.key == "unfit.method":
+                if reason.key == "unfit.method":  # a sound method failed the case
                     redrawn.append(reason)
             else:
                 fair_cases[slot] = case
@@ -169,8 +177,8 @@ def _fair_random_cases(suite: Suite, checks: list[Check], seed: str, redrawn: li
 def _one_case_from_each(check: Check, regimes: list[st.SearchStrategy[Drawn]], seed: str) -> list[Case]:
     """Draw one case of the check from each of the regimes.
 
-    A check with `@given(case=...)` has them all drawn in one go, which is faster. Any other check has them drawn one
-    by one, because so many plain values at once are more than Hypothesis will draw.
+    If the check's only input is `case`, all the cases are drawn in one go, which is faster. Otherwise they are drawn
+    one by one, because the plain values of all the cases together would exceed Hypothesis's limit for one example.
     """
     if check.inputs.names == ["case"]:
         drawn = list(_random_value(st.tuples(*regimes), seed))

@@ -29,13 +29,15 @@ def replay(setup: WorkerSetup, folder: ResultsFolder, student: Student, exercise
     Each check that fails shows its smallest failing case or, with `everything`, all of them. The report also says so if
     the hidden tests have changed since the student was graded, or if the score differs from the stored one.
     """
+    # This is what the grader stored for the submission that counts, of all those that the student handed in.
     stored = folder.record_or_blank(student.counting_version).findings
     if not stored.file:  # the name of the notebook that was graded
         raise UserError(f"Nothing of {student.id} was graded: {' '.join(map(str, stored.flags))}")
     attempts: list[Attempt] = []
     with contextlib.closing(Worker(setup)) as worker:
         # Our own exercises have a suite, and those of an ordinary nbgrader assignment are the lesson's test cells.
-        exercises = [name for name in (*worker.suites, *setup.assignment.handout.test_cells) if name in stored.by_name]
+        all_exercises = [*worker.suites, *setup.assignment.handout.test_cells]
+        exercises = [name for name in all_exercises if name in stored.by_name]  # those with a stored result
         if exercise not in exercises:
             raise UserError(f"There is no exercise {exercise!r}. Choose from: {', '.join(exercises)}.")
         saved_cases = folder.case_set()
@@ -63,7 +65,11 @@ def replay(setup: WorkerSetup, folder: ResultsFolder, student: Student, exercise
 
 
 def _graders_own_score(result: AnyResult) -> float | None:
-    """Return the points that the grader last gave, even if the result is held at higher ones that were handed back."""
+    """Return the points that the grader itself last gave.
+
+    That is `result.score`, unless the result is *held*. If a student was handed back 3 points and a regrade gives 2,
+    `result.score` is held at 3, and this returns 2.
+    """
     points_if_not_held = lower_points(result)  # None unless the result is held
     return result.score if points_if_not_held is None else points_if_not_held
 
@@ -75,7 +81,7 @@ def _failing_cases(attempt: Attempt, everything: bool) -> Iterator[Words]:
     yield message("appeal.passes", passed=case_count - len(failures), cases=case_count)
     for check in attempt.suite.checks:
         failed = [verdict for failed_check, verdict in failures if failed_check is check]
-        failed.sort(key=lambda verdict: verdict.case.size)
+        failed.sort(key=lambda verdict: verdict.case.size)  # the case that is easiest to read comes first
         shown = failed if everything else failed[:1]
         for verdict in shown:
             yield message("appeal.check", title=check.title, failed=len(failed))
@@ -85,8 +91,8 @@ def _failing_cases(attempt: Attempt, everything: bool) -> Iterator[Words]:
 def _evidence(attempt: Attempt, verdict: Verdict) -> list[Words]:
     """Return the paragraphs that show one failing case. Some may be empty.
 
-    They are the call as code to paste, any remark on the case, the student's result beside the right one, what is wrong
-    with it, and how far it is outside the tolerance.
+    In order, they are: code that repeats the call, any remark on the case, the student's result beside the right one,
+    what is wrong with the student's result, and its error beside the tolerance.
     """
     assert verdict.fault
     # An expected result that is a value is shown with all its digits. Any other kind describes itself in `shown`.

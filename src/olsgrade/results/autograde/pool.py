@@ -46,10 +46,10 @@ class Pool:
         self._executor.shutdown(cancel_futures=True)
 
     def draw_cases(self, seed: str, saved: CaseSet | None) -> CaseSet:
-        """Have one worker draw the class's test cases, or reuse the `saved` ones. The others start up meanwhile."""
+        """Return the class's test cases, which one worker draws or takes from `saved`. The others start meanwhile."""
         cases: Future[CaseSet] = self._submit("draw_cases", seed, saved)
         for _ in range(self._size - 1):
-            self._executor.submit(int)  # an empty task, since the executor starts a process only for a task
+            self._executor.submit(int)  # `int()` is a dummy task. The executor starts a process only when given a task
         return cases.result()
 
     def grade(self, tasks: Iterable[NamedTask]) -> Iterator[NamedFindings]:
@@ -142,7 +142,7 @@ def _set_up_worker(setup: WorkerSetup) -> None:
     follow_parent()
     gc.set_threshold(100_000)  # collect garbage seldom, for speed, as the main process does
     _worker = Worker(setup)
-    importlib.import_module("olsgrade.grading.engine.engine")
+    importlib.import_module("olsgrade.grading.engine.engine")  # now, so that the freeze below covers it
     gc.freeze()  # spares the collector from walking through the loaded libraries again and again
 
 

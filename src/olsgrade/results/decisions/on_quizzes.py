@@ -32,7 +32,8 @@ class QuizAnswers(Decision, frozen=True, kw_only=True, tag="answered"):
     """The answers that were written on one page."""
 
     page: str
-    answers: dict[int, str | None]  # by the question's number. An empty text was left blank, and None withdraws one
+    # By the question's number. "" is a question that was left blank, and None withdraws an answer entered earlier.
+    answers: dict[int, str | None]
     is_from_file: bool = False
     is_by_name: bool = False  # they were entered for a student, and not for a spare page
 

@@ -84,4 +84,5 @@ AboutTheRoster = RosterSheet | Absence | Excuse
 
 def is_garbled(student_id: str) -> bool:
     """Tell whether a spreadsheet has turned a long number into one like 2.027E+11, which is nobody's id."""
+    # One digit, perhaps decimals after a point or a comma, and then a positive exponent.
     return re.fullmatch(r"\d(?:[.,]\d+)?[eE]\+\d+", student_id) is not None

@@ -19,7 +19,7 @@ from olsgrade.results.lms import registry
 MAX_CANDIDATES = 20  # files that may be the notebook
 MAX_SUPPLEMENTS = 40  # files of code and pictures beside it
 MAX_IN_FOLDER = 500
-TOO_LARGE = message("file.large", limit=file_listing.MAX_FILE >> 20)  # the limit is in megabytes
+TOO_LARGE = message("file.large", limit=file_listing.MAX_FILE // cells.MEGABYTE)
 
 
 def read(entries: list[ListedFile]) -> list[SubmittedFile]:
@@ -28,7 +28,8 @@ def read(entries: list[ListedFile]) -> list[SubmittedFile]:
     If no file is named like a notebook, the first 20 files are read instead, since the notebook may have another name.
     If there are too many notebooks, or they are too large together, the result is one nameless file with that problem.
     """
-    files = list(_with_zips_opened([entry for entry in entries if entry.opener]))
+    without_folders = [entry for entry in entries if entry.opener]
+    files = list(_with_zips_opened(without_folders))
     notebooks = [entry for entry in files if entry.is_work]
     notebooks += [entry for entry in files if _has_ending_after_ipynb(entry) and not entry.is_work]
     if len(notebooks) > MAX_CANDIDATES:
@@ -36,7 +37,8 @@ def read(entries: list[ListedFile]) -> list[SubmittedFile]:
     candidates = notebooks or files[:MAX_CANDIDATES]
     if _are_too_large(candidates):
         return [SubmittedFile("", problem=TOO_LARGE)]
-    supplements = _supplements(files) if notebooks else ()  # else they may be among the candidates already
+    # Supplements are the code and pictures. Without a notebook, they may be among the candidates already.
+    supplements = _supplements(files) if notebooks else ()
     return [_read_file(entry) for entry in (*candidates, *supplements)]
 
 
@@ -49,10 +51,10 @@ def read_folder(entries: list[ListedFile]) -> list[SubmittedFile]:
     Only 500 files are read. If there are more, the next one is returned unread, with the problem that there are too
     many. If the 500 are too large together, the result is one nameless file with that problem.
     """
-    files = [entry for entry in entries if entry.opener]
+    files = [entry for entry in entries if entry.opener]  # this leaves out the folders
     if not any(entry.name.lower().endswith(".ipynb") for entry in files):
         files = list(_with_zips_opened(files))
-    files.sort(key=lambda entry: (not entry.is_work, len(entry.path_parts)))  # False sorts first
+    files.sort(key=lambda entry: (not entry.is_work, len(entry.path_parts)))  # notebooks and zips first, then by depth
     within_limit = files[:MAX_IN_FOLDER]
     if _are_too_large(within_limit):
         return [SubmittedFile("", problem=TOO_LARGE)]
@@ -69,8 +71,10 @@ def _has_ending_after_ipynb(entry: ListedFile) -> bool:
 
 
 def _are_too_large(files: list[ListedFile]) -> bool:
-    """Tell whether these files are too large together. One that is too large by itself is never read, nor counted."""
-    return sum(entry.size for entry in files if entry.size <= cells.MAX_BYTES) > file_listing.MAX_FILE
+    """Tell whether these files are too large together. A file that is too large by itself does not count."""
+    limit_for_one = cells.MAX_BYTES  # a larger file is never read
+    limit_for_all = file_listing.MAX_FILE
+    return sum(entry.size for entry in files if entry.size <= limit_for_one) > limit_for_all
 
 
 def _supplements(files: list[ListedFile]) -> Iterator[ListedFile]:
@@ -113,7 +117,7 @@ def _with_zips_opened(files: list[ListedFile]) -> Iterator[ListedFile]:
         except UnreadableError as error:
             yield ListedFile(entry.path_parts, entry.opener, problem=error.problem)
         else:
-            yield from (member for member in members if member.opener)
+            yield from (member for member in members if member.opener)  # this leaves out the folders
 
 
 def _read_file(entry: ListedFile) -> SubmittedFile:

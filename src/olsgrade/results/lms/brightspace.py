@@ -41,7 +41,10 @@ class BrightspaceDownload(Download):
     takes_feedback = True
 
     def claims(self, entries: list[ListedFile], assignment: str) -> Claims:
-        """Yield each entry that has a name of Brightspace's form or lies in a folder with one, and its origin."""
+        """Yield each file or folder that Brightspace named, or that lies in such a folder, with its `Origin`.
+
+        The origin says who handed it in and when, as read from that name.
+        """
         for entry in entries:
             if match := match_in_path(NAME, entry) or match_in_path(LOOSE_NAME, entry):
                 yield entry, _origin(entry, match)
@@ -72,9 +75,9 @@ class BrightspaceSheet(GradeSheet):
             id=number or username,
             name=self.full_name(cells),
             ids={NUMBER: number, USERNAME: username, EMAIL: self.table.cell(cells, "Email")},
-            obstacle=self.obstacle(cells, grades),
+            obstacle=self.obstacle(cells, grades),  # any reason not to give them 0 for no work, such as a grade
         )
-        return self.with_team(roster_row, cells) if roster_row.id else None
+        return self.with_team(roster_row, cells) if roster_row.id else None  # adds their team, if the sheet has teams
 
     def columns(self) -> list[GradeColumn]:
         """Return the columns of grades. Only a numeric "Points Grade" takes points, and any other is a scale."""
@@ -88,11 +91,12 @@ class BrightspaceSheet(GradeSheet):
 
     def upload(self, grades: GradeColumn, filled: list[FilledRow], details: UploadDetails) -> bytes:
         """Return the CSV file to upload: each filled row's ids, its grade, and the # that ends a line."""
+        # A place is the index of a column. The sheet may lack one of the two columns of ids.
         id_places = [place for place in map(self.table.column, ID_HEADINGS) if place is not None]
         places = [*id_places, grades.place]
         rows = [[*(self.table.header[place] for place in places), END_HEADING]]
         for row in filled:
-            cells = row.cells(grades)
+            cells = row.cells(grades)  # a copy, with our grade in it
             rows.append([*(cells[place] for place in places), "#"])
         return self.table.encoded(rows)
 
@@ -114,10 +118,14 @@ def name_and_ids(folder_id: str, person: str) -> tuple[str, dict[str, str]]:
 
 
 def _origin(entry: ListedFile, match: re.Match[str]) -> Origin:
-    """Return who handed in an entry and when. `match` is that of `NAME` or `LOOSE_NAME` on its name or its folder's."""
+    """Return who handed in a file or folder and when, and the name under which their feedback must go back.
+
+    `match` has the fields of a name like "52001-9107 - Aa One - Sep 4, 2026 926 PM". That is the entry's own name, or
+    the name of a folder in which it lies.
+    """
     name, ids = name_and_ids(match["id"], match["person"])
     with_colon = TIME_OF_DAY.sub(r" \g<hour>:\g<rest>", match["time"])  # "926 PM" becomes "9:26 PM"
-    time = times.parse_written_out(with_colon)
+    time = times.parse_written_out(with_colon)  # None if it cannot be read
     # The feedback must be named as the work was: "ID - NAME - TIME - feedback.html" if Brightspace put those fields in
     # the file's own name, and "ID - NAME - TIME/feedback.html" if it put them in a folder's.
     matched_name = match.string

@@ -38,9 +38,11 @@ class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
         The times decide if they can be compared, which needs a zone in both or in neither. Otherwise the LMS's
         numbers for the two uploads decide.
         """
-        if self.submitted and other.submitted and bool(self.submitted.tzinfo) == bool(other.submitted.tzinfo):
-            return self.submitted < other.submitted
-        return 0 < self.attempt < other.attempt  # a 0 is no number, and decides nothing
+        if self.submitted and other.submitted:
+            are_comparable = bool(self.submitted.tzinfo) == bool(other.submitted.tzinfo)
+            if are_comparable:
+                return self.submitted < other.submitted
+        return 0 < self.attempt < other.attempt  # an `attempt` of 0 is unknown, and gives False
 
 
 Claims = Iterator[tuple[ListedFile, Origin]]
@@ -55,7 +57,7 @@ class Download(abc.ABC):
 
     @abc.abstractmethod
     def claims(self, entries: list[ListedFile], assignment: str) -> Claims:
-        """Yield each entry that this LMS named, with its origin."""
+        """Yield each entry whose name has this LMS's form, with who handed it in and when."""
 
     def own_name(self, name: str) -> str:
         """Return the name that the student gave a file, by taking off what the LMS put around it."""

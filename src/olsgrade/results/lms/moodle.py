@@ -46,18 +46,24 @@ class MoodleDownload(Download):
     takes_feedback = True
 
     def claims(self, entries: list[ListedFile], assignment: str) -> Claims:
-        """Yield each entry that has a name of Moodle's form or lies in a folder with one, and its origin."""
+        """Yield each file or folder that Moodle named, or that lies in such a folder, with its `Origin`.
+
+        The origin says whose work it is, as read from that name, and under which name their feedback must go back.
+        """
         for entry in entries:
             if match := match_in_path(FOLDER_NAME, entry):
                 name = HTML_ESCAPE.sub("", match["name"])
-                # Only the folder of Moodle's "default team" has no number. Without one, no feedback can go back.
+                # The folder of Moodle's "default team" has no number. So its name is its id, and it gets no feedback.
                 student = match["id"] or match["name"]
                 feedback = f"{match['prefix']}file_/feedback.html" if match["id"] else ""  # its path in our zip
                 ids = {PARTICIPANT: student}
                 yield entry, Origin(student, name, LMS, changed=entry.changed_at, feedback_name=feedback, ids=ids)
 
     def own_name(self, name: str) -> str:
-        """Return the name that the student gave a file, without what Moodle puts first if it makes no folders."""
+        """Return the name that the student gave a file: `Aa One_7301_assignsubmission_file_hw.ipynb` gives `hw.ipynb`.
+
+        Moodle adds that prefix in a download without folders. A name that lacks it is returned unchanged.
+        """
         return name.rpartition("_assignsubmission_file_")[2]
 
 
@@ -85,8 +91,11 @@ class MoodleSheet(GradeSheet):
 
     @classmethod
     def in_any_language(cls, path: Path) -> "MoodleSheet | None":
-        """Read a file whose headings we do not know, if each of its rows starts like "Participant 7301"."""
-        table = tables.read(path, lambda row: sum(1 for cell in row if cell) >= MIN_HEADINGS)
+        """Read a worksheet in a language that we do not know. Return None if the file is no worksheet.
+
+        It is taken for one if each row below its header starts with a cell like "Participant 7301".
+        """
+        table = tables.read(path, is_header=lambda row: sum(1 for cell in row if cell) >= MIN_HEADINGS)
         if table and table.rows and all(IDENTIFIER.fullmatch(row[0].strip()) for row in table.rows):
             return cls(path, table)
         return None
@@ -123,7 +132,7 @@ class MoodleSheet(GradeSheet):
             team=cell(*words.team) if self.has_column(*words.team) else None,
             shares=is_submitted or _says(status, words.draft),  # whether a teammate's work counts for this student
             handed_in=handed_in,
-            obstacle=self.obstacle(cells, grades),
+            obstacle=self.obstacle(cells, grades),  # any reason not to give them 0 for no work
             status=self._about_the_work(cells),
             due=times.parse_written_out(extended_until or cell(*words.due)),
         )
@@ -131,7 +140,7 @@ class MoodleSheet(GradeSheet):
     def obstacle(self, cells: list[str], grades: GradeColumn | None) -> Words:
         """Return why this row's student cannot safely be given 0 for handing in nothing, or "" if they can.
 
-        Beside a grade in the row, the reason may be a reopened attempt or a status that we cannot read.
+        The reason may be a reopened attempt, a language or a status that we do not know, or a grade in the row.
         """
         status = self._status(cells)
         if _says(status, self.words.reopened):
@@ -140,8 +149,10 @@ class MoodleSheet(GradeSheet):
             return Message("seat.unknown-language")
         if unknown_status := self._unknown_status(status):
             return message("seat.unclear", cell=unknown_status)
-        grade_in_the_way = super().obstacle(cells, grades)  # None if the column of grades is not known
-        return grade_in_the_way or ""  # the status is clear, so we can tell even without that column
+        # The base class objects to a grade that a 0 would overwrite. It returns None if `grades` is None, and that
+        # counts as no obstacle here, because the status is clear.
+        grade_in_the_way = super().obstacle(cells, grades)
+        return grade_in_the_way or ""
 
     def columns(self) -> list[GradeColumn]:
         """Return the worksheet's one column of grades or, in an unknown language, all columns but the participant's."""
@@ -151,10 +162,11 @@ class MoodleSheet(GradeSheet):
         return [self._grade_column(place) for place in range(1, len(self.table.header))]
 
     def matching(self, name: str, column: str | None) -> list[GradeColumn]:
-        """Return the `column` that the instructor named, or else the worksheet's column of grades if we know it.
+        """Return the columns that may take the grades of the assignment called `name`.
 
-        In a language that we do not know, nothing matches without `column`, so that the instructor is asked for it.
-        A worksheet is for one assignment, so the assignment's `name` is not needed to find the column.
+        If the instructor gave a heading as `column`, the base class looks for that. Otherwise the result is the
+        worksheet's one column of grades, whatever `name` is. In a language that we do not know, the result is then
+        empty, so that the instructor is asked for the column.
         """
         if column:
             return super().matching(name, column)
@@ -172,11 +184,11 @@ class MoodleSheet(GradeSheet):
     def maximum(self, grades: GradeColumn, typed: float | None) -> numerals.Numeral:
         """Return what the grades are out of, as a value together with its spelling, such as 32 written as "32,00".
 
-        Our grades are written with that spelling's decimal mark. In a language that we do not know, the instructor has
-        `typed` the value, and the mark is only a guess. So if the column after the grade has the same value, the
-        spelling is taken from there.
+        The spelling matters because our grades are written with the same decimal mark. In a language that we do not
+        know, the value is the one that the instructor `typed`, and its decimal mark is a guess. Moodle puts the maximum
+        in the column after the grade. So if that column has the same value, its spelling replaces the guess.
         """
-        maximum = super().maximum(grades, typed)
+        maximum = super().maximum(grades, typed)  # from the column "Maximum grade", or else `typed`
         as_moodle_spells_it = numerals.read(self._first_cell_after(grades.place), maximum.decimal_mark)
         if as_moodle_spells_it and as_moodle_spells_it.value == maximum.value:
             return as_moodle_spells_it  # only its decimal mark and its number of decimals can differ
@@ -190,10 +202,9 @@ class MoodleSheet(GradeSheet):
         """
         words = self.words
         identifier_place = self.table.column(*words.identifier) or 0  # in an unknown language, the first column
-        other_identity_places = [  # with None for a column that the worksheet lacks
-            self.table.column(*titles) for titles in (words.name, words.number, words.username, words.email)
-        ]
-        places = sorted({identifier_place, *filter(None, other_identity_places), grades.place})
+        other_identity_headings = (words.name, words.number, words.username, words.email)
+        other_identity_places = [self.table.column(*titles) for titles in other_identity_headings]  # None if absent
+        places = sorted({identifier_place, *filter(None, other_identity_places), grades.place})  # the columns to send
         date_place = self._date_of_grading_place(grades)
         if date_place is not None:
             places.append(date_place)
@@ -201,7 +212,7 @@ class MoodleSheet(GradeSheet):
         rows = [self.table.header]
         for row in filled:
             cells = row.cells(grades)  # a copy, with our grade in it
-            cells[grades.place] = NEARLY_ZERO.get(row.grade, row.grade)
+            cells[grades.place] = NEARLY_ZERO.get(row.grade, row.grade)  # 0.00 goes as 0.001, or Moodle would skip it
             if date_place is not None:
                 cells[date_place] = _date_to_send(cells[date_place].strip(), latest, details)
             rows.append(cells)
@@ -220,8 +231,8 @@ class MoodleSheet(GradeSheet):
     def feedback_name(self, roster_row: RosterRow) -> str:
         """Return the path in the zip of feedback by which a file reaches this student, or "" if there is none.
 
-        There is none in a language that we do not know. Nor is there one if the worksheet has a column of teams,
-        because Moodle then takes the number in a folder's name for a team's.
+        A path looks like `Aa One_7301_assignsubmission_file_/feedback.html`. There is none in a language that we do not
+        know. Nor is there one if the worksheet has a column of teams, because Moodle would read 7301 as a team's id.
         """
         has_column_of_teams = roster_row.team is not None  # with that column, a student in no team has ""
         if has_column_of_teams or self.words is UNKNOWN:
@@ -231,21 +242,22 @@ class MoodleSheet(GradeSheet):
         return f"{name or 'Participant'}_{roster_row.id}_assignsubmission_file_/feedback.html"
 
     def warnings(self) -> list[Message]:
-        """Warn if we do not know the worksheet's language, or else of the statuses whose first part we do not know."""
+        """Return at most one warning: that the worksheet's language is unknown, or a list of its unknown statuses."""
         if self.words is UNKNOWN:
             return [Message("sheet.unknown-language")]
+        # The first part of a status, such as "Submitted for grading", is the one that says whether work was handed in.
         first_parts = {self._status(cells)[0] for cells in self.table.rows}
         unknown = sorted(part for part in first_parts if self._unknown_status([part]))
-        return listing("sheet.unknown-statuses", unknown, most=LISTED)
+        return listing("sheet.unknown-statuses", unknown, most=LISTED)  # [] if none is unknown
 
     def _status(self, cells: list[str]) -> list[str]:
         """Return the parts of the row's status. A row without a status has one empty part."""
         return STATUS_SEPARATOR.split(self.table.cell(cells, *self.words.status))
 
     def _unknown_status(self, status: list[str]) -> str:
-        """Return the status's first part if no part tells us whether work was handed in. Otherwise return "".
+        """Return the first part of a status that we do not understand, or "" for one that we do or that is empty.
 
-        An empty status gives "" too, since that is its first part.
+        We understand a status if any of its parts says submitted, draft, reopened or no submission.
         """
         words = self.words
         is_known = _says(status, words.submitted + words.draft + words.reopened + words.nothing)
@@ -258,7 +270,7 @@ class MoodleSheet(GradeSheet):
 
         1. The status says that nothing was handed in.
         2. The attempt was reopened. The row's time is then that of the reopening.
-        3. The status does not say "submitted", and there is nothing else to tell, not even a text that we cannot read.
+        3. The row does not say "submitted", "late" or "draft", has no time, and has nothing that we could not read.
         """
         words = self.words
         status = self._status(cells)
@@ -293,12 +305,10 @@ class MoodleSheet(GradeSheet):
     def _date_of_grading_place(self, grades: GradeColumn) -> int | None:
         """Return the index of the column "Last modified (grade)" in any language, or None if there is none.
 
-        It is found among the columns after the grade and its maximum that hold only dates and dashes:
-
-        - Of two or more, it is the second. The first is the submission's. A third holds comments that look like dates.
-        - If there is only one, it is that one.
-
-        But the column with the heading "Last modified (submission)" is never taken for it.
+        We do not know that heading in every language, so we look after the grade for columns of only dates and dashes.
+        Moodle writes the date of submission first and the date of grading second, so the second such column is taken.
+        If there is only one, that one is taken. Either way, the result is None if the column that was taken has the
+        heading "Last modified (submission)".
         """
         date_places = [
             place
@@ -314,10 +324,12 @@ class MoodleSheet(GradeSheet):
     def _grade_column(self, place: int) -> GradeColumn:
         """Describe the column at `place` as one of grades. Raise UserError if the rows give different maxima.
 
-        Each row repeats the maximum. A worksheet that takes a scale has a column "Scale" instead, just after the grade,
-        whose cells list the scale's steps, one on each line. In an unknown language, only those line breaks show it.
+        An assignment is graded either in points or on a scale, such as Fail, Pass and Good. With points, each row
+        repeats the maximum. With a scale, the column after the grade is headed "Scale", and each of its cells lists the
+        steps, one on each line. In a language that we do not know, those line breaks are the only sign of a scale.
         """
-        maxima = {self.table.cell(row, *self.words.maximum) for row in self.table.rows if row != self.table.header}
+        students_rows = [row for row in self.table.rows if row != self.table.header]  # the header may be repeated
+        maxima = {self.table.cell(row, *self.words.maximum) for row in students_rows}  # as texts, "" if there is none
         numbers = [numerals.read(text, self.usual_decimal_mark()) for text in maxima]
         values = {number.value for number in numbers if number}
         if len(values) > 1:
@@ -343,7 +355,7 @@ def _email_by_its_form(cells: list[str]) -> str:
 def _date_to_send(last_graded: str, latest: datetime.datetime | None, details: UploadDetails) -> str:
     """Return the date to send back in a row. Moodle keeps any grade that was entered after that date.
 
-    `last_graded` is the row's own date as the worksheet wrote it, and is normally what goes back. There are two others:
+    `last_graded` is the row's own date as the worksheet wrote it. That date goes back, with two exceptions:
 
     - A row that was never graded gets the `latest` time in the worksheet or, if there is none, keeps its "-".
     - A row whose date we cannot read gets the time at which the worksheet's file was saved. That is a last resort: a

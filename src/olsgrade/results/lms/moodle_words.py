@@ -34,9 +34,10 @@ class Language:
     extended: Phrases = ()
 
     def with_fallback(self, fallback: "Language") -> "Language":
-        """Return this language with the fallback's phrases added after its own.
+        """Return a copy of this language in which each field has the fallback's phrases added after its own.
 
-        Moodle writes in English whatever a language pack lacks.
+        The German `grade` with the English fallback is ("Bewertung", "Grade"). This is needed because Moodle writes in
+        English whatever a language pack lacks.
         """
         names = (field.name for field in fields(self) if field.name != "decimal_mark")
         return replace(self, **{name: getattr(self, name) + getattr(fallback, name) for name in names})

@@ -25,8 +25,8 @@ class Numeral(NamedTuple):
 def read(text: str, usual_decimal_mark: str) -> Numeral | None:
     """Parse a number without a sign. Return None if the text is no such number, or could be either of two.
 
-    `usual_decimal_mark` is the one that the sheet is thought to use. With a comma for that, "1,500" is read as 1.5.
-    With a point, "1,500" could be 1.5 or 1500, and gives None.
+    `usual_decimal_mark` is the one that the sheet is thought to use. If it is a comma, "1,500" is read as 1.5. If it is
+    a point, "1,500" could be 1.5 or 1500, and gives None.
     """
     text = SPACE_AS_SEPARATOR.sub("", text.strip())
     if INTEGER.fullmatch(text):

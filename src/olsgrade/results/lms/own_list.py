@@ -15,18 +15,20 @@ class OwnList(Sheet):
     @staticmethod
     def is_header(row: list[str]) -> bool:
         """Tell whether the row has a heading for the id, and one for a name, an e-mail address or a team."""
-        return tables.find(row, *ID) is not None and tables.find(row, "name", "last_name", "email", *TEAM) is not None
+        has_id = tables.find(row, *ID) is not None
+        has_other_heading = tables.find(row, "name", "last_name", "email", *TEAM) is not None
+        return has_id and has_other_heading
 
     def roster_row(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
-        """Return the student in this row, or None if the row has no id."""
-        cell = self.table.cell
+        """Return the student in the row `cells`, or None if it has no id. `grades` is unused, as a list has none."""
+        cell = self.table.cell  # gives a row's text under the first of some headings that the list has, or ""
         student_id = cell(cells, *ID)
         if not student_id:
             return None
         return RosterRow(
             id=student_id,
             name=cell(cells, "name") or self.full_name(cells),
-            ids={
+            ids={  # by kind. `PLAIN` is an id whose kind we do not know
                 PLAIN: student_id,
                 NUMBER: cell(cells, "number", "user_id"),
                 USERNAME: cell(cells, "username", "login_id"),

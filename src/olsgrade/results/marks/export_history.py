@@ -80,31 +80,35 @@ class ExportHistory:
     def sendings(self, row_id: str, column: str) -> list[Sending]:
         """Return what was sent for this roster row to the LMS's column with this title, oldest first.
 
-        An earlier release noted no column, so its sendings count for any.
+        An export by an earlier release of olsgrade has "" as its column, and counts for every column.
         """
         return [sending for sending in self._sendings.get(row_id, ()) if sending.export.column in ("", column)]
 
     def shown_by(self, sheet: StoredSheet, row_id: str, column: str) -> list[Sending]:
-        """Return the row's sendings whose fate this downloaded sheet can show, oldest first.
+        """Return those of the row's sendings for which this downloaded sheet can show whether they reached the LMS.
 
-        A sheet cannot show the fate of an export that was filled in from that very sheet, since it is older than the
-        export. Such sendings are left out, unless the same content was downloaded again after the export.
+        A sheet cannot show that for an export which was filled in from that very sheet, since the sheet is the older of
+        the two. The exception is a sheet with the same content that was downloaded again after the export. The result
+        is oldest first.
         """
-        # `export.sheet` and `sheet.copy_name` both name our copy of a sheet. `sheet.saved` is the time of its download.
-        return [
-            sending
-            for sending in self.sendings(row_id, column)
-            if sending.export.sheet != sheet.copy_name or sheet.saved > sending.export.at
-        ]
+        shown = []
+        for sending in self.sendings(row_id, column):
+            is_from_another_sheet = sending.export.sheet != sheet.copy_name  # both name our stored copy of a sheet
+            if is_from_another_sheet or sheet.saved > sending.export.at:  # `saved` is the time of the download
+                shown.append(sending)
+        return shown
 
     def outdated(self, class_list: ClassList, finals: Mapping[str, FinalMark]) -> Iterator[Outdated]:
-        """Yield each person whose mark has changed since their row was last exported. `finals` is by the work's id."""
-        for enrolment in class_list.roster.enrolments:
+        """Yield each person whose mark has changed since their row was last exported.
+
+        `finals` has the present final marks, by the id of the work that was handed in.
+        """
+        for enrolment in class_list.roster.enrolments:  # one for each person on the roster
             row_id = enrolment.roster_row.id
-            if row_id not in self._points:
+            if row_id not in self._points:  # this row was in no export
                 continue
             points_then = self._points[row_id]  # an export stores them rounded
-            points_now = outgoing_marks.for_enrolment(enrolment, finals).points
+            points_now = outgoing_marks.for_enrolment(enrolment, finals).points  # what an export would send now
             rounded_now = None if points_now is None else rounded(points_now)
             if points_then != rounded_now:
                 yield Outdated(enrolment, points_then, points_now)
@@ -125,9 +129,13 @@ class ExportHistory:
 def fate_of(sendings: list[Sending], cell: GradeCell) -> Fate:
     """Tell what became of the last of a row's sendings, from that row's cell in a later sheet.
 
-    Say that the LMS had 10, and we sent 14. A cell with 14 has arrived, one with 10 has not, and one with 15 was
-    changed in the LMS. Say too that we had exported 13 before, from the same download. A cell with 13 then also means
-    "not arrived": the instructor uploaded that earlier file. `sendings` are oldest first, and there is at least one.
+    `sendings` are oldest first, and there is at least one. Say that the LMS had 10, and that we exported first 13 and
+    then 14, both from the same downloaded sheet. What the cell now holds decides:
+
+    - 14 is `ARRIVED`.
+    - No grade, in an attempt that was reopened after the export, is `REOPENED`.
+    - 10 is `NOT_ARRIVED`. So is 13, since the instructor then uploaded only the earlier file.
+    - Anything else, such as 15, is `CHANGED` by someone in the LMS.
     """
     last = sendings[-1]
     if cell.shows(last.mark.grade):

@@ -5,6 +5,9 @@ points, and the *final mark* is the score less any penalty for lateness.
 
 A *flag*, which the screens call a doubt, is a reason why a person must look before the mark is final. The instructor
 can *settle* a dismissible flag by letting the marks stand. A blocking flag only goes when its cause does.
+
+A *version* is one submission of a student, and only one of their versions counts. The grader's *record* of a version
+holds its *findings*: a *result* for each question, and any flags. A *marker* is a person who gives points by hand.
 """
 
 import datetime
@@ -67,7 +70,7 @@ class FinalMark:
 
     @property
     def has_record(self) -> bool:
-        """Whether the grader has left a record of the version that counts. Every real record names its isolation."""
+        """Whether the grader has left a record of the version that counts. Only without one is `isolation` empty."""
         return bool(self.isolation)
 
     @property
@@ -98,8 +101,8 @@ class FinalMark:
 def final_mark_for(policy: ClassPolicy, student: Student, record: Record) -> FinalMark:
     """Add up a student's points, work out their penalty, and gather their flags.
 
-    `record` is that of the version that counts. Each day late costs a percentage of the assignment's maximum, and not
-    of the student's own score. With 32 points and 10% a day, 2 days cost 6.4.
+    `record` is the grader's record of the version that counts. Each day late costs a percentage of the assignment's
+    maximum, and not of the student's own score. With a maximum of 32 points and 10% a day, 2 days cost 6.4.
     """
     lesson = policy.lesson
     findings = record.findings
@@ -116,8 +119,9 @@ def final_mark_for(policy: ClassPolicy, student: Student, record: Record) -> Fin
     penalty = (days_late or 0) * policy.deadline.daily_cost * max_score
 
     blocking_flags = list(_flags_about_grading(policy, record, scores))
-    if timing.is_marked_late and days_late is None and policy.deadline.daily_cost:
-        blocking_flags.append(Flag.with_key("doubt.days-unknown"))  # as for Canvas, which gives no time
+    is_late_by_unknown_days = timing.is_marked_late and days_late is None  # Canvas says "late", but gives no time
+    if is_late_by_unknown_days and policy.deadline.daily_cost:
+        blocking_flags.append(Flag.with_key("doubt.days-unknown"))
     return FinalMark(
         student=student,
         findings_digest=files.digest(findings),
@@ -142,14 +146,17 @@ def final_mark_for(policy: ClassPolicy, student: Student, record: Record) -> Fin
 
 def _results_that_count(findings: Findings, scores: Scores) -> list[AnyResult]:
     """Return the grader's results for the questions that are still in the lesson, and have no marker's points."""
-    return [result for result in findings.results if result.name in scores and not scores[result.name].is_by_hand]
+    still_in_lesson = [result for result in findings.results if result.name in scores]
+    return [result for result in still_in_lesson if not scores[result.name].is_by_hand]
 
 
 def _lower_points(findings: Findings, scores: Scores) -> dict[str, float]:
-    """Return a regrade's lower points, for each question that is held at the points that were handed back.
+    """Return, by question, the points of a regrade that came out below those that the student was handed back.
 
-    A question that has a marker's points is left out, since those take the place of both.
+    If the student was handed back 3 points for `gram` and a regrade gives 2, the 3 still count, and this returns
+    `{"gram": 2}`. A question that has a marker's points is left out, since those take the place of both.
     """
+    # `lower_points` gives None for a result that is not held up at higher points in this way.
     by_question = {result.name: lower_points(result) for result in _results_that_count(findings, scores)}
     return {question: points for question, points in by_question.items() if points is not None}
 
@@ -169,7 +176,7 @@ def _flags_about_grading(policy: ClassPolicy, record: Record, scores: Scores) ->
         # A kind `is_by_hand` if it is a written question. A score `is_by_hand` if a marker has given it points.
         exercises = [score for name, score in scores.items() if not questions[name].kind.is_by_hand]
         all_have_a_markers_points = all(score.is_by_hand for score in exercises)
-        record_is_missing = not record.isolation  # only the stand-in for a missing record names no isolation
+        record_is_missing = not record.isolation  # a real record always names the kind of sandbox that was used
         if record_is_missing or not all_have_a_markers_points:
             yield from findings.flags
     for result in _results_that_count(findings, scores):
@@ -184,9 +191,9 @@ def _dismissible_flags(policy: ClassPolicy, student: Student, record: Record, sc
 
     There are four kinds:
 
-    1. A flag about the student stays settled by a `Resolution`, whatever they hand in later.
-    2. A flag about a version is settled by a `Resolution` for that version alone.
-    3. The flag for a version that came in after another was chosen is settled by choosing again.
+    1. A flag about the student is settled for good by a `Resolution`, the instructor's decision to let the marks stand.
+    2. A flag about a version is settled by a `Resolution` too, but only for that version.
+    3. The flag for a version that came in after the instructor chose which one counts is settled by choosing again.
     4. A flag on a marker's mark is settled by giving a mark.
     """
     settled_for_student: set[FlagIdentity] = set()
@@ -194,7 +201,7 @@ def _dismissible_flags(policy: ClassPolicy, student: Student, record: Record, sc
     for decision in student.decisions:
         if isinstance(decision, Resolution):
             settled_for_student.update(decision.flags)
-            if decision.submission == record.submission:
+            if decision.submission == record.submission:  # it was made on the version that counts
                 settled_for_version.update(decision.flags)
 
     # 1. About the student.
@@ -206,8 +213,10 @@ def _dismissible_flags(policy: ClassPolicy, student: Student, record: Record, sc
         *lateness.flags(student, policy.deadline),
         *_flags_about_the_answers(policy, record, scores),
     ]
-    # `all_flags` adds the grader's flags that are left out above, as on a marked answer. Those are still present.
-    version_flags += _lost_settlements(settled_for_version, present_flags=version_flags + record.findings.all_flags)
+    # A flag that was settled under an earlier release is raised anew if it can no longer be found. The search covers
+    # all the grader's flags, also those that were left out above because a marker has given the answer points.
+    present_flags = version_flags + record.findings.all_flags
+    version_flags += _lost_settlements(settled_for_version, present_flags)
     without_doubles = {flag.identity: flag for flag in version_flags}
     yield from (flag for identity, flag in without_doubles.items() if identity not in settled_for_version)
 
@@ -217,19 +226,20 @@ def _dismissible_flags(policy: ClassPolicy, student: Student, record: Record, sc
         yield Flag.with_key("doubt.later-version", latest=latest, current=student.number(student.counting_version))
 
     # 4. About markers' marks.
-    yield from filter(None, (score.flag for score in scores.values()))
+    yield from (score.flag for score in scores.values() if score.flag)  # as when two markers disagree
 
 
 def _flags_about_the_student(student: Student, scores: Scores) -> Iterator[Flag]:
-    """Yield the flags about whose work this is, about an extension to its old id, and about marks that were lost.
+    """Yield the flags that are about the student, and not about one version of their work.
 
-    A mark is lost if its question is no longer in the lesson.
+    They say that we are unsure whose work this is, that an extension of the deadline may have been lost, or that a
+    marker's mark is on a question that is no longer in the lesson.
     """
     if student.namesakes:  # other work has nearly the same id, as `lee~2`
         yield Flag.with_key("doubt.namesakes", ", ".join(student.namesakes))
     if student.claimants:  # the work fits several people or teams on the roster
         yield Flag.with_key("doubt.claimants", "; ".join(student.claimants))
-    for former_id in student.former_extensions:
+    for former_id in student.former_extensions:  # the work once had this id, which was given a longer extension
         yield Flag.with_key("doubt.former-extension", former_id, student=student.id)
     for question, decisions in marks_and_comments(student, student.counting_version.id).items():
         marks = (decision for decision in decisions if isinstance(decision, Mark))
@@ -240,8 +250,10 @@ def _flags_about_the_student(student: Student, scores: Scores) -> Iterator[Flag]
 def _flags_about_the_answers(policy: ClassPolicy, record: Record, scores: Scores) -> Iterator[Flag]:
     """Yield the dismissible flags that come from the grader's record.
 
-    They are its flags on the notebook as a whole, and on each answer whose automatic points count. Such an answer is
-    also flagged if a regrade has cost it a share that the instructor set.
+    They are the grader's flags on the notebook as a whole, and on each answer whose automatic points count.
+
+    The instructor can also set the *share* of the points that answers with a certain mistake keep. An answer is flagged
+    if it has lost such a share, because a regrade no longer finds that mistake in it.
     """
     if record.findings.file:  # a notebook was graded. Otherwise these flags are blocking ones
         yield from record.findings.flags
@@ -250,8 +262,9 @@ def _flags_about_the_answers(policy: ClassPolicy, record: Record, scores: Scores
             continue  # any flag that it has is a blocking one
         if result.flag:
             yield result.flag
-        # A former share is not missed by an answer with full points, or with a share for its present mistake.
-        if result.score < result.max_score and scores[result.name].instructors_share is None:
+        has_lost_points = result.score < result.max_score
+        has_share_for_present_mistake = scores[result.name].instructors_share is not None
+        if has_lost_points and not has_share_for_present_mistake:  # only then does a lost share matter
             yield from _lost_shares(policy.scheme, record, result.name)
 
 
@@ -270,25 +283,24 @@ def _lost_shares(scheme: MarkingScheme, record: Record, question: str) -> Iterat
 
 
 def _lost_settlements(settled: set[FlagIdentity], present_flags: list[Flag]) -> list[Flag]:
-    """Return a flag for each settled flag from an earlier release that is no longer among the present flags.
+    """Return a new flag for each flag that was settled under an earlier release of olsgrade, and cannot be found now.
 
-    A flag's identity is a pair of a key and a subject. An earlier release stored only a sentence, which gives the pair
-    (UNKNOWN, sentence). If no present flag has that identity, its cause may be gone, or may now be flagged under a real
-    key. We cannot tell which, so the instructor has to look again.
+    A flag's identity is a pair of a key and a subject. An earlier release stored only the flag's sentence, so such a
+    flag has the identity (UNKNOWN, sentence). If no present flag has that identity, the cause may be gone, or it may
+    now be flagged under a real key. We cannot tell which, so the instructor has to look again.
     """
     gone = settled - {flag.identity for flag in present_flags}
     return [Flag.with_key("doubt.lost-settlement", sentence) for key, sentence in sorted(gone) if key == UNKNOWN]
 
 
 def _notes(student: Student, timing: lateness.Timing, scores: Scores) -> Iterator[Message]:
-    """Yield notes for the instructor: which version counts, who shares the mark, a borrowed time, hidden comments."""
-    if len(student.versions) > 1:  # the note's count includes versions that were removed or given away
-        yield message(
-            "note.version", number=student.number(student.counting_version), versions=len(student.versions_ever_held)
-        )
-    if len(student.roster_rows) > 1:
+    """Yield the notes that the instructor sees beside this student's mark. Unlike flags, they hold nothing up."""
+    if len(student.versions) > 1:  # the note is like "Version 2 of 3 counts."
+        version_count = len(student.versions_ever_held)  # also those that were removed, or moved to another student
+        yield message("note.version", number=student.number(student.counting_version), versions=version_count)
+    if len(student.roster_rows) > 1:  # several people on the roster get this mark, as in a team
         yield message("note.members", members=(row.name or row.id for row in student.roster_rows))
-    if timing.version is not student.counting_version:
+    if timing.version is not student.counting_version:  # that version has no time, so an earlier version's is used
         yield Message("note.earlier-time")
     for question, score in scores.items():
         if score.earlier_comment:  # it is on an answer that has changed since, so the student is not shown it
