@@ -1,7 +1,8 @@
 """The work behind the pytest plugin: grades one notebook, and lets Hypothesis search for more that it gets wrong.
 
-A *check* is one hidden test of an exercise, and a *case* is one input to it. A *sound method* is a right answer that
-the exercise's author has listed. An `Attempt` is the notebook's answer to one exercise, ready to call in the sandbox.
+A *suite* is an exercise's hidden tests, a *check* is one of them, and a *case* is one input to it. A *sound method* is
+a right answer that the exercise's author has listed. An `Attempt` is the notebook's answer to one exercise, ready to
+call in the sandbox. A `Verdict` is the outcome of one assertion in a check, and has a `fault` if that failed.
 """
 
 import argparse
@@ -50,28 +51,32 @@ class GradedNotebook:
         path = (options.submission or assignment.solution_path).resolve()
         if not path.is_file():
             raise UserError(f"{path} does not exist.")
+        # The solution is trusted, so it runs even where no sandbox is available. A submission then needs `unconfined`.
         confinement = isolation.for_our_own() if self._is_solution else isolation.for_students(options.unconfined)
         self._worker = Worker(WorkerSetup(assignment, confinement))
         cleanup.callback(self._worker.close)
         with _settings_for_live_search(options.live_cases):
             self._worker.draw_cases(options.case_seed)  # this also loads the suites
-        self._task = GradingTask(notebook_files.read([file_listing.list_file(path, parts=(path.name,))]))
+        notebook = file_listing.list_file(path, parts=(path.name,))  # as if it were handed in alone, in no folder
+        self._task = GradingTask(notebook_files.read([notebook]))
         self._findings = self._worker.grade(self._task)
 
     def graded_failure(self, exercise: str, check_name: str) -> str:
-        """Return the feedback on the exercise if grading failed this check of it, or "" if the check passed.
+        """Return "" if this check passed when the notebook was graded, or else the feedback on the exercise.
 
         A check that was not run, as for a blank exercise or an unreadable notebook, counts as failed.
         """
         result = next(result for result in self._findings.exercises if result.name == exercise)
         if any(check.name == check_name and check.passed for check in result.checks):
             return ""
-        return "\n".join([*(flag.cause for flag in self._findings.flags), feedback(result)])
+        problems_with_the_notebook = [flag.cause for flag in self._findings.flags]
+        return "\n".join([*problems_with_the_notebook, feedback(result)])
 
     def live_failure(self, exercise: str, check_name: str) -> str:
         """Let Hypothesis search the check's own `@given` for a case that fails, and return a report on that case.
 
-        If it finds none, or the answer cannot be searched, return `graded_failure`. So "" means that neither failed.
+        If it finds none, or no search is possible, return what `graded_failure` does. So "" means that the check passed
+        in grading, and that no search found a failure.
         """
         attempt = self._attempts.get(exercise)
         if attempt is None or attempt.barred:  # the answer did not run, or it calls a function that the task bars
@@ -89,7 +94,7 @@ class GradedNotebook:
         test.hypothesis.inner_test = try_case  # Hypothesis's hook for plugins
         # Hypothesis wants a value for each parameter that it does not draw, though `try_case` ignores those.
         not_drawn = {name: None for name in check.parameters if name not in check.inputs.names}
-        # Any other error is reported as one in the suite's file. The check runs in the folder of the lesson's data.
+        # `blaming` reports an unexpected error as one in the suite's file. `inside` goes to the lesson's data folder.
         with blaming(attempt.suite.path), inside(check.exercise.folder):
             try:
                 test(**not_drawn)
@@ -99,9 +104,9 @@ class GradedNotebook:
 
     @functools.cached_property
     def _attempts(self) -> dict[str, Attempt]:
-        """The notebook's answers that can be run, by exercise. It is graded once more to collect them."""
+        """The notebook's answers that can be run, by exercise. The notebook is graded once more to collect them."""
         attempts: list[Attempt] = []
-        self._worker.grade(self._task, witness=attempts.append)
+        self._worker.grade(self._task, witness=attempts.append)  # `witness` is called with each exercise's attempt
         return {attempt.suite.name: attempt for attempt in attempts}
 
     def _failure_on(self, attempt: Attempt, check: Check, case: Case) -> str:
@@ -113,7 +118,8 @@ class GradedNotebook:
         if fault_of_suite := _failure_of_a_sound_method(attempt.suite, check, case):
             hypothesis.assume(self._is_solution)  # for a student's notebook, this raises and so skips the case
             return fault_of_suite
-        return _report_on(attempt.suite, "The notebook's answer", check.run(attempt.remote_function, case))
+        verdicts = check.run(attempt.remote_function, case)  # calls the notebook's function in the sandbox
+        return _report_on(attempt.suite, "The notebook's answer", verdicts)
 
 
 def _failure_of_a_sound_method(suite: Suite, check: Check, case: Case) -> str:
@@ -159,7 +165,7 @@ def _settings_for_live_search(cases: int) -> Iterator[None]:
 def _report_on(suite: Suite, who: str, verdicts: list[Verdict]) -> str:
     """Return a text on the call that failed in one run of a check, or "" if none did.
 
-    It shows the fault, code that repeats the call, the result and the expected one.
+    It has four parts: what is wrong, code to paste that repeats the call, the result, and the expected result.
     """
     verdict = verdicts[-1]  # a check ends at the first assertion that fails, so only the last can have a fault
     if not verdict.fault:

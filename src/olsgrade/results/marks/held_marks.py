@@ -2,6 +2,9 @@
 
 Say that an exercise was handed back with 3 points, and new hidden tests give it 2. Its result is then *held* at 3, and
 the instructor chooses to keep or to lower it. `docs/instructors.md` has the rule, under "Appeals and regrades".
+
+The grader names the *mistake* in a wrong answer. A *share* is the partial credit for a mistake, as a fraction of the
+exercise's points. The instructor may set it for the whole class.
 """
 
 from collections.abc import Mapping, Sequence
@@ -19,21 +22,21 @@ NEVER = -1  # in place of a position in the log
 
 
 class HandedBackMarks:
-    """The automatic points that each submission last went out with, and which of them the instructor chose to keep."""
+    """The automatic points last handed back for each submission, and the held ones that the instructor has kept."""
 
     def __init__(self, decisions: Sequence[Decision]) -> None:
         """Go through a folder's decisions, oldest first, so that a later export or choice replaces an earlier one."""
         self.points: dict[str, dict[str, float]] = {}  # by submission's id, and then by question
-        self.kept: set[tuple[str, str]] = set()  # pairs of a submission's id and a question
+        self.kept: set[tuple[str, str]] = set()  # the held results that were kept, as (submission's id, question)
         # These two hold positions in the log, which tell what was decided first.
         self._handed_back_at: dict[str, int] = {}  # by submission's id
         self._share_set_at: dict[tuple[str, str], int] = {}  # by question and mistake
         for position, decision in enumerate(decisions):
             match decision:
-                case HandedBack():
+                case HandedBack():  # an export, whose `points` have the same shape as `self.points`
                     self.points |= decision.points
                     self._handed_back_at |= dict.fromkeys(decision.points, position)
-                case RegradeChoice():
+                case RegradeChoice():  # the instructor kept or lowered one submission's held points
                     self._note_choice(decision)
                 case MistakeShare():
                     self._share_set_at[decision.question, decision.mistake] = position
@@ -41,38 +44,42 @@ class HandedBackMarks:
     def raised_to_handed_back(self, submission: str, result: AnyResult, points_now: float | None) -> AnyResult:
         """Return an exercise's result raised to the points that were handed back, if `points_now` is less than those.
 
-        `points_now` is the result's score, with any share that the instructor set for its mistake applied. A result is
-        never held above the exercise's present maximum.
+        `points_now` is what the result is worth today, after any share that the instructor set. The raised score is
+        never above the exercise's present maximum. The result is returned unchanged in three cases:
 
-        The result is returned as it is if it is no graded exercise, or has not fallen. It is also unchanged if,
-        after the hand-back, the instructor set the partial credit (the *share*) for its mistake. They then chose the
-        lower points themselves.
+        - It is that of a written question, or it has no score.
+        - Its points have not fallen.
+        - The instructor set the share for its mistake after the hand-back, and so chose the lower points themselves.
         """
         if not isinstance(result, ExerciseResult) or points_now is None:
             return result
-        handed_back = self.points.get(submission, {}).get(result.name, 0)
+        handed_back = self.points.get(submission, {}).get(result.name, 0)  # a result is named after its question
         points_held = min(handed_back, result.max_score)
         if points_now >= points_held or self._has_newer_share(submission, result):
             return result
         explanation = [*result.explanation, message(HELD, sent=points_held, now=points_now)]
-        # The held points are no share for a mistake, and need no look from a marker as an unexplained answer does.
+        # The held points do not come from a share. `is_unexplained` would ask a marker to look, which is not needed.
         return replace(result, score=points_held, share=None, is_unexplained=False, explanation=explanation)
 
     def decisions_to_note(self, points: Mapping[str, dict[str, float]]) -> list[HandedBack]:
-        """Return a decision that notes these points as handed back, or an empty list if all are noted already.
+        """Return the decisions to log when these points are handed back: one `HandedBack`, or none if nothing is new.
 
-        `points` is by submission's id, and then by question.
+        `points` is by submission's id, and then by question. The decision has only the submissions whose points differ
+        from those that were last handed back.
         """
         changed = {submission: sent for submission, sent in points.items() if self.points.get(submission, {}) != sent}
         return [HandedBack(points=changed)] if changed else []
 
     def _note_choice(self, choice: RegradeChoice) -> None:
-        """Note the instructor's choice: the held points are kept, or the lower ones count as handed back from now."""
-        answers = {(choice.submission, question) for question in choice.lower_points}
+        """Note the instructor's choice: the held points are kept, or the lower ones count as handed back from now.
+
+        `choice.lower_points` has the points that the regrade gave, for each question that the choice is about.
+        """
+        held_results = {(choice.submission, question) for question in choice.lower_points}
         if choice.is_kept:
-            self.kept |= answers
+            self.kept |= held_results
         else:
-            self.kept -= answers
+            self.kept -= held_results
             self.points[choice.submission] = self.points.get(choice.submission, {}) | choice.lower_points
 
     def _has_newer_share(self, submission: str, result: AnyResult) -> bool:

@@ -2,7 +2,8 @@
 
 A *rubric* is a list of items, each with a text and points, which a marker ticks. A `RubricItem` decision is one
 *wording* of an item: it adds the item, changes it, or removes it by leaving the text empty. If two markers change the
-same item without seeing each other's change, both wordings stand, and the first counts.
+same item without seeing each other's change, both wordings *stand*, and the first *counts*. A wording stops standing
+when someone who has seen it changes the item again.
 """
 
 from collections import defaultdict
@@ -22,7 +23,7 @@ SUM_DECIMALS = 6  # a sum of items is rounded to these, so that 0.1 + 0.2 gives 
 class MarkingScheme:
     def __init__(self, decisions: Sequence[Decision]) -> None:
         """Gather the rubrics and the shares from a folder's decisions, oldest first. The last share set counts."""
-        last_shares: dict[tuple[str, str], float | None] = {}
+        last_shares: dict[tuple[str, str], float | None] = {}  # None where the instructor took their share back
         # Every wording that an item has had, oldest first. By question, and then by the item's id.
         self.wordings: dict[str, dict[str, list[RubricItem]]] = defaultdict(dict)
         for decision in decisions:
@@ -32,7 +33,7 @@ class MarkingScheme:
                 self.wordings[decision.question].setdefault(decision.item_id, []).append(decision)
         # The shares that the instructor set, from 0 to 1. By question and the mistake's key.
         self.shares = {key: share for key, share in last_shares.items() if share is not None}
-        # By question, a list for each item, of its wordings that stand. The one that counts comes first.
+        # By question, one list for each item: the wording that counts, and then any others that stand.
         self._standing: dict[str, list[list[RubricItem]]] = {}
         for question, items in self.wordings.items():
             self._standing[question] = [standing(wordings) for wordings in items.values()]
@@ -50,20 +51,21 @@ class MarkingScheme:
 
     def overtaken_changes(self, question: str) -> list[RubricItem]:
         """Return the changes to a question's rubric that do not count, since someone else changed that item first."""
-        objections = []
+        overtaken = []
         for counting, *others in self._standing.get(question, ()):
-            objections += [wording for wording in others if not wording.agrees(counting)]
-        return objections
+            # A wording that `agrees` made the same change as the one that counts, so nothing of it is lost.
+            overtaken += [wording for wording in others if not wording.agrees(counting)]
+        return overtaken
 
     def with_present_points(self, mark: Mark) -> Mark:
         """Return the mark with the points that its ticks are worth in the rubric as it is now.
 
-        Ticks worth 1 and 2 with an adjustment of -0.5 give 2.5. The points are kept between 0 and the question's
-        maximum. A mark that was given without the rubric is returned as it is.
+        `mark.ticks` has the ids of the ticked items, and `mark.adjustment` is what the marker added by hand. Ticks
+        worth 1 and 2 with an adjustment of -0.5 give 2.5. The points are kept between 0 and the question's maximum,
+        `mark.out_of`. A mark that was given without the rubric is returned as it is.
         """
         if mark.ticks is None:
             return mark
-        # The ticks are ids of items.
         ticked_points = sum(wording.points for wording in self.rubric(mark.question) if wording.item_id in mark.ticks)
         points = max(0.0, round(ticked_points + mark.adjustment, SUM_DECIMALS))
         return replace(mark, points=min(points, mark.out_of))
@@ -71,15 +73,18 @@ class MarkingScheme:
     def share(self, result: AnyResult) -> float | None:
         """Return the share of the points that the instructor set for this result's mistake. None if there is none.
 
-        No share applies to a result that is held at the points that were handed back before a regrade.
+        A *held* result gets None too. A regrade would have lowered it, so it stays at the points that were handed back.
         """
-        is_held = lower_points(result) is not None
+        is_held = lower_points(result) is not None  # only a held result has such points, those of the regrade
         if is_held or result.mistake is None:
             return None
         return self.shares.get((result.name, result.mistake.key))
 
     def with_instructors_share(self, result: AnyResult) -> AnyResult:
-        """Return the result with the instructor's share for its mistake in place of the grader's, if there is one."""
+        """Return the result, scored anew with the share of the points that the instructor set for its mistake.
+
+        Without such a share the grader's own stays, and the result is unchanged. So is a result that has no score.
+        """
         share = self.share(result)
         if share is None or result.score is None:
             return result

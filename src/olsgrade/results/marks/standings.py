@@ -1,4 +1,8 @@
-"""Where everyone's mark stands, so that the history can say which marks one of the instructor's steps moved."""
+"""Lists everyone's mark, so that the history can say which marks were moved by an action such as a regrade.
+
+A `Standing` is a mark's state ("final", "so-far", "excused" or "none") and its points. A *work* is all that was handed
+in under one id, by a student or a team. An *enrolment* is one person on the roster.
+"""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -19,9 +23,10 @@ class NamedStanding(NamedTuple):
 
 
 def standings(class_list: ClassList, finals: Iterable[FinalMark]) -> dict[str, NamedStanding]:
-    """Return the standing of each person on the roster, and of each work whose mark goes to none of them, by id.
+    """Return everyone's standing, by their id. `finals` has the mark of each work.
 
-    Each member of a team has a standing of their own.
+    First come the people on the roster, where each member of a team has an entry of their own. Then come the works
+    whose mark goes to nobody on the roster, each under the work's id.
     """
     by_work = {final.student.id: NamedStanding(final.student.label, _standing(final)) for final in finals}
     everyone = {}
@@ -45,9 +50,9 @@ def standings(class_list: ClassList, finals: Iterable[FinalMark]) -> dict[str, N
 
 
 def moved_marks(before: dict[str, NamedStanding], after: dict[str, NamedStanding]) -> list[MovedMark]:
-    """Return the marks that differ between two results of `standings`. Whoever is missing in one has no mark there."""
+    """Return the marks that differ between two results of `standings`. A missing id counts as `NO_MARK`."""
     moved = []
-    for person_id, named in (before | after).items():
+    for person_id, named in (before | after).items():  # everyone in either, with their newest label
         old = before[person_id].standing if person_id in before else NO_MARK
         new = after[person_id].standing if person_id in after else NO_MARK
         if old != new:

@@ -4,7 +4,12 @@ It is worked out from the submissions and the decisions alone. `docs/people.md` 
 
 A `Student` is whoever handed work in, with all their submissions, so it is also called their *work* here. An
 `Enrolment` is one person on the roster. Someone who handed in nothing has only an enrolment, and the members of a team
-each have an enrolment that points to the same `Student`.
+each have an enrolment that points to the same `Student`. So `Enrolment.student_id` is not the person's own id. It is
+the id of the work whose mark they get, or None if there is no single such work.
+
+A student's submissions are their *versions*. The instructor can remove versions, which takes them out of
+`Student.versions`, so *removed work* is a student whose `versions` is empty. An id of the kind `PLAIN` is one that was
+typed or taken from a file's name. In a look-up it matches an id of any kind, such as a student number or a username.
 """
 
 import datetime
@@ -32,13 +37,13 @@ class ClassList:
         self.submissions = {submission.id: submission for submission in submissions}
         # By a submission's id, the id of the student who has it now.
         self.owner_ids = {submission.id: submission.student for submission in submissions}
-        # By a student's id, every submission that has ever had that id.
+        # By a student's id, every submission that has ever had that id. Versions are numbered in this order.
         self.numbered: dict[str, list[Submission]] = defaultdict(list)
         self.students_by_id: dict[str, Student] = {}  # by id, also those whose versions were all removed
-        self.unclaimed_extensions: dict[
-            str, float
-        ] = {}  # the days of the extensions that fit no one student, by the id given
-        self.excused: dict[str, bool] = {}  # by the id of work, here or still to come, that is not on the roster
+        # The days of each extension whose id fits nobody or several, by that id.
+        self.unclaimed_extensions: dict[str, float] = {}
+        # Whether work that is not on the roster is excused, by its id. The work may not have come in yet.
+        self.excused: dict[str, bool] = {}
         deadlines = [decision for decision in decisions if isinstance(decision, Deadline)]
         self.deadline = deadlines[-1] if deadlines else Deadline()
 
@@ -47,11 +52,11 @@ class ClassList:
         self._student_lookup = self._index_students()
         self._note_namesakes()
 
-        self.sheets = roster_sheets.sheets_in(decisions)
+        self.sheets = roster_sheets.sheets_in(decisions)  # the LMS's grade sheets and any other lists of the class
         self.roster = Roster(
             roster_sheets.merged(self.sheets),
-            works=[student.origin for student in self.students],
-            is_trusted=any(sheet.is_trusted for sheet in self.sheets),
+            works=[student.origin for student in self.students],  # the ids and the name on each work's files
+            is_trusted=any(sheet.is_trusted for sheet in self.sheets),  # the instructor confirmed a sheet as right
         )
         self._link_to_roster()
         self._apply_extensions_zeros_and_excuses(decisions)
@@ -71,7 +76,8 @@ class ClassList:
         UserError if the text could mean several.
         """
         meanings = self._meanings(text)
-        if not meanings:  # it may have been copied from one of our CSV files, which guard a cell against spreadsheets
+        if not meanings:
+            # It may be copied from our CSV files, which write `-7` as `'-7` so that a spreadsheet sees no formula.
             meanings = self._meanings(tables.unguarded(text))
         if len(meanings) > 1:
             labels = (meant.label if isinstance(meant, Student) else meant.roster_row.label for meant in meanings)
@@ -81,7 +87,7 @@ class ClassList:
     def label(self, student_id: str) -> str:
         """Return an id with its student's name, as in `s001 Ann Lee`. An id that we do not know comes back bare.
 
-        Someone on the roster is shown with their main id there, which may be another than the one that is given.
+        Someone on the roster is shown with the main id of their row, even if `student_id` is another of their ids.
         """
         enrolments = self._enrolments_with(student_id)
         if len(enrolments) == 1:
@@ -89,7 +95,7 @@ class ClassList:
         return self.students_by_id[student_id].label if student_id in self.students_by_id else student_id
 
     def student(self, text: str, removed_too: bool = False) -> Student:
-        """Return the work of whomever the instructor means by `text`. An id that the work had before will do too.
+        """Return the work that the instructor means by an id, a name, or an id that the work had before a rename.
 
         Raises UserError if there is no such work, or if it was removed and `removed_too` is false.
         """
@@ -122,8 +128,8 @@ class ClassList:
     def extended_by(self, extension: Extension) -> Student | Enrolment | None:
         """Return whose deadline an extension moves. None if the id that it was given for fits nobody yet, or several.
 
-        The id meant one student when the extension was given, but may fit more by now. So work with exactly that id
-        goes before anyone else whom it fits, such as a person who was added to the roster later.
+        `extension.student` is the id or name that the instructor typed, and `extension.at` is when. It may fit more
+        people by now, such as someone who was added to the roster later. So work with exactly that id is preferred.
         """
         meanings = self._meanings(extension.student, said_at=extension.at)
         exact = [meant for meant in meanings if isinstance(meant, Student) and meant.id == extension.student]
@@ -134,10 +140,10 @@ class ClassList:
         """Return everyone whom `text` could mean: works, people on the roster, and members who stand for a team.
 
         1. The text is read as an id or a team's name. Only if that fits nobody is it read as a person's name.
-        2. For a decision from the past, `said_at` is when the instructor typed the text. If it fits someone on the
-           roster, it cannot have meant work that only came in later.
-        3. Work with exactly this id, whose mark goes to nobody on the roster, is the only meaning. The instructor has
-           no other id by which to name it.
+        2. `said_at`, if given, is when the instructor typed the text. If the text fits someone on the roster, works
+           that first came in after that time are dropped, since they cannot have been meant.
+        3. If a work has exactly this id, and its mark goes to nobody on the roster, only that work is returned. The
+           instructor has no other id by which to name it.
         """
         students = self._student_lookup.with_ids({PLAIN: text})
         enrolments = self.roster.people.with_ids({PLAIN: text})
@@ -148,7 +154,8 @@ class ClassList:
         if enrolments and said_at:  # rule 2. A student's versions start with the one that came in first
             students = [student for student in students if student.versions_with_removed[0].arrived <= said_at]
         for student in students:  # rule 3
-            is_off_the_roster = student.versions and not student.roster_rows  # removed work has no versions
+            # Removed work does not count here. `roster_rows` are the people who get the work's mark.
+            is_off_the_roster = student.versions and not student.roster_rows
             if student.id == text and is_off_the_roster:
                 return [student]
         for team in teams:
@@ -163,13 +170,14 @@ class ClassList:
         - A work that may be theirs is listed already, as one of the students or through a teammate.
         - They have no work, and one of the students was removed. That removed work is likely theirs.
 
-        Any other enrolment is listed as the work that the person handed in themselves or, without one, as itself.
+        For any other enrolment, the list gets the work that the person handed in themselves (`own_work`). If there is
+        none, it gets the enrolment.
         """
-        # The key is the id of the work whose mark they get, so that teammates share one. Else it is the enrolment.
+        # An entry's key is a work's id, so that teammates share an entry. An enrolment without work is its own key.
         meanings: dict[str | Enrolment, Student | Enrolment] = {student.id: student for student in students}
         fits_removed_work = any(not student.versions for student in students)
         for enrolment in enrolments:
-            work_is_listed = any(work in meanings for work in enrolment.likely_work_ids)
+            work_is_listed = any(work_id in meanings for work_id in enrolment.likely_work_ids)
             work_was_removed = fits_removed_work and not enrolment.likely_work_ids
             if not work_is_listed and not work_was_removed:
                 key = enrolment.student_id or enrolment
@@ -177,9 +185,9 @@ class ClassList:
         return list(meanings.values())
 
     def _work_of(self, enrolment: Enrolment) -> Student | None:
-        """Return the work whose mark this person gets or, without any, their work that was removed. None if neither.
+        """Return the work whose mark this person gets. Raises UserError if it is in doubt which work is theirs.
 
-        Raises UserError if it is in doubt which work is theirs.
+        If they have no work, return the removed work that has one of their ids, or None unless there is exactly one.
         """
         if enrolment.student_id is not None:
             return self.students_by_id[enrolment.student_id]
@@ -195,13 +203,13 @@ class ClassList:
         return [self.students_by_id[owner_id] for owner_id in owner_ids]
 
     def _enrolments_with(self, student_id: str) -> list[Enrolment]:
-        """Return the people on the roster who have this id. One who has it as their main id goes before the others."""
+        """Return the people on the roster who have this id. If any have it as their main id, return only those."""
         enrolments = self.roster.people.with_ids({PLAIN: student_id})
         as_main_id = [enrolment for enrolment in enrolments if enrolment.roster_row.id == student_id]
         return as_main_id or enrolments
 
     def _make_students(self, decisions: Sequence[Decision]) -> None:
-        """Fill in `students_by_id`: a student for each id that has submissions, with those and their decisions."""
+        """Fill in `students_by_id`: one student for each id, with their submissions and the decisions about these."""
         self._apply_reassignments(decisions)
         for student_id in sorted(set(self.owner_ids.values())):
             self.students_by_id[student_id] = Student(student_id, versions_ever_held=self.numbered[student_id])
@@ -212,13 +220,16 @@ class ClassList:
             if submission.id not in removed:
                 student.versions.append(submission)
         for decision in decisions:
-            # A decision follows the submissions that it is about, to whoever has them now.
+            # A decision goes to whoever now has the submissions that it is about, which are its `subjects`.
             students_concerned = {self.owner(submission_id) for submission_id in subjects(decision)}
             for student in students_concerned:
                 student.decisions.append(decision)
 
     def _apply_reassignments(self, decisions: Sequence[Decision]) -> None:
-        """Update `owner_ids` with the submissions that the instructor gave to another id, and fill in `numbered`."""
+        """Update `owner_ids` for the submissions that the instructor gave to another student's id.
+
+        Also fill in `numbered`, which lists a submission under every student's id that it has ever had.
+        """
         owners_ever = {submission_id: {owner} for submission_id, owner in self.owner_ids.items()}
         for decision in decisions:
             if isinstance(decision, Reassignment):
@@ -233,15 +244,18 @@ class ClassList:
         """Return a look-up of all students by their id, and by the ids and the name that are on their files."""
         lookup: IdLookup[Student] = IdLookup()
         for student in self.students_by_id.values():
-            ids_in_files = student.origin.ids
+            ids_in_files = student.origin.ids  # by kind, such as {"number": "0042"}
             lookup.add(student, ids_in_files | {PLAIN: student.id}, student.name_in_files)
-            # One call takes one id of each kind. So if the files have a plain id of their own, it needs a second call.
+            # Above, `student.id` replaced any plain id that the files have. So that one is added by a second call.
             if PLAIN in ids_in_files and ids_in_files[PLAIN] != student.id:
                 lookup.add(student, ids_in_files)
         return lookup
 
     def _note_namesakes(self) -> None:
-        """Fill in each student's `namesakes`. The ids `lee`, `Lee`, `lee~2` and `lee (1)` may all be one person's."""
+        """Fill in each student's `namesakes`: the ids of the other students who may be the same person.
+
+        Those ids differ only in case or in the signs of a second copy, as `lee`, `Lee`, `lee~2` and `lee (1)` do.
+        """
         by_bare_id: dict[str, list[Student]] = defaultdict(list)
         for student in self.students:
             bare_id = ids.folded(ids.without_copy_marks(student.id))
@@ -251,7 +265,12 @@ class ClassList:
                 student.namesakes = [namesake.id for namesake in group if namesake is not student]
 
     def _link_to_roster(self) -> None:
-        """Give each student their rows of the roster, any rival claims to their work, and the grade sheets' times."""
+        """Fill in three fields of each student from the roster and the grade sheets.
+
+        - `sheet_times`: when each version was handed in, according to the sheets, by the version's id.
+        - `claimants`: the people and teams whom the work fits, if there are several.
+        - `roster_rows`: the people who get the work's mark.
+        """
         times = sheet_times.match(self.submissions.values(), self.sheets, ZoneInfo(self.deadline.zone))
         for student in self.students:
             student.sheet_times = {version.id: times[version.id] for version in student.versions if version.id in times}
@@ -261,10 +280,12 @@ class ClassList:
                 _add_roster_row(work, enrolment)
 
     def _apply_extensions_zeros_and_excuses(self, decisions: Sequence[Decision]) -> None:
-        """Apply these decisions in their order, and then give each work the longest extension of those who share it.
+        """Apply the extensions, the zeros for handing in nothing, and the excuses, in the order they were given.
 
-        An extension for a work's former id does not follow the work, and so ends up in `unclaimed_extensions`. If it is
-        longer than the work's own, that id is noted in `former_extensions`, which raises a doubt.
+        Each work then gets the longest extension among its own and those of the people who get its mark.
+
+        An extension does not follow a work that is renamed, so it ends up in `unclaimed_extensions`. If it is longer
+        than the work's present one, the old id is added to `former_extensions`, and the instructor is asked to look.
         """
         for decision in decisions:
             match decision:
@@ -283,7 +304,7 @@ class ClassList:
                     student.former_extensions.append(former_id)
 
     def _apply_extension(self, extension: Extension) -> None:
-        """Replace a student's extension with this one, or keep it in `unclaimed_extensions` if it fits no one student.
+        """Replace a student's extension with this one. If its id fits nobody or several, keep it as unclaimed.
 
         Someone who was given a mark of 0 for handing in nothing loses that mark, unless the extension is of 0 days.
         """
@@ -292,7 +313,7 @@ class ClassList:
             self.unclaimed_extensions[extension.student] = extension.days
             return
         holder.extension = extension.days
-        if isinstance(holder, Enrolment) and extension.days:
+        if isinstance(holder, Enrolment) and extension.days:  # someone who handed in nothing is an `Enrolment`
             holder.is_zero = False
 
     def _apply_absence(self, absence: Absence) -> None:
@@ -300,33 +321,37 @@ class ClassList:
         enrolments = self._enrolments_with(absence.student)
         if len(enrolments) == 1:
             enrolments[0].is_zero = absence.is_zero
+            # Their row in the sheet may hint at work, as a grade does. This is the hint that the instructor overruled.
             enrolments[0].overruled_obstacle = absence.despite
 
     def _apply_excuse(self, excuse: Excuse) -> None:
         """Excuse a student, or take that back.
 
-        The id is looked for on the roster first. Failing that, it is taken for the id of some work, which may have got
-        another id since. Whoever gets that work's mark is excused, or the work itself if it is on no roster.
+        `excuse.student` is the id that the instructor gave. The excuse goes to the first of these that exists:
+
+        1. The people on the roster who have that id.
+        2. The people on the roster who get the mark of the work with that id, even if it has been renamed since.
+        3. That work itself, in `self.excused`.
         """
         work_ids = self._works_meant_by(excuse)
-        enrolments = self._enrolments_with(excuse.student)
-        if not enrolments:
+        enrolments = self._enrolments_with(excuse.student)  # rule 1
+        if not enrolments:  # rule 2
             enrolments = [enrolment for enrolment in self.roster.enrolments if enrolment.student_id in work_ids]
         for enrolment in enrolments:
             enrolment.is_excused = excuse.is_excused
-        if not enrolments:
+        if not enrolments:  # rule 3
             # There are several ids only if the work was split. The excuse then follows its first submission.
             self.excused[work_ids[0]] = excuse.is_excused
 
     def _works_meant_by(self, excuse: Excuse) -> list[str]:
         """Return the present ids of the work that an excuse is for. The list is never empty, and may repeat an id.
 
-        Say that the excuse is for `lee`. It is about the submissions that have ever had that id, and were in when it
-        was given. If none was in yet, it is about those that came later.
+        Say that the excuse is for `lee`. Of the submissions that have ever had that id, take those that had arrived
+        when the excuse was given, or all of them if none had.
 
-        - If they have all left the id, as when `lee` is renamed to `s001`, the excuse follows them: `["s001"]`.
-        - If any still has the id, or there are none, it stays: `["lee"]`. So it does not go along with one version that
-          is given to someone else.
+        - If they all have other ids now, as when `lee` was renamed to `s001`, the result is those ids: `["s001"]`.
+        - If any is still `lee`'s, or there are none, the result is `["lee"]`. So giving one of several versions to
+          someone else does not move the excuse.
         """
         ever_had_the_id = self.numbered.get(excuse.student, [])
         in_at_the_time = [submission for submission in ever_had_the_id if submission.arrived <= excuse.at]
@@ -343,31 +368,32 @@ def _removed_submissions(decisions: Sequence[Decision]) -> set[str]:
         if isinstance(decision, Removal):
             removed.update(decision.submissions)
         elif isinstance(decision, VersionChoice):
-            removed.difference_update(decision.among)  # all the submissions that were there to choose from
+            removed.difference_update(decision.among)  # a choice brings back all the versions that it was made among
     return removed
 
 
 def _representatives(team: Team) -> list[Enrolment]:
-    """Return the members that a team's name stands for: one for each work whose mark a member gets.
+    """Return one member of the team for each distinct work that its members get their marks from.
 
-    Until the team has any work, its name stands for its first member.
+    So a team that handed in together gives one member, and two members who each handed in their own work give both. A
+    team without any work gives its first member.
     """
-    # `student_id` is the id of the work whose mark a member gets. Of the members who share a work, the last is kept.
+    # Of the members who share a work, the last is kept.
     by_work = {member.student_id: member for member in team.enrolments if member.student_id is not None}
     return list(by_work.values()) or team.enrolments[:1]
 
 
 def _add_roster_row(student: Student, enrolment: Enrolment) -> None:
-    """Note that this person gets the mark for the student's work.
+    """Note that this person gets the mark for the student's work, and give the work their time if it has none.
 
-    Work such as a folder of plain notebooks has no version that came from an LMS, and none with a time. Its latest
-    version then takes the time that the grade sheet has for this person (`row.status`). In a team, the last member who
-    has such a time decides.
+    `row.status` is what the grade sheet says of this person's upload, such as its time. It goes to the work's latest
+    version, but only if no version came from an LMS or has a time, as in a folder of plain notebooks. For a team, each
+    member's call replaces the time from the one before.
     """
     row = enrolment.roster_row
     student.roster_rows.append(row)
     has_lms_or_time = any(version.origin.lms or version.origin.submitted for version in student.versions)
     if row.status and not has_lms_or_time:
-        student.sheet_times = {
-            student.latest_version.id: SheetTime(row.status, first_shown=student.latest_version.arrived)
-        }
+        latest = student.latest_version
+        # `first_shown` is when we first saw the sheet's time. Here the version's own arrival stands in for that.
+        student.sheet_times = {latest.id: SheetTime(row.status, first_shown=latest.arrived)}

@@ -5,6 +5,8 @@ same value and the same kind. A *plain* id, which was typed or taken from a file
 
 Callers go by a name only where there is no id to go by. A look-up returns all who fit, and it is for the caller to
 raise a doubt if there are several. `docs/people.md` has the rules, under "Who is who".
+
+Ids are compared in their *loose spelling*, which ignores case and a number's leading zeros.
 """
 
 from collections import defaultdict
@@ -42,7 +44,7 @@ class IdLookup(Generic[T]):
         for kind, value in holder_ids.items():
             for spelling in _spellings(kind, value):
                 self._by_spelling[spelling].append(_Entry(holder, kind, value, student_number))
-        if words := names.words(name):
+        if words := names.words(name):  # sorted and in lower case: `LEE, Zoe` gives ("lee", "zoe")
             self._by_name[words].append(holder)
 
     def with_ids(self, wanted: Ids) -> list[T]:
@@ -54,9 +56,10 @@ class IdLookup(Generic[T]):
         return list(dict.fromkeys(holders))
 
     def across_assignments(self, wanted: Ids) -> T | None:
-        """Return the one holder of ids that come from another assignment in the LMS. None unless there is exactly one.
+        """Return the holder that matches the wanted ids, or None if there is no such holder or there are several.
 
-        Moodle's participant number is not compared, since it is another one in each assignment.
+        This is for ids that were read from another assignment in the LMS. Moodle gives a student a new participant
+        number in each assignment, so that kind of id is ignored.
         """
         lasting_ids = {kind: value for kind, value in wanted.items() if kind != PARTICIPANT}
         holders = self.with_ids(lasting_ids)
@@ -70,9 +73,13 @@ class IdLookup(Generic[T]):
     def _matching_entries(self, kind: str, value: str, student_number: str | None) -> list[_Entry[T]]:
         """Return the entries that match one id of a person. `student_number` is that person's, or None if unknown.
 
-        An entry matches if it has the same loose spelling and a fitting kind, and its holder's student number does not
-        speak against it. So `Lee` finds `lee`, and `42` finds `0042`. But if any of the matches are spelt exactly like
-        the id, only those are returned.
+        An entry matches if all of these hold:
+
+        - It has the same loose spelling, so `Lee` finds `lee`, and `42` finds `0042`.
+        - It has the same kind, or one of the two ids is plain.
+        - Its holder's student number does not show it to be someone else's.
+
+        If any of the matches are spelt exactly like `value`, only those are returned.
         """
         main_spelling = _spellings(kind, value)[0]
         matching = []
@@ -85,9 +92,10 @@ class IdLookup(Generic[T]):
 
 
 def _is_someone_elses(entry: _Entry[T], student_number: str | None) -> bool:
-    """Tell whether an id that matches still belongs to another person, because the student numbers differ.
+    """Tell whether the entry's holder is another person than the one who has `student_number`, despite a matching id.
 
-    An e-mail address or a username may pass from one student to another. The LMS's own ids never do.
+    An e-mail address or a username may pass from one student to another, so two different student numbers outweigh
+    such a match. The LMS's own ids never pass on, so a match on one of those is always trusted.
     """
     if entry.kind in (USER, PARTICIPANT):  # the LMS's own ids
         return False

@@ -16,7 +16,8 @@ MAX_KEY_BYTES = 120
 def key(student_id: str) -> str:
     """Return the id in a form that is safe for a file's name and for nbgrader: `a/b` gives `a%2Fb`.
 
-    An ordinary id stays as it is. An id that is empty or too long gives its start, and a digest of the whole.
+    An ordinary id stays as it is. If the safe form is empty or too long, the result is its first 24 characters, a `~`,
+    and 12 characters of a digest that keeps such ids apart.
     """
     safe = UNSAFE.sub(_percent_encoded, student_id)
     if 0 < len(safe.encode()) <= MAX_KEY_BYTES:
@@ -31,7 +32,7 @@ def folded(student_id: str) -> str:
 
 
 def unnumbered(student_id: str) -> str:
-    """Return the id without the number that keeps a namesake apart: `lee~2` gives `lee`."""
+    """Return the id without the number that we add when two students share an id: `lee~2` gives `lee`."""
     return re.sub(r"~\d+$", "", student_id)
 
 
@@ -46,7 +47,8 @@ def without_copy_marks(student_id: str) -> str:
 def natural_order(student_id: str) -> list[tuple[int, str]]:
     """Return a sort key that compares digits as numbers, so that `s2` comes before `s10`.
 
-    Each part becomes a pair of a number and a text, so that any two can be compared: (10, "") or (-1, "s").
+    The id is split into text and numbers. Each part becomes a pair, so that any two can be compared: the text `s`
+    becomes (-1, "s"), and the number 10 becomes (10, "").
     """
     parts = re.split("([0-9]+)", folded(student_id))  # the parts at odd indices are the numbers
     return [(int(part), "") if index % 2 else (-1, part) for index, part in enumerate(parts)]

@@ -3,6 +3,9 @@
 `docs/people.md` has the rules, under "Lateness". The examples here are for work that is due on Friday at 23:59. The
 penalty for those days is taken off in `marks/final_mark.py`.
 
+A *version* is one of a student's submissions, and its `origin` is what the LMS's download says of it. The LMS's *grade
+sheet* may list the student's last *upload*, with its time and status. `Student.sheet_times` has those by version.
+
 A deadline can move in two ways. `Student.extension` is a number of days that the instructor gave in olsgrade, and
 `Student.due` is a due date of the student's own in the LMS. If a student has both, the later deadline counts.
 """
@@ -50,9 +53,9 @@ class Timing:
 def timing_of(student: Student) -> Timing:
     """Return when the student's version that counts was handed in.
 
-    A version of which nothing is known, such as a file that came by e-mail, takes the timing of the nearest version
-    before it that has one. If that was 1 day late, so is the new one. `Timing.version` says which version the timing is
-    from. If none has any, the result is an empty timing of the version that counts.
+    Nothing may be known of that version, as for a file that came by e-mail. The result is then the timing of the
+    nearest earlier version that has one, so a correction of work that was 1 day late is 1 day late too.
+    `Timing.version` says which version was used. If no version has a timing, the result is an empty one.
     """
     for version in reversed(student.versions_up_to_counting):  # from the version that counts back to the first
         timing = _own_timing(student, version)
@@ -93,7 +96,7 @@ def flags(student: Student, deadline: Deadline) -> Iterator[Flag]:
     Doubts about the upload that the grade sheet lists are always raised. If lateness costs points, so are these:
 
     1. The LMS's time could not be read, or seems to be in another zone. Entering the days late ends this doubt.
-    2. The version came from an LMS, but has only the timing of an earlier version, and so may be later.
+    2. The version came from an LMS without a time, so an earlier version's is used. It may really be later than that.
     3. The version came from an LMS and has no timing at all, and the grade sheet lists no work or is unclear.
     """
     yield from _flags_about_the_upload(student, deadline)
@@ -103,8 +106,8 @@ def flags(student: Student, deadline: Deadline) -> Iterator[Flag]:
     if timing.entered_days is None:  # rule 1
         yield from _flags_about_reading_the_time(timing, ZoneInfo(deadline.zone))
     if student.counting_version.origin.lms:
-        # A row that says "no submission" counts, and so does an unclear one (`obstacle`), as for a reopened attempt. A
-        # sheet without such a column has None for `handed_in`, and does not count.
+        # `handed_in` is False if the student's row says "no submission", and None if the sheet has no such column.
+        # `obstacle` is set if the row is unclear, as for a reopened attempt.
         sheet_lists_no_work = any(row.handed_in is False or row.obstacle for row in student.roster_rows)
         if timing.version is not student.counting_version:  # rule 2
             yield Flag.with_key("doubt.maybe-later")
@@ -113,7 +116,7 @@ def flags(student: Student, deadline: Deadline) -> Iterator[Flag]:
 
 
 def _own_timing(student: Student, version: Submission) -> Timing:
-    """Return the timing of this very version. What a grade sheet says of it goes before what the download says."""
+    """Return the timing of this very version. It is taken from a grade sheet if possible, else from the download."""
     entered_days = None
     for decision in student.decisions:
         if isinstance(decision, DaysLate) and decision.submission == version.id:
@@ -133,7 +136,7 @@ def _days_late_at(time: datetime.datetime | None, student: Student, deadline: De
     LMS. The smaller number counts.
     """
     days_by_extension = days_late(time, deadline, student.extension)
-    if days_by_extension and student.due and time:
+    if days_by_extension and student.due and time:  # their own due date can only help if they are late without it
         days_by_the_lms = _days_begun(time, student.due + REST_OF_MINUTE, deadline)
         return min(days_by_extension, days_by_the_lms)
     return days_by_extension
@@ -167,8 +170,8 @@ def _clock_time(time: datetime.datetime, deadline: Deadline) -> datetime.datetim
 def _flags_about_the_upload(student: Student, deadline: Deadline) -> Iterator[Flag]:
     """Yield a flag if the grade sheet lists a draft, a status that we do not know, or a later upload than we graded.
 
-    Only one upload is looked at: that of the version that counts, or else of the nearest version before it that has
-    one. Nothing is yielded if the version that counts is unknown to the LMS, as when it came by e-mail.
+    Only one upload is looked at: the last that the sheets list for the versions up to the one that counts. Nothing is
+    yielded if the version that counts is unknown to the LMS, as when it came by e-mail.
     """
     current = student.counting_version
     # What the sheets say of the versions up to the one that counts, oldest first.
@@ -212,9 +215,10 @@ def _may_be_late_for_other_files(sheet_time: SheetTime, student: Student, deadli
 def _flags_about_reading_the_time(timing: Timing, zone: ZoneInfo) -> Iterator[Flag]:
     """Yield a flag if the LMS's time could not be read, or if it seems to be in another zone than the deadline's.
 
-    Letters such as CST stand for several zones, so we accept them only if the deadline's zone had those letters at the
-    time. Work that the LMS marks as late needs no flag for an unread time, since it is flagged for its unknown days.
+    `zone` is the deadline's. Some downloads name the zone only by letters such as CST, which can stand for several
+    zones. Those are accepted only if `zone` went by the same letters at the time of handing in.
     """
+    # Work that the LMS marks as late is flagged elsewhere, because its days late are unknown. One flag is enough.
     if timing.unread_time and not timing.is_marked_late:
         yield Flag.with_key("doubt.unread-time", timing.unread_time)
     letters = timing.version.origin.zone_letters  # empty unless the download gives the zone as letters alone

@@ -27,7 +27,7 @@ def agree(name: str, other_name: str) -> bool:
     """Tell whether two names could be one person's.
 
     They could if one has all the words of the other, since a middle name may be left out, or if they have the same
-    letters. An empty name agrees with none.
+    letters in any order, as `Zoë Lee` and `leezoe` do. An empty name agrees with none.
     """
     name_words = set(words(name))
     other_words = set(words(other_name))

@@ -2,6 +2,9 @@
 
 A `Student` is the work that came in under one id, which may be a whole team's. A `Person` is one human being, so a team
 of three is one student and three persons. A `PageOwner` has the ids that a person had when their quiz page was made.
+
+An `Enrolment` is one person's row on the roster. A work's *versions* are its submissions, and its *partners* are the
+other people whom the LMS lists as having handed it in. A `PLAIN` id matches an id of any kind in a look-up.
 """
 
 from dataclasses import dataclass
@@ -43,7 +46,7 @@ class Person:
 
     @property
     def has_own_feedback(self) -> bool:
-        """Whether they have work whose feedback goes to nobody else, such as a teammate or a partner."""
+        """Whether they have work, and are the only one who gets its feedback. False with a teammate or a partner."""
         if self.student is None:
             return False
         people_with_this_mark = self.student.roster_rows  # empty if the work is on no roster
@@ -57,7 +60,7 @@ class People:
         """List the persons in `self.all`, and index them."""
         self._class_list = class_list
         self.all = [_enrolled_person(class_list, enrolment) for enrolment in class_list.roster.enrolments]
-        matched_works = class_list.roster.matched_works
+        matched_works = class_list.roster.matched_works  # the ids of the works that fit someone on the roster
         for student in class_list.students:
             if student.id not in matched_works:
                 self.all += _people_behind(class_list, student)
@@ -71,16 +74,17 @@ class People:
     def with_page_owner(self, owner: PageOwner) -> Person | None:
         """Return the person whom a quiz page belongs to now, from the ids noted on it. None if they left the class.
 
-        The page notes an id on the roster, the id that is printed on it, and its owner's submission. It belongs to:
+        `owner` has three ids: `roster_id`, the `id` that is printed on the page, and that of the person's `submission`.
+        The page belongs to:
 
-        1. Whoever has that id on the roster.
+        1. Whoever has `roster_id` on the roster.
         2. Else whoever has the submission now, if the owner's work was renamed or merged as a whole.
         3. Else whoever has the printed id. So the page stays if only that one version was given to someone else.
         4. Else whoever has the submission now.
         """
         if owner.roster_id in self._by_roster_id:  # rule 1
             return self._by_roster_id[owner.roster_id]
-        present_work_id = self._class_list.owner_ids.get(owner.submission, "")
+        present_work_id = self._class_list.owner_ids.get(owner.submission, "")  # the work that has the submission now
         with_the_submission = self._by_own_work.get(present_work_id)
         if with_the_submission and self._was_renamed(owner):  # rule 2
             return with_the_submission
@@ -103,6 +107,7 @@ class People:
 
     def in_a_sheet(self, row_ids: dict[str, str]) -> Person | None:
         """Return the person who has the ids of a row in the quiz's grade sheet. None unless there is exactly one."""
+        # In the LMS the quiz is another assignment than the homework, so ids that last for one assignment are ignored.
         return self._lookup.across_assignments(row_ids)
 
     def _index(self, person: Person) -> None:
@@ -113,17 +118,19 @@ class People:
             self._by_roster_id[roster_id] = person
         if person.enrolment:
             self._lookup.add(person, person.enrolment.roster_row.ids)
-        if own_submission_id := person.page_owner.submission:
+        if own_submission_id := person.page_owner.submission:  # empty unless they handed in work themselves
             own_work: Student = self._class_list.owner(own_submission_id)
             self._by_own_work[own_work.id] = person
-            self._lookup.add(person, own_work.origin.ids)
+            self._lookup.add(person, own_work.origin.ids)  # the ids on its files
 
     def _was_renamed(self, owner: PageOwner) -> bool:
-        """Tell whether the work of a page's owner left the printed id as a whole.
+        """Tell whether all the work of a quiz page's owner has moved from the id on the page, `owner.id`, to another.
 
-        It did if no work has that id now. It also did if the id has been used again: the page's submission was moved to
-        another id, and all the versions that have the printed id now got it after that. If `lee` was renamed to `s001`,
-        and other work then came in as `lee`, the page printed for `lee` is still s001's.
+        Say that the page was printed for `lee`, and its submission was later moved to `s001`.
+
+        - True if no work has the id `lee` now.
+        - True if all that `lee` has now came after the move. The id has then been used again, for other work.
+        - False if one of `lee`'s versions stayed behind. It is also False if the page's submission never left `lee`.
         """
         work_with_printed_id = self._class_list.students_by_id.get(owner.id)
         if work_with_printed_id is None:
@@ -154,11 +161,12 @@ def _enrolled_person(class_list: ClassList, enrolment: Enrolment) -> Person:
     """Return the person for a row of the roster, with the work whose mark they get."""
     row = enrolment.roster_row
     own_work = class_list.work_with_id(enrolment.own_work)  # None unless they handed it in themselves
-    owner = PageOwner(
-        enrolment.person_id, roster_id=row.id, submission=own_work.counting_version.id if own_work else ""
-    )
+    own_submission_id = own_work.counting_version.id if own_work else ""
+    # `person_id` is the id of their own work or, without any, their id on the roster.
+    owner = PageOwner(enrolment.person_id, roster_id=row.id, submission=own_submission_id)
     marked_work = class_list.work_with_id(enrolment.student_id)  # their own, or else their team's
-    return Person(owner, row.name, marked_work, enrolment, is_exempt=bool(enrolment.exemption))
+    is_exempt = bool(enrolment.exemption)  # a reason why they are to have no mark, such as an excuse
+    return Person(owner, row.name, marked_work, enrolment, is_exempt=is_exempt)
 
 
 def _people_behind(class_list: ClassList, work: Student) -> list[Person]:

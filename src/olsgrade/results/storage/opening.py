@@ -57,11 +57,11 @@ def reading(path: Path) -> Iterator[ResultsFolder]:
     path = path.resolve()
     if not holds_results(path):
         _check_can_set_up(path, assignment=None)  # which raises, since there is no assignment to set it up for
-    with earlier_formats.upgraded_copy(path) as parts:  # where its files are read: the copy, or else `path` itself
-        folder = ResultsFolder(path, parts)
+    with earlier_formats.upgraded_copy(path) as readable_path:  # the upgraded copy, or else `path` itself
+        folder = ResultsFolder(path, readable_path)
         merged_log = synced_copies.all_decisions(folder)
         if merged_log != folder.log:
-            folder.replace_log(merged_log)
+            folder.replace_log(merged_log)  # in memory only
         yield folder
 
 
@@ -89,13 +89,13 @@ def to_change(path: Path) -> tuple[ResultsFolder, list[Message]]:
 
     Returns the folder, and what to tell the instructor about those copies.
     """
-    earlier_formats.upgrade(path)
+    earlier_formats.upgrade(path)  # only as far as the oldest format that can be read
     folder = ResultsFolder(path)
     _keep_out_of_git(path)
     notices = synced_copies.merge(folder)
-    if notices:
-        folder = ResultsFolder(path)  # the log on disk may have changed
-    earlier_formats.finish_upgrade(folder)
+    if notices:  # there were copies, so the log on disk may have changed
+        folder = ResultsFolder(path)
+    earlier_formats.finish_upgrade(folder)  # the rest of the way, to the newest format
     return folder, notices
 
 
@@ -108,10 +108,10 @@ def _check_can_set_up(path: Path, assignment: Assignment | None) -> None:
     """Raise UserError unless a new results folder for the assignment can be set up at this path, which has no register.
 
     It cannot if the path is a results folder that has lost its register, if there is no assignment, or if we would
-    write over someone else's files. A log without decisions and without records is not a sign of a lost register,
-    because a set-up that was broken off leaves just that.
+    write over someone else's files.
     """
     if (path / DECISIONS).exists():
+        # An interrupted set-up leaves just an empty log. Decisions, or the grader's records, show a lost register.
         was_in_use = (path / "records").exists() or files.load(path / DECISIONS, Log).decisions
         if was_in_use:
             raise UserError(f"{path / REGISTER} is missing. Restore it from a backup.")

@@ -13,7 +13,10 @@ from olsgrade.results.marks.records import Record
 
 
 def record_path(folder: Path, submission_id: str, replaced_in: str = "") -> Path:
-    """Return the path of a submission's last record or, given a step's id, of the one that was `replaced_in` it."""
+    """Return the path of a submission's last record, `records/ID.json`.
+
+    With a step's id as `replaced_in`, return that of the record which the step replaced, `records/before-STEP/ID.json`.
+    """
     records = folder / "records"
     if replaced_in:
         records /= f"before-{replaced_in}"
@@ -27,7 +30,7 @@ def load(folder: Path, submission_id: str, undone: Container[str]) -> Record | N
     """
     try:
         record = files.load(record_path(folder, submission_id), Record)
-        while record.step in undone:
+        while record.step in undone:  # go back to the record that this step replaced
             record = files.load(record_path(folder, submission_id, replaced_in=record.step), Record)
     except DamagedError:
         return None

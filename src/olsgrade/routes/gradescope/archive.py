@@ -1,5 +1,6 @@
 """Builds Gradescope's autograder zip. It holds olsgrade itself, one assignment's hidden suites, and their test cases.
 
+A *suite* is one exercise's hidden tests, and the *hand-out* is the notebook that students are given.
 docs/lms.md says how to use it, under "Gradescope".
 """
 
@@ -55,11 +56,13 @@ def make(
     """
     packages = requirements(more)
     target = session.path / "export" / "gradescope.zip"
-    with session.changing(assignment) as folder:
-        case_set = sampling.draw(suite.load(assignment), whole_class.seed_for(folder, seed), saved=folder.case_set())
+    with session.changing(assignment) as folder:  # locks the results folder, and makes it if need be
+        suites = suite.load(assignment)
+        class_seed = whole_class.seed_for(folder, seed)  # the folder's saved seed, or else `seed`, or else a new one
+        case_set = sampling.draw(suites, class_seed, saved=folder.case_set())  # an unchanged suite keeps its cases
         folder.set_grader_version(assignment, case_set)  # from now on, the class is graded with these
         build(assignment, case_set, packages, visibility, target)
-    # Both map names to points.
+    # Gradescope grades the exercises and nbgrader's test cells. Both dicts have the points by question.
     automatic_points = sum((assignment.handout.exercises | assignment.handout.test_cells).values())
     return [
         message("gradescope.built", path=str(target), points=automatic_points, visibility=visibility, packages=packages)
@@ -69,8 +72,11 @@ def make(
 def requirements(more: list[str]) -> list[str]:
     """Return the lines of the zip's requirements.txt, with each package at the version that is installed here.
 
-    They name what the grader needs, and the packages in `more`, which must be installed. A package that olsgrade
-    offers to students, in its extra `students`, goes along if it is installed.
+    The lines are for three groups of packages:
+
+    - Those in `NEEDED`. One that is not installed here is listed without a version.
+    - Those in `more`. One that is not installed here raises UserError.
+    - Those of `pip install olsgrade[students]`, for students' code. One that is not installed here is left out.
     """
     for name in more:
         if not _pinned(name):
@@ -92,8 +98,8 @@ def build(assignment: Assignment, case_set: CaseSet, packages: list[str], visibi
         *assignment.translated_paths.values(),  # the hand-out in its other languages
     }
     # The other lessons' hand-outs go along, so that a notebook for one of them is recognised as that.
-    for sibling in assignment.siblings:
-        course_files.update(sibling.notebooks(sibling.handout_path))
+    for lesson in assignment.siblings:
+        course_files.update(lesson.notebooks(lesson.handout_path))  # an nbgrader hand-out may be several notebooks
     with (
         files.writing(target) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
@@ -105,8 +111,8 @@ def build(assignment: Assignment, case_set: CaseSet, packages: list[str], visibi
             archive.writestr(member, script.read_text("utf-8"))
         for path in sorted(course_files):
             archive.write(path, path.relative_to(assignment.course.root))
-        for path in _files_in(PACKAGE):
-            if not path.is_relative_to(PACKAGE / "_course"):  # the course that comes with an installed olsgrade
+        for path in _files_in(PACKAGE):  # olsgrade's own source
+            if not path.is_relative_to(PACKAGE / "_course"):  # leave out the course that is installed with olsgrade
                 archive.write(path, path.relative_to(PACKAGE.parent))
         archive.writestr("cases.json", msgspec.json.encode(case_set))
         archive.writestr(SETTINGS, msgspec.json.encode(Settings(assignment.name, visibility)))

@@ -49,20 +49,23 @@ def run(root: Path) -> None:
     for path in (source, results, root / "submission", root / "submission_metadata.json"):
         if path.exists():
             path.chmod(OWNER_ONLY)
-    # If there is an obstacle to the usual sandbox, root can still run the student's code as a separate user.
-    needs_separate_user = isolation.obstacle() and os.geteuid() == 0
+    # Where the usual sandbox is not available, the superuser can still run the student's code as a separate user.
+    sandbox_is_unavailable = bool(isolation.obstacle())
+    needs_separate_user = sandbox_is_unavailable and os.geteuid() == 0
     confinement = Isolation.USER if needs_separate_user else isolation.for_students()
     settings = msgspec.json.decode((source / SETTINGS).read_bytes(), type=Settings)
     assignment = Course(source).assignment(settings.assignment)
-    with contextlib.closing(Worker(WorkerSetup(assignment, confinement, source / "cases.json"))) as worker:
+    setup = WorkerSetup(assignment, confinement, source / "cases.json")  # that file has the class's test cases
+    with contextlib.closing(Worker(setup)) as worker:
         handed_in = list(file_listing.list_folder(root / "submission", skip=()))
         # One of our own lessons needs only the notebook, code and pictures. A plain nbgrader one may read any file.
         read = notebook_files.read if assignment.is_own_format else notebook_files.read_folder
         findings = worker.grade(GradingTask(read(handed_in)))
-    if any(result.score is None for result in findings.exercises):  # one of them is left to a person
+    if any(result.score is None for result in findings.exercises):  # an exercise could not be graded
         # Gradescope would add up the scores that there are. It shows an error only where there is no results file.
         sys.exit(_why_not_graded(findings))
-    with worded(languages.wording(assignment.course, findings.language, assignment.name)):  # the student's language
+    students_language = languages.wording(assignment.course, findings.language, assignment.name)
+    with worded(students_language):  # all messages in this block come out in that language
         content = report(findings, confinement, settings.visibility)
     files.write(results / "results.json", json.dumps(content).encode())
 
@@ -81,6 +84,7 @@ def report(findings: Findings, confinement: Isolation, visibility: str) -> dict[
     lines = [flag.cause for flag in findings.all_flags]
     if lines:  # there are flags, so the student is first advised to submit again
         lines.insert(0, str(Message("feedback.resubmit")))
+    # The grader's notes follow, and last a line that says that written questions are marked by hand.
     lines += map(str, [*findings.notes, Message("feedback.by-hand")])
     with worded(AS_WRITTEN):  # in English, whatever the student's language is
         flags_for_the_staff = list(map(str, findings.all_flags))

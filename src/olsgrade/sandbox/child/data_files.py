@@ -26,8 +26,8 @@ class DataFiles:
     def start_afresh(self) -> None:
         """Go back to the working folder, and write again each copy that is missing or has other content.
 
-        This is for a new exercise, which the last one must not affect. So it compares contents, where `restore` only
-        compares stamps.
+        This runs before each exercise, so that the code of the one before cannot affect it. It compares the files'
+        contents, which is slower but surer than the stamps that `restore` compares.
         """
         os.chdir(self._folder)
         for path, content in self._contents.items():
@@ -37,7 +37,7 @@ class DataFiles:
     def restore(self) -> None:
         """Write each copy that has not been written yet, or whose stamp has changed since."""
         for path in self._contents:
-            if self._stamps.get(path) != _stamp(path):  # None, for a copy that was never written, equals no stamp
+            if self._stamps.get(path) != _stamp(path):  # always true for a copy that was never written
                 self._write(path)
 
     def _write(self, path: Path) -> None:

@@ -21,6 +21,7 @@ def nothing(*_: Any, **__: Any) -> None:
 
 def ignore_settings() -> None:
     """Patch Matplotlib so that it ignores saving, windows and their back ends, LaTeX, and styles that we lack."""
+    # The originals, for the replacements to call.
     use_style = matplotlib.style.use
     parse_formula = MathTextParser.parse
     set_usetex = Text.set_usetex
@@ -34,7 +35,7 @@ def ignore_settings() -> None:
         """Parse the formula, or a plain `x` in its place if Matplotlib cannot."""
         try:
             return parse_formula(parser, text, *args, **options)
-        except ValueError:  # it takes LaTeX to typeset
+        except ValueError:  # the formula may need a real LaTeX, which we do not use
             return parse_formula(parser, "$x$", *args, **options)
 
     replacements: list[tuple[Any, str, Any]] = [
@@ -52,6 +53,6 @@ def ignore_settings() -> None:
     ]
     for owner, name, replacement in replacements:
         setattr(owner, name, replacement)
-    # Whatever is assigned to these two settings is replaced by what their validators return.
+    # Matplotlib stores what a setting's validator returns. So whatever is assigned, these two stay False and "agg".
     matplotlib.rcParams.validate["text.usetex"] = lambda _: False
     matplotlib.rcParams.validate["backend"] = lambda _: "agg"

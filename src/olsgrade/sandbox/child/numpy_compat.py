@@ -2,9 +2,10 @@
 
 Only an answer that has failed on our own libraries is run like this. It cannot be undone, so the process is not reused.
 
-Whenever the student's code uses something old, an `Advice` on what to write today is added to `advice`. A *fallback* is
-tried when today's version of a function refuses a call. It gets that version as its first argument, `today`, and then
-the call's own arguments.
+Whenever the student's code uses something old, an `Advice(kind of change, old code, new code)` is added to `advice`.
+
+A *fallback* is tried when today's version of a function refuses a call. It gets that version as its first argument,
+`today`, and then the call's own arguments. If the fallback raises too, the first error is raised.
 """
 
 import ctypes
@@ -119,7 +120,8 @@ def _restore_moved_modules() -> None:
     """Let the old name of each moved module, such as `numpy.lib.polynomial`, lead to where its functions are today."""
     for old_module, new_module in MOVED.items():
         sys.modules.setdefault(old_module, sys.modules[new_module])  # for `import numpy.lib.polynomial`
-        if new_module == "numpy":  # for `np.lib.polynomial`. The other case, `np.linalg.linalg`, is among `REMOVED`
+        # The attribute `np.lib.polynomial` must work too. Only `np.linalg.linalg` is skipped, since `REMOVED` has it.
+        if new_module == "numpy":
             parent, _, submodule = old_module.rpartition(".")
             vars(sys.modules[parent]).setdefault(submodule, np)
 
@@ -127,7 +129,8 @@ def _restore_moved_modules() -> None:
 def _restore_star_import() -> None:
     """Make `from numpy import *` bring what it used to.
 
-    It then brings the removed names, except for `math`. And it no longer hides Python's built-ins, such as `max`.
+    It then brings the removed names, except for `math`. It leaves out NumPy's `max`, `round` and the like, which today
+    would hide Python's built-ins of the same names.
     """
     builtin_names = {"abs", "bool", "max", "min", "pow", "round"}
     todays_names = set(np.__all__) - builtin_names
@@ -149,7 +152,7 @@ def _advise(piece: Advice) -> None:
 
 def _put_back_names(module: types.ModuleType, removed: dict[str, str]) -> None:
     """Give the module a `__getattr__` that supplies its removed names. `removed` has an expression for each name."""
-    own_getattr = vars(module).get("__getattr__")
+    own_getattr = vars(module).get("__getattr__")  # the one that the module has already, if any
 
     def look_up(name: str) -> Any:
         """Return the value of a removed name, and advise on it. Any other name is left to the module."""
@@ -176,7 +179,8 @@ def _spelling_to_show(name: str, expression: str) -> str:
 def _add_fallback(owner: Any, name: str, old_spelling: str, new_spelling: str, fallback: Callable[..., Any]) -> None:
     """Wrap the function `name` of a module or a class, so that the fallback is tried if the function refuses a call.
 
-    The two spellings are example code, for the advice.
+    `old_spelling` and `new_spelling` are example code. If the fallback succeeds, the student is advised to write the
+    new in place of the old.
     """
     today = getattr(owner, name)
 
@@ -203,10 +207,14 @@ def _accept_old_keywords(owner: Any, name: str, keywords: dict[str, str | None])
         """Call the function with each old keyword renamed or left out, and with any `a=` as its first argument."""
         if "a" in options:  # as in `np.reshape(a=x, ...)`, which takes its array only by position today
             args = (options.pop("a"), *args)
-        renamed = {keywords.get(keyword, keyword): value for keyword, value in options.items()}  # None if dropped
-        without_dropped = {keyword: value for keyword, value in renamed.items() if keyword}
-        return today(*args, **without_dropped)
+        new_options = {}
+        for keyword, value in options.items():
+            new_keyword = keywords.get(keyword, keyword)  # a keyword that is not listed stays as it is
+            if new_keyword is not None:
+                new_options[new_keyword] = value
+        return today(*args, **new_options)
 
+    # These are for the advice, such as `reshape(newshape=...)` and `reshape(shape=...)`.
     old_arguments = ", ".join(f"{keyword}=..." for keyword in keywords)
     new_arguments = ", ".join(f"{keyword}=..." for keyword in keywords.values() if keyword)
     _add_fallback(owner, name, f"{name}({old_arguments})", f"{name}({new_arguments})", with_new_keywords)
@@ -214,6 +222,7 @@ def _accept_old_keywords(owner: Any, name: str, keywords: dict[str, str | None])
 
 def _restore_calls() -> None:
     """Add a fallback to each of NumPy's functions that used to accept more kinds of argument than it does today."""
+    # The arguments: the module, the function's name, an old call, the same call as written today, and the fallback.
     _add_fallback(np, "array", "np.array(a, copy=False)", "np.asarray(a)", _copy_if_needed)
     _add_fallback(np, "sum", "np.sum(x for x in xs)", "sum(x for x in xs)", _sum_of_generator)
     for name in ("nonzero", "where"):
@@ -235,7 +244,7 @@ def _copy_if_needed(today: Any, *args: Any, copy: bool, **options: Any) -> Any:
 
 
 def _sum_of_generator(today: Any, values: Any) -> Any:
-    """Add up a generator with Python's own `sum`, as `np.sum` used to."""
+    """Add up a generator with Python's own `sum`, as `np.sum` used to. Anything else goes to `np.sum` again."""
     return sum(values) if isinstance(values, types.GeneratorType) else today(values)
 
 
@@ -245,7 +254,10 @@ def _arange_of_arrays(today: Any, *bounds: Any, **options: Any) -> Any:
 
 
 def _cross_in_the_plane(today: Any, a: Any, b: Any) -> Any:
-    """Return the cross product of vectors with two entries, as `np.cross` used to: its third coordinate alone."""
+    """Return the cross product of two vectors in the plane, `a[0] * b[1] - a[1] * b[0]`, as `np.cross` used to.
+
+    Today's `np.cross` needs three entries. So each vector gets a z of 0, and the z of their product is returned.
+    """
     return today(_with_zero_appended(a), _with_zero_appended(b))[..., 2]
 
 
@@ -290,7 +302,7 @@ def _restore_real_eigenvalues() -> None:
 def _restore_arrays() -> None:
     """Give arrays their removed methods back, let an empty one be false, and let one with one entry be a number.
 
-    An array with one entry used to pass for a number in `float(array)`, in `math`, and in `other[0] = array`.
+    An array with one entry used to pass for a number in `float(array)`, `math.sqrt(array)` and `other[0] = array`.
     """
     is_true_today = np.ndarray.__bool__
 
@@ -361,7 +373,7 @@ def _restore_float64() -> None:
     """
     float64_today = np.float64
 
-    class Double(np.float64):
+    class Double(np.float64):  # a subclass and no function, so that it still works in `dtype=np.float64`
         def __new__(cls, value: Any = 0) -> Any:
             """Return what the real `np.float64` does, after turning a value with one entry into a plain float."""
             return float64_today(float(value) if np.size(value) == 1 else value)
@@ -372,8 +384,8 @@ def _restore_float64() -> None:
 def _set_on_builtin_type(builtin_type: type, attributes: dict[str, Any]) -> None:
     """Set attributes on a type that is written in C, which Python normally refuses.
 
-    Only the flag `IMMUTABLE_TYPE` stands in the way: without it, Python updates the type and its subclasses as it does
-    any class. So this searches the type's memory for the word that equals its flags, and clears that flag meanwhile.
+    Python refuses only because the bit `IMMUTABLE_TYPE` is set in the type's flags, and `__flags__` is read-only. So
+    this finds the flags in the type's memory by their value, clears the bit, sets the attributes, and sets it again.
     """
     bytes_to_search = type.__basicsize__ // 2  # the first half of a type object, which is where its flags are
     word_count = bytes_to_search // ctypes.sizeof(ctypes.c_ulong)
@@ -389,11 +401,11 @@ def _restore_plots() -> None:
     """Let Matplotlib accept the calls, and have the attributes, that version 3.8 did."""
 
     def plot_with_one_label(today: Any, *args: Any, label: Any, **options: Any) -> Any:
-        """Plot with the label turned into one string, as was done with a list of labels for a single line."""
+        """Plot with `str(label)` as the label. Version 3.8 did that when a single line was given a list of labels."""
         return today(*args, label=str(label), **options)
 
     def legend_by_keywords(today: Any, axes: Axes, *_: Any, **options: Any) -> Any:
-        """Make a legend from the keyword arguments alone. Given both kinds, version 3.8 ignored the positional ones."""
+        """Make a legend from the keyword arguments alone. Version 3.8 ignored positional ones that came with them."""
         return today(axes, **options)
 
     def plot_date(axes: Axes, x: Any, y: Any, fmt: str = "o", **options: Any) -> Any:
@@ -407,6 +419,7 @@ def _restore_plots() -> None:
         _advise(Advice("removed", "legendHandles", "legend_handles"))
         return legend.legend_handles
 
+    # The arguments: the class, the method's name, an old call, the same call as written today, and the fallback.
     _add_fallback(Axes, "plot", "plot(x, y, label=['a', 'b'])", "plot(x, y, label='a')", plot_with_one_label)
     _add_fallback(Axes, "legend", "legend(lines, labels=names)", "legend(lines, names)", legend_by_keywords)
     for name in ("set_xdata", "set_ydata"):

@@ -22,14 +22,15 @@ NOT_NEEDED_TO_READ = ("feedback", "export", "marking", "autograded", format2.BAC
 
 
 def holds_results(path: Path) -> bool:
-    """Tell whether this is a results folder of format 1, which has no register to be known by."""
+    """Tell whether this is a results folder of format 1: it has the settings file, and the lesson or the records."""
     return (path / format1.SETTINGS).exists() and any((path / name).exists() for name in (format1.LESSON, "records"))
 
 
 def upgrade(path: Path, original: Path | None = None) -> None:
     """Upgrade a folder of format 1 or 2 in place, so that it can be read. A later one is left as it is.
 
-    If the folder is a copy, `original` is the folder that it was copied from.
+    If the folder is a copy, `original` is the folder that it was copied from. Format 1 needs that, since its gradebook
+    may lie beside the folder. Each of the two calls does nothing unless the folder has its format.
     """
     format1.upgrade(path, original or path)
     format2.upgrade(path)
@@ -52,9 +53,10 @@ def upgraded_copy(path: Path) -> Iterator[Path]:
         return
     with tempfile.TemporaryDirectory(prefix="olsgrade-") as scratch:
         copy = Path(scratch, path.name)
+        # An archived folder may be read-only. `copyfile` leaves the files' modes behind, and `chmod` mends the folders.
         shutil.copytree(path, copy, ignore=shutil.ignore_patterns(*NOT_NEEDED_TO_READ), copy_function=shutil.copyfile)
         for folder in (copy, *copy.glob("*/")):
-            folder.chmod(0o700)  # an archived folder may be read-only
+            folder.chmod(0o700)
         upgrade(copy, original=path)
         yield copy
 

@@ -2,7 +2,8 @@
 
 Format 1 had `settings.json`, the lesson, a record for each student with what the grader found in their latest notebook,
 and a copy of each notebook as `notebooks/<student's key>.<start of its work>.ipynb`. A "work" is the digest of a
-notebook. All that people entered was in nbgrader's gradebook, which lay in the folder or, if it was shared, beside it.
+notebook, and a student's "key" is their id in a form that is safe for a file's name. All that people entered was in
+nbgrader's gradebook, which lay in the folder or, if it was shared, beside it. `StudentRows` is one student's part.
 
 Format 3 has a register, which lists every version that came in as a submission, a record for each graded submission,
 and a log of decisions such as marks. A flag is a doubt that a person must look at, and a resolution settles flags.
@@ -77,9 +78,10 @@ class _OldRecord(Stored, frozen=True, kw_only=True):
 
 
 def upgrade(folder: Path, original: Path) -> None:
-    """Upgrade the folder in place: back it up, convert it, and remove its old files, each unless that is done already.
+    """Upgrade the folder in place: back it up, convert it, and remove its old files. A finished step is skipped.
 
-    `original` is the folder itself or, if that is a temporary copy, the real one, beside which the gradebook may lie.
+    `original` is the same as `folder`, unless that is a temporary copy. The backup is made from the original, because
+    a shared gradebook lies beside it.
     """
     backup = folder / BACKUP
     is_converted = (folder / REGISTER).exists()
@@ -89,7 +91,7 @@ def upgrade(folder: Path, original: Path) -> None:
                 raise DamagedError(f"{folder / REGISTER} is missing. Restore it from a backup.")
             _back_up(original, backup)
         _convert(backup, folder)
-        if (backup / CASES).exists():
+        if (backup / CASES).exists():  # the test cases, which formats 1 and 2 stored alike
             files.save(folder / CASES, format2.read_cases(backup / CASES))
     has_old_files_left = (folder / SETTINGS).exists()  # the settings are the last of them to go
     if backup.exists() and has_old_files_left:
@@ -143,9 +145,12 @@ def _back_up(folder: Path, backup: Path) -> None:
 def _find_gradebook(folder: Path, settings: _Settings) -> Path | None:
     """Return the gradebook that knows most of this class's work, or None if there is none and the class has no records.
 
-    A later class's gradebook may have taken the place of this one's, so those that were set aside are tried too. For a
-    class with records, raise UserError if there is no gradebook, or if even the best knows none of the class's work.
-    The latter is no error if format 1 never got as far as entering the class in a gradebook.
+    A later class's gradebook may have taken the place of this one's, so those that were set aside are tried too.
+
+    If the class has records, its manual marks must not be lost. So UserError is raised in two cases:
+
+    - There is no gradebook.
+    - Even the best knows none of the class's work, although format 1 did enter the class in a gradebook.
     """
     records = _old_records(folder)
     # On a tie the first wins: the folder's own, then `gradebook.db` beside it, then `gradebook-DATE.db`, newest first.
@@ -182,7 +187,7 @@ def _convert(backup: Path, folder: Path) -> None:
 
     submissions: list[Submission] = []
     decisions: list[AnyDecision] = []
-    settled_submissions = {}  # the id of each submission whose doubts were settled as a whole, by student
+    settled_submissions = {}  # by student's id, the id of their submission if a person settled the doubts about it
     if due or settings.penalty:
         decisions.append(Deadline(due=due, zone=settings.zone, penalty=settings.penalty, via=VIA))
     for key, old in _old_records(backup).items():
@@ -203,7 +208,7 @@ def _convert(backup: Path, folder: Path) -> None:
         lesson=store_copy(folder, LESSON, lesson_file),
         grader_version=settings.version,
         submissions=submissions,
-        format=format2.NEXT_FORMAT,
+        format=format2.NEXT_FORMAT,  # 3
     )
     log.save(folder / DECISIONS, Log(folder=register.id, decisions=decisions))
     files.save_readably(folder / REGISTER, register)
@@ -221,14 +226,16 @@ def _convert_versions(folder: Path, key: str, old: _OldRecord, rows: StudentRows
     the record is about. Format 1 kept the file's name, the time and the doubts only for the latest.
     """
     student = old.origin["student"]
-    # A version is known from a copy of its notebook, from its whole digest in a mark or in the record, or from both.
-    marked_works = [rows.marked_work(question, default=old.work) for question in rows.grades]  # "" for no mark
+    # For each question, the digest of the notebook that its manual mark was given on, or "" if it has no such mark.
+    marked_works = [rows.marked_work(question, default=old.work) for question in rows.grades]
+    # A version is known from its whole digest in a mark or in the record, from a copy of its notebook, or from both.
     whole_digests = {short_digest(work): work for work in (*marked_works, old.work) if work}
     copies = _notebook_copies(folder / BACKUP, key)
     latest = short_digest(old.work)
     earlier = [digest for digest in copies | whole_digests if digest != latest]  # the keys of both are short digests
 
-    origin = format2.convert_origin(old.origin | {"student": ids.unnumbered(student)})  # `lee~2` came as `lee`
+    # An origin says who handed in and when. It has the id as it was on the files: `lee` for the student `lee~2`.
+    origin = format2.convert_origin(old.origin | {"student": ids.unnumbered(student)})
     earlier_origin = format2.convert_origin({"student": origin.student, "name": origin.name, "lms": origin.lms})
     # If no notebook could be read, so that there is no `old.file`, `_convert_record` puts the doubts in the record.
     flags = [sentences.flag(sentence) for sentence in old.doubts] if old.file else []
@@ -238,7 +245,9 @@ def _convert_versions(folder: Path, key: str, old: _OldRecord, rows: StudentRows
         if copy := copies.get(digest):
             name = old.file if is_latest else copy.name
             notebook = copy.read_bytes()
-            stored_files = [StoredFile(name, store_copy(folder, name, notebook), own_name=registry.own_name(name))]
+            copy_name = store_copy(folder, name, notebook)
+            own_name = registry.own_name(name)  # the name without what an LMS added to it
+            stored_files = [StoredFile(name, copy_name, own_name=own_name)]
             work = SubmittedFile(name="", data=notebook).work()  # today's digest, which may differ from the old one
         else:
             stored_files = []
@@ -284,7 +293,7 @@ def _convert_record(old: _OldRecord, submission: Submission) -> Record:
         "isolation": old.isolation,
         "findings": old.findings | {"exercises": exercises, "doubts": flags},
     }
-    return format2.convert_record(in_format_2, catalogues={})
+    return format2.convert_record(in_format_2, catalogues={})  # we have no lists of known mistakes for format 1
 
 
 def _convert_decisions(
@@ -295,28 +304,28 @@ def _convert_decisions(
     `record` is the `old` record converted, and `versions` has the student's submissions by their short digests.
     """
     results = record.findings.results
-    answers = {result.name: result.answer_digest for result in results}  # a digest of each answer in the latest work
-    automatic = {result.name: result.score for result in results}
+    latest_answer_digests = {result.name: result.answer_digest for result in results}  # by question
+    automatic_points = {result.name: result.score for result in results}
     for question, grade in rows.grades.items():
         if work := rows.marked_work(question, default=old.work):  # the work that its manual mark is on, or "" for none
+            is_on_latest_work = work == old.work  # an earlier work's answers are unknown
             yield Mark(
                 submission=versions[short_digest(work)].id,
                 question=question,
-                answer_digest=answers.get(question, "")
-                if work == old.work
-                else "",  # an earlier work's answers are unknown
+                answer_digest=latest_answer_digests.get(question, "") if is_on_latest_work else "",
                 points=grade["manual_score"],
                 extra=grade["extra_credit"],
-                automatic=automatic.get(question),
+                automatic=automatic_points.get(question),
                 out_of=lesson.points.get(question, 0),
                 via=VIA,
             )
     for question, text in rows.comments.items():
-        answer = answers.get(question, "")
-        yield Comment(submission=record.submission, question=question, answer_digest=answer, text=text, via=VIA)
+        digest = latest_answer_digests.get(question, "")
+        yield Comment(submission=record.submission, question=question, answer_digest=digest, text=text, via=VIA)
     if (days := rows.extension_days()) is not None:
         yield Extension(student=old.origin["student"], days=days, via=VIA)
-    # One resolution settles the flags on single questions, and those on the latest submission as a whole.
+    # In format 1, a person settled a flag by clearing "needs manual grade". One resolution lists all such flags: those
+    # on single questions, and those on the latest submission as a whole.
     settled = [result.flag for result in results if result.flag and rows.is_settled(result.name, old.work)]
     if _is_settled_as_a_whole(old, record, rows):
         latest_version = versions[short_digest(old.work)]
@@ -328,20 +337,21 @@ def _convert_decisions(
 def _is_settled_as_a_whole(old: _OldRecord, record: Record, rows: StudentRows) -> bool:
     """Tell whether there were doubts about the whole submission, and a person has settled them.
 
-    In the gradebook, format 1 hung such doubts on the first exercise.
+    Format 1 showed such doubts by setting "needs manual grade" on the first exercise. Clearing that settled them.
     """
     had_doubts = bool(old.findings["attention"])  # unlike `old.doubts`, this has the doubt about namesakes too
-    if not had_doubts or not rows.grades:
+    if not had_doubts or not rows.grades:  # without grades, the student is not in the gradebook
         return False
     first_exercise = record.findings.exercises[0]
     return rows.is_settled(first_exercise.name, old.work)
 
 
 def _namesake_resolutions(submissions: list[Submission], settled_submissions: dict[str, str]) -> Iterator[Resolution]:
-    """Settle the doubt that two students go by one id, for each student whose doubts were settled in format 1.
+    """Yield a resolution of the doubt about namesakes, for each student who has some and whose doubts were settled.
 
-    That doubt is no longer stored, but follows from the list of submissions. `settled_submissions` has the id of each
-    such student's latest submission.
+    Namesakes are students whose ids may be one person's, such as `lee` and `lee~2`. That doubt is no longer stored, so
+    a `ClassList` works it out from the submissions. `settled_submissions` has, for each student whose doubts were
+    settled in format 1, the id of their latest submission.
     """
     for student in ClassList(submissions, decisions=[]).students:
         if student.namesakes and student.id in settled_submissions:

@@ -4,6 +4,8 @@ Four kinds of file are converted: the register, which lists the submissions; a r
 grader found; the test cases; and the log of what people decided. A flag is a doubt that a person must look at. The
 functions work on the JSON, so they use the stored names of fields, such as "doubts" for flags.
 
+A *key* is a fixed name for a message, such as "doubt.draft". The module `sentences` finds the key of an old sentence.
+
 Each old file is copied to `format-2/` before it is replaced, and the register goes last. So an upgrade that was
 interrupted goes on when the folder is next opened. Feedback keeps its words until the work is graded again.
 """
@@ -57,14 +59,14 @@ def upgrade(folder: Path) -> None:
         return
     new_register = read_register(folder / REGISTER)
     new_log = read_log(folder / DECISIONS, new_register) if is_old(folder / DECISIONS) else None
-    catalogues = _catalogues(folder)
+    catalogues = _catalogues(folder)  # needed to find the keys of mistakes
     for path in sorted(folder.glob(RECORDS)):
-        with contextlib.suppress(DamagedError):  # grading makes a damaged record again
+        with contextlib.suppress(DamagedError):  # a damaged record is skipped, and the next grading replaces it
             if is_old(path):
                 with _reading(path) as old:
                     new_record = convert_record(old, catalogues)
                 files.save(_backed_up(folder, path), new_record)
-    with contextlib.suppress(DamagedError):  # grading reports damaged cases
+    with contextlib.suppress(DamagedError):  # damaged cases are skipped, and the next grading reports them
         if is_old(folder / CASES):
             files.save(_backed_up(folder, folder / CASES), read_cases(folder / CASES))
     if new_log:
@@ -75,7 +77,8 @@ def upgrade(folder: Path) -> None:
 def read_register(path: Path) -> Register:
     """Read a register of format 2 as one of format 3.
 
-    A submission's flags were sentences, and get keys. Each of its files gains the name that the student gave it.
+    A submission's flags were sentences, and get keys. Each of its files gains an "own_name": the name that the student
+    gave it, before an LMS renamed it.
     """
     with _reading(path) as old:
         for submission in old.get("submissions", ()):
@@ -89,8 +92,10 @@ def read_register(path: Path) -> Register:
 def convert_origin(old: Json) -> Origin:
     """Convert the note of who handed a submission in.
 
-    Format 2 had only the student's id, and format 3 also says what kind of id the LMS gave. "late" was True or False
-    for every LMS, and becomes None for all but Canvas, since only Canvas marks late files.
+    Format 2 had only the student's id. Format 3 adds "ids", which has that id under its kind, such as
+    `{"username": "lee"}` for Blackboard. `PLAIN` is the kind of an id of which nothing more is known.
+
+    "late" was True or False for every LMS. It becomes None for all but Canvas, since only Canvas marks late files.
     """
     lms = old.get("lms", "")
     student = old["student"]
@@ -139,8 +144,8 @@ def read_cases(path: Path) -> CaseSet:
 def read_log(path: Path, register: Register) -> Log:
     """Read a log of format 2 as one of format 3. `register` is that of the same folder.
 
-    Each decision gains an id, in such a way that two copies of one log give the same ids to the decisions that they
-    share. It is the "token" by which format 2 knew some decisions again, or else a digest of its place and content.
+    Each decision gains an id. Some decisions had a "token" in format 2, which becomes their id. The others get a digest
+    of their position and content. Neither is random, so two copies of one log agree on the decisions that they share.
     """
     catalogues = _catalogues(path.parent)
     with _reading(path) as old:
@@ -151,7 +156,8 @@ def read_log(path: Path, register: Register) -> Log:
             _convert_decision(decision, catalogues)
             decision["id"] = new_id
         _add_overrules(decisions, register)
-        for decision in decisions:  # only now, since `_add_overrules` takes a "marker" for the sign of a packet
+        # This must come second. `_add_overrules` takes any decision with a "marker" for an assistant's.
+        for decision in decisions:
             _name_spreadsheet_as_marker(decision)
         return _decoded_as(Log, {"folder": register.id, "decisions": decisions})
 
@@ -161,15 +167,16 @@ def _convert_decision(decision: Json, catalogues: Catalogues) -> None:
     match decision["type"]:
         case "item":  # a rubric item's id was under "id", which is now the decision's own
             decision["item"] = decision["id"]
-        case "share":  # the mistake was named by sentences, and is now named by a key
+        case "share":  # the partial credit for a mistake. That was named by sentences, and is now named by a key
             decision["mistake"] = sentences.mistake(decision["mistake"], catalogues.get(decision["question"], ""))
-        case "settlement":  # it listed all the student's doubts, as sentences, and now lists the flags that it settled
+        case "settlement":  # the instructor let a student's marks stand in spite of some flags
+            # "causes" had all the student's flags, as sentences. "matters" has only those that were really settled.
             settled = filter(sentences.can_be_settled, decision["causes"])
             decision["matters"] = [sentences.flag(sentence).identity for sentence in settled]
-        case "roster":  # its ids had no kinds. It was accepted at the time, so it is not checked against the work again
+        case "roster":  # a list of the class. Each member's ids are now in one dict, by kind
             for member in decision["members"]:
                 member["ids"] = _member_ids(member, decision["lms"])
-            decision["is_trusted"] = True
+            decision["is_trusted"] = True  # it was accepted at the time, so it is not checked against the work again
 
 
 def _add_overrules(decisions: list[Json], register: Register) -> None:
@@ -182,12 +189,12 @@ def _add_overrules(decisions: list[Json], register: Register) -> None:
     for decision in decisions:
         if decision["type"] == "move":  # the instructor said that these submissions are another student's
             owners |= dict.fromkeys(decision["submissions"], decision["student"])
-    by_matter: dict[object, list[Json]] = defaultdict(list)  # the decisions so far that compete with each other
+    competing_groups: dict[object, list[Json]] = defaultdict(list)  # the decisions so far
     for decision in decisions:
         if decision["type"] in ("mark", "comment", "item"):
             is_rubric_item = decision["type"] == "item"
             item_or_student = decision["item"] if is_rubric_item else owners.get(decision["submission"])
-            competing = by_matter[decision["type"], decision["question"], item_or_student]
+            competing = competing_groups[decision["type"], decision["question"], item_or_student]
             decision["overrules"] = [earlier["id"] for earlier in competing if _overrules(decision, earlier)]
             competing.append(decision)
 
@@ -210,10 +217,10 @@ def _overrules(later: Json, earlier: Json) -> bool:
 
 
 def _name_spreadsheet_as_marker(decision: Json) -> None:
-    """Give a mark or a comment that came from a CSV file the marker that all such files share.
+    """Set "marker" to `SPREADSHEET` on a mark or a comment that came from a CSV file.
 
-    In format 2 it had no marker, unlike one from an assistant's packet. Its "via", which says what it came through, was
-    the file's name, and so is none of the few fixed texts in `NOT_FROM_A_FILE`.
+    Format 2 did not label those, so they are found by ruling out the rest. An assistant's decision has a "marker"
+    already. Any other has a "via" that says where it came from: a text in `NOT_FROM_A_FILE`, or a CSV file's name.
     """
     is_from_a_csv_file = not decision.get("marker") and decision.get("via") not in NOT_FROM_A_FILE
     if decision["type"] in ("mark", "comment") and is_from_a_csv_file:
@@ -221,11 +228,11 @@ def _name_spreadsheet_as_marker(decision: Json) -> None:
 
 
 def _member_ids(member: Json, lms: str) -> dict[str, str]:
-    """Return the ids of a student on the roster, by kind. Format 2 had one "id", and the others under "lasting".
+    """Return the ids of a student on the roster by kind, such as `{"participant": "17", "email": "lee@example.org"}`.
 
-    The "lasting" ids had their kinds already. The "id" joins them, under the kind that the LMS's download uses.
-    Brightspace's sheet has no id of its download's kind, so there the "id" is left out. If that leaves no id at all,
-    the "id" is kept as one of no particular kind.
+    Format 2 had a main "id" without a kind, and a dict "lasting" of the other ids by kind. The main id gets the kind in
+    `KIND_OF_ID_BY_LMS`. For Brightspace it is left out, since that kind occurs only in downloads and never on a roster.
+    If no id is left, the main id is kept as a `PLAIN` one, which may be of any kind.
     """
     main_id = {} if lms == "Brightspace" else {KIND_OF_ID_BY_LMS.get(lms, PLAIN): member["id"]}
     ids: dict[str, str] = main_id | member.get("lasting", {})
@@ -237,8 +244,9 @@ def _convert_exercise(old: Json, catalogue: str) -> Json:
 
     `catalogue` is the source code of the exercise's known mistakes.
     """
-    mistake = old.get("mistake")  # its sentences, which stay on as the "parts" that the student reads
-    flag = old.get("doubt")  # its "cause" gets the exercise's name in front, as the sentences in `sentences.toml` have
+    mistake = old.get("mistake")  # a text that describes it. That is kept under "parts", for the student to read
+    # The flag's "cause" is its sentence. It is looked up as "EXERCISE: sentence", the form that `sentences` knows.
+    flag = old.get("doubt")
     return old | {
         "kind": "exercise",
         "text": old.get("code", ""),
@@ -259,7 +267,7 @@ def _convert_written(old: Json) -> Json:
 
 
 def _catalogues(folder: Path) -> Catalogues:
-    """Return the source code of each exercise's known mistakes as the folder kept it, or none if that is lost."""
+    """Return the source code of each exercise's known mistakes by exercise. Empty if `MODELS` is unreadable."""
     try:
         with _reading(folder / MODELS) as models:
             return {name: model["catalogue"] for name, model in models["answers"].items()}
@@ -274,13 +282,19 @@ def _backed_up(folder: Path, path: Path) -> Path:
 
 
 def _decoded_as(kind: type[T], converted: Json) -> T:
-    """Build an object of format 3 from converted JSON. It is encoded first, since parts of it are objects already."""
+    """Return an object of the class `kind`, in format 3, from converted JSON.
+
+    `converted` mixes plain JSON with finished objects, such as flags. Encoding it first makes all of it plain JSON.
+    """
     return msgspec.json.decode(msgspec.json.encode(converted | {"format": NEXT_FORMAT}), type=kind)
 
 
 @contextlib.contextmanager
 def _reading(path: Path) -> Iterator[Json]:
-    """Give a file's JSON to the block. Raise DamagedError if it is no JSON, or the block finds it of another shape."""
+    """Give a file's parsed JSON to the `with` block. Raise DamagedError if the file is not valid JSON.
+
+    A missing key or a wrong type inside the block becomes a DamagedError too, since it shows JSON of the wrong shape.
+    """
     try:
         yield msgspec.json.decode(files.read(path))
     except (msgspec.DecodeError, LookupError, TypeError) as error:

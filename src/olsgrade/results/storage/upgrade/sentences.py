@@ -34,9 +34,10 @@ def flag(sentence: str) -> Flag:
 
 
 def can_be_settled(sentence: str) -> bool:
-    """Tell whether an old settlement, by which the instructor let a student's marks stand, settled this doubt.
+    """Tell whether the doubt in this old sentence is one that the instructor could settle, by letting the marks stand.
 
-    A settlement listed all of the student's doubts, also those that it had no effect on.
+    An old settlement listed all of a student's doubts, also those that it had no effect on. The table "never-settled"
+    has how the sentences of those start.
     """
     return not any(pattern.match(sentence) for _, pattern in _patterns("never-settled"))
 
@@ -52,7 +53,7 @@ def trait(sentence: str) -> Words:
 
 @functools.cache
 def mistake(name: str, catalogue: str) -> str:
-    """Return the key of a mistake, from its old name. That name had a sentence for each fault in the answer.
+    """Return the key of a mistake in an answer, from its old `name`: a text with one sentence for each fault.
 
     The key joins the keys of those faults with "+". So "The result holds nan or inf. It changes its argument `X`."
     gives "fault.not-finite+form.changed:X". If any sentence is unknown, the key is "unknown:" and the whole name.
@@ -73,10 +74,10 @@ def mistake(name: str, catalogue: str) -> str:
 
 
 def _catalogued_faults(catalogue: str) -> KeyedPatterns:
-    """Return the name of each function in a catalogue's source, with a pattern for its docstring's first sentence.
+    """Return the key of each mistake in a catalogue, with a pattern for its old sentence.
 
-    A function's name is now its mistake's key, and that sentence was the mistake's old name. Functions whose
-    docstrings start with the same sentence are left out, since they cannot be told apart.
+    `catalogue` is source code with a function for each known mistake. The key is the function's name, and the old
+    sentence is the first of its docstring. Functions with the same sentence cannot be told apart, and are left out.
     """
     try:
         tree = ast.parse(catalogue)
@@ -84,12 +85,15 @@ def _catalogued_faults(catalogue: str) -> KeyedPatterns:
         return []
     names_by_sentence = defaultdict(list)
     for node in ast.walk(tree):
-        if isinstance(node, ast.FunctionDef) and (words := (ast.get_docstring(node) or "").split()):
-            first_sentence = " ".join(words).split(". ")[0].rstrip(".") + "."
+        if not isinstance(node, ast.FunctionDef):
+            continue
+        docstring = ast.get_docstring(node) or ""
+        on_one_line = " ".join(docstring.split())
+        if on_one_line:
+            first_sentence = on_one_line.split(". ")[0].rstrip(".") + "."  # with exactly one full stop
             names_by_sentence[first_sentence].append(node.name)
-    return [
-        (names[0], re.compile(re.escape(sentence))) for sentence, names in names_by_sentence.items() if len(names) == 1
-    ]
+    unambiguous = {sentence: names[0] for sentence, names in names_by_sentence.items() if len(names) == 1}
+    return [(name, re.compile(re.escape(sentence))) for sentence, name in unambiguous.items()]
 
 
 @functools.cache
@@ -101,6 +105,7 @@ def _patterns(table: str) -> KeyedPatterns:
 
 def _pattern(template: str) -> re.Pattern[str]:
     """Turn a sentence into a regular expression, in which `{name}` becomes a named group and `{}` matches any text."""
-    escaped = re.escape(template).replace(r"\{\}", ".+?")
-    with_groups = re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+?)", escaped)  # `\{name\}`, as escaped, becomes `(?P<name>.+?)`
+    escaped = re.escape(template)  # this also puts a backslash before each brace
+    with_wildcards = escaped.replace(r"\{\}", ".+?")
+    with_groups = re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+?)", with_wildcards)  # `\{name\}` becomes `(?P<name>.+?)`
     return re.compile(with_groups, re.DOTALL)
