@@ -65,7 +65,8 @@ class Sandbox:
         self.stop()
         try:
             connection, _ = self._fork(self._server, EXERCISES)
-            why_not_confined = _receive_value(wire.Channel(connection, wire.TO_GRADER))  # the child's first message
+            # The child's first message is empty if it is confined, and otherwise says why it is not.
+            why_not_confined = _receive_value(wire.Channel(connection, wire.TO_GRADER))
         except (EOFError, OSError) as error:
             raise advice.refusal(f"the sandbox did not start. {advice.FOR_CRASH}") from error
         finally:
@@ -121,7 +122,8 @@ class Sandbox:
             self._scratch_folder = _receive_value(self._control)
         grader_end, child_end = socket.socketpair()
         self._child_cleanup.enter_context(grader_end)
-        with child_end:  # the order to fork: the kind of child, with the socket on which it is to answer
+        with child_end:  # our copy of the child's end is closed once it is sent
+            # The order to fork is the kind of child, together with the socket on which that child is to answer.
             socket.send_fds(self._control.connection, [kind.encode()], [child_end.fileno()])
         self._child_cleanup.callback(self._control.connection.send, END_CHILD)  # `stop` will have the server kill it
         pid = _receive_value(self._control)  # the server's reply to the order
@@ -148,7 +150,7 @@ class Sandbox:
                 stderr=subprocess.DEVNULL,
                 pass_fds=[child_end.fileno()],
             )
-        # These run in reverse: kill what the child started, kill the child, and wait for it.
+        # `stop` runs these three from the last to the first: kill what the child started, kill it, and wait for it.
         self._child_cleanup.enter_context(child)
         self._child_cleanup.callback(child.kill)
         self._child_cleanup.callback(unconfined.kill_descendants, psutil.Process(child.pid))

@@ -21,8 +21,8 @@ def main(socket_descriptor: str, kind: str) -> None:
     `kind` says whether this process runs exercises or a whole notebook. It starts in its scratch folder.
     """
     connection = socket.socket(fileno=int(socket_descriptor))
-    connection.set_inheritable(False)
-    lifeline = detach_stdin()
+    connection.set_inheritable(False)  # a program that the student's code starts must not hold the socket open
+    lifeline = detach_stdin()  # a new descriptor for the pipe. The student's code gets /dev/null as its stdin
     tempfile.tempdir = os.getcwd()
     watcher = threading.Thread(target=_exit_with_grader, args=(lifeline, os.getcwd()))
     watcher.start()
@@ -30,7 +30,7 @@ def main(socket_descriptor: str, kind: str) -> None:
         from olsgrade.sandbox.child import serving  # slow, so only once the watcher runs
 
         serving.serve(connection, for_notebook=kind != EXERCISES)
-    watcher.join()
+    watcher.join()  # the watcher ends this process, unless the grader kills it first
 
 
 def kill_descendants(process: psutil.Process) -> None:

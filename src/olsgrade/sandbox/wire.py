@@ -170,9 +170,8 @@ class Begin(Payload, frozen=True):
     own_form: bool = False  # the stand-ins return their results in the form in which the student's own functions do
     bars: Bars = Bars()
     modules: dict[str, Run] = {}  # the student's own `.py` files, by the name under which they are imported
-    imitates_old_libraries: bool = (
-        False  # imitate older versions of NumPy and Matplotlib, as `child/numpy_compat.py` does
-    )
+    # Whether to imitate older versions of NumPy and Matplotlib, as `child/numpy_compat.py` does.
+    imitates_old_libraries: bool = False
 
 
 class DataFile(Payload, frozen=True):
@@ -249,7 +248,10 @@ class Reply(Payload, frozen=True):
 
     @property
     def parts(self) -> tuple[Value, ...]:
-        """The items of a returned container, if they are few enough that one of them may be the wanted result."""
+        """The items of the tuple, list or dict that the call returned. Empty if it has more than `MAX_PARTS` of them.
+
+        The grader searches these for the wanted result, as when a student returns `(beta, rss)` in place of `beta`.
+        """
         return self.items.values if self.items and len(self.items.values) <= MAX_PARTS else ()
 
 
@@ -283,11 +285,11 @@ def pack(value: object) -> Value:
         return value
     if isinstance(value, str):
         return clip(str.__str__(value))  # the text itself, also if a subclass has its own `__str__`
-    if type(value) is np.ndarray and value.dtype == "<f8":  # a short cut for by far the commonest case
+    if type(value) is np.ndarray and value.dtype == "<f8":  # a short cut for float64, by far the commonest case
         is_within_limits = 0 < value.size <= MAX_ENTRIES and value.ndim <= MAX_DIMENSIONS
         if is_within_limits:  # `flags.fnc` is NumPy's "in Fortran order, and not in C order"
             return Array("<f8", value.shape, value.tobytes(), column_major=value.flags.fnc)
-    if is_table(value) and (table := _pack_table(value)):
+    if is_table(value) and (table := _pack_table(value)):  # a table that cannot cross as such is tried as an array
         return table
     return _pack_as_array(value)
 
@@ -304,7 +306,8 @@ def _pack_as_array(value: object) -> Array | Other:
     if size_or_longest_axis > MAX_ENTRIES or array.ndim > MAX_DIMENSIONS:
         return Other(type_name, "too-big")
     dtype = DTYPES[array.dtype.kind]
-    return Array(dtype, array.shape, array.astype(dtype, copy=False).tobytes(), column_major=array.flags.fnc)
+    data = array.astype(dtype, copy=False).tobytes()
+    return Array(dtype, array.shape, data, column_major=array.flags.fnc)  # `fnc`: in Fortran order, and not in C order
 
 
 def _pack_table(table: Any) -> DataTable | None:
@@ -321,10 +324,11 @@ def _pack_table(table: Any) -> DataTable | None:
 def pack_nested(value: object, levels_left: int = MAX_NESTING) -> Value:
     """Pack a value as `pack` does, but pack a container that makes no array of numbers item by item.
 
-    `levels_left` is how deeply containers may still be nested.
+    So `[1, 2]` becomes an `Array`, and `[1, "a"]` becomes `Items`. `levels_left` is how deeply containers may still be
+    nested.
     """
     packed = pack(value)
-    if isinstance(packed, Other):
+    if isinstance(packed, Other):  # `pack` could not send it as a whole
         return pack_items(value, pack_nested, levels_left) or packed
     return packed
 
@@ -339,12 +343,15 @@ def pack_argument(value: object, levels_left: int = MAX_NESTING) -> Value:
         value = value.item()
     if isinstance(value, np.ndarray):  # an array of strings goes item by item, and any other as a whole
         holds_strings = value.size and all(isinstance(entry, str) for entry in value.flat)
-        as_list = pack_items(value, pack_argument, levels_left) if holds_strings else None  # None too if it is too big
+        if not holds_strings:
+            return pack(value)
+        as_list = pack_items(value, pack_argument, levels_left)  # None if it is too big
         return Items("array", as_list.values) if as_list else pack(value)
     if is_table(value):
         return _pack_table(value) or Other(type(value).__name__)
     if isinstance(value, float) and not math.isfinite(value):
-        return pack(np.array(value))  # as bytes, since JSON has no inf or nan, and nan as a float differs from itself
+        # An `Array` holds the number as bytes. Unlike inf and nan, those can be saved as JSON and equal themselves.
+        return pack(np.array(value))
     if isinstance(value, bool):  # `pack` would make an array of it
         return value
     return pack_items(value, pack_argument, levels_left) or pack(value)  # a container, or else a single value
@@ -364,7 +371,8 @@ def pack_items(value: Any, pack_item: Callable[[object, int], Value], levels_lef
     if not isinstance(value, dict):
         items = tuple(pack_item(item, levels_left - 1) for item in value)
         return Items("tuple" if isinstance(value, tuple) else "list", items)
-    keys: list[Any] = [pack_argument(key, levels_left=0) for key in value]  # a NumPy scalar becomes a plain number
+    # Packing makes a plain number of a key that is a NumPy scalar. With no levels left, a key is never a container.
+    keys: list[Any] = [pack_argument(key, levels_left=0) for key in value]
     if not all(isinstance(key, str | int | float) for key in keys):
         return None
     items = tuple(pack_item(item, levels_left - 1) for item in value.values())
@@ -386,7 +394,8 @@ def unpack(value: Value) -> Any:
     if isinstance(value, DataTable):
         return _unpack_table(value)
     if isinstance(value, Array):
-        return np.frombuffer(value.data, value.dtype).reshape(value.shape).copy("F" if value.column_major else "C")
+        read_only = np.frombuffer(value.data, value.dtype).reshape(value.shape)
+        return read_only.copy(order="F" if value.column_major else "C")
     return value
 
 
@@ -470,7 +479,7 @@ class Channel:
         The read waits for data, as long as the socket's timeout allows. Raise `EOFError` if the other side has hung up,
         and `GarbledError` if what it sent is no valid message.
         """
-        if self._end_of_message() is None:  # else an earlier read has brought this message too
+        if self._end_of_message() is None:  # read only if the buffer does not hold a whole message already
             chunk = self.connection.recv(READ_BYTES)
             if not chunk:
                 raise EOFError

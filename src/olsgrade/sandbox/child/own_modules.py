@@ -16,7 +16,7 @@ class _Finder(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     """Finds and loads the student's modules for Python's import system."""
 
     def __init__(self, modules: Mapping[str, wire.Run]) -> None:
-        self.modules = modules  # the code of each, by its dotted name
+        self.modules = modules  # each module's source code, as a `wire.Run`, by its dotted name
         self.loaded: list[str] = []  # the names that have been imported
 
     def find_spec(self, name: str, *_: Any, **__: Any) -> importlib.machinery.ModuleSpec | None:
@@ -30,9 +30,9 @@ class _Finder(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         """Mark a new module as the student's, and run its code in it. A package may have no code."""
         self.loaded.append(module.__name__)
         module.__file__ = f"{module.__name__}.py"
-        vars(module)[wire.OWN_MODULE] = True
+        vars(module)[wire.OWN_MODULE] = True  # so that an exception class from here is reported as the student's own
         if code := self.modules.get(module.__name__):
-            exec(compiled(code), vars(module))
+            exec(compiled(code), vars(module))  # `compiled` is `compile`, with a lap counter added to each loop
 
 
 @contextlib.contextmanager

@@ -40,7 +40,9 @@ def watch() -> None:
             _note(event)
         elif event == "open":
             path, mode, flags = arguments[:3]
-            if mode:  # such as "r". An `os.open` has none and is passed over, or the one in `try_file` would recurse
+            # `open()` has a mode, such as "r", and `os.open()` has none. We skip the latter, since `try_file` calls
+            # it and would set off this hook without end.
+            if mode:
                 try_file(path, flags)
         elif event == "sqlite3.connect":
             database = arguments[0]
@@ -52,7 +54,10 @@ def watch() -> None:
         A file in the working folder or in one of the `SYSTEM_FOLDERS` is not tried.
         """
         is_open_already = isinstance(path, int)  # a file descriptor
-        if is_open_already or os.path.abspath(os.fsdecode(path)).startswith(ignored_folders):
+        if is_open_already:
+            return
+        absolute_path = os.path.abspath(os.fsdecode(path))
+        if absolute_path.startswith(ignored_folders):
             return
         try:
             os.close(os.open(path, flags))
@@ -63,15 +68,18 @@ def watch() -> None:
 
 
 def note_if_from_sandbox(error: BaseException | None) -> None:
-    """Note an error that the sandbox caused, also where a library has wrapped it in its own."""
+    """Note a refusal if the sandbox caused this error, or an earlier one that was being handled when it was raised."""
     while error:
         if isinstance(error, MemoryError) or getattr(error, "errno", None) in SANDBOX_ERRNOS:
             _note(f"{type(error).__name__}: {error}")
-        error = error.__context__
+        error = error.__context__  # a library may have wrapped the sandbox's error in its own
 
 
 def _note(refusal: str) -> None:
-    """Note a refusal, except during an import, when many libraries try what the machine offers and do without."""
+    """Add a refusal to `noted`, unless a module is being imported.
+
+    Many libraries test what the machine offers when they are imported, and work well without what is refused.
+    """
     is_importing = any("importlib" in frame.f_code.co_filename for frame, _ in traceback.walk_stack(None))
     if not is_importing:
         noted.append(refusal)

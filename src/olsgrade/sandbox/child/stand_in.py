@@ -22,11 +22,14 @@ def asking_grader(channel: wire.Channel, function_name: str) -> Callable[..., An
 
     def call(*args: object, **options: object) -> Any:
         """Send the arguments to the grader, and return the result or raise the exception that comes back."""
+        # To pack a value is to turn it into plain data, which can be sent to another process.
         packed_options = {name: wire.pack_nested(value) for name, value in options.items()}
-        channel.send(wire.Call(function_name, tuple(map(wire.pack_nested, args)), packed_options))
+        packed_args = tuple(map(wire.pack_nested, args))
+        channel.send(wire.Call(function_name, packed_args, packed_options))
         reply = channel.receive()
         assert isinstance(reply, wire.Reply)
         if reply.raised:
+            # The exception arrives as the names of its class and its bases. We raise the first one that we know.
             known_classes = vars(builtins) | {"LinAlgError": np.linalg.LinAlgError}
             class_then_bases = reply.raised.types
             nearest_class = next(known_classes[name] for name in class_then_bases if name in known_classes)
@@ -47,7 +50,7 @@ def in_own_form(right_function: Callable[..., Any], own_function: Callable[..., 
         """Return the right result in the student's form, or as it is if their function or the conversion fails."""
         right = right_function(*args, **options)
         with contextlib.suppress(Exception):
-            own = own_function(*copy.deepcopy(args), **copy.deepcopy(options))
+            own = own_function(*copy.deepcopy(args), **copy.deepcopy(options))  # copies, since it may change them
             return _in_form_of(own, right)
         return right
 
@@ -59,7 +62,8 @@ def _in_form_of(own: Any, right: Any) -> Any:
 
     1. If `own` is a tuple or a dict in which a part has the shape of `right`, only that part is replaced. So an `own`
        of `(beta, 0.5)` gives `(right, 0.5)`.
-    2. Otherwise, if `own` is a matrix and `right` is not, `right` becomes a column if `own` is one, or else a row.
+    2. Otherwise, if `own` is 2-D and `right` is a vector or a number, `right` is made 2-D too. It becomes a column if
+       `own` is a column, and a row in any other case.
     3. Then `right` gets the type of `own`, such as a list. That raises an error if the type cannot be made from it.
     """
     if isinstance(own, dict | tuple):  # rule 1

@@ -35,6 +35,7 @@ class Confinement:
         self._isolation = isolation
         self._scratch = scratch
         self._hidden = hidden
+        # Files are closed to student code either by becoming a user that owns nothing, or by Linux's Landlock rules.
         self._file_guard = SeparateUser(scratch) if isolation is Isolation.USER else file_rules.build(scratch, hidden)
         self._exercise_filter = system_calls.build_filter(for_notebook=False)
         self._notebook_filter = system_calls.build_filter(for_notebook=True)
@@ -59,12 +60,13 @@ class Confinement:
         os.closerange(FIRST_DESCRIPTOR, kept_descriptor)
         os.closerange(kept_descriptor + 1, END_OF_DESCRIPTORS)
         for limit, value in resource_limits.items():
-            resource.setrlimit(limit, (value, value))
+            resource.setrlimit(limit, (value, value))  # the hard limit too, so that student code cannot raise it
         _drop_capabilities()
         # Ask to die with the warm process. This comes after the file guard, since a change of user clears the request.
         _raise_if_failed(LIBC.prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0))
         system_call_filter = self._notebook_filter if for_notebook else self._exercise_filter
         system_call_filter.load()
+        # This raises an error if the process can read what is secret, or cannot use the libraries or `scratch`.
         proof.prove(self._isolation, self._scratch, self._hidden)
 
 

@@ -56,8 +56,10 @@ def for_students(unconfined: bool = False) -> Isolation:
 
 
 def for_our_own() -> Isolation:
-    """Return the isolation for trusted code, such as the solutions: the students' if it is on offer, or else none.
+    """Return the isolation for trusted code, such as the solutions.
 
-    On Windows, raise `UserError` all the same.
+    It is the same as for students' code. But on a machine that cannot confine code, it is `Isolation.NONE` and no
+    error. Only Windows still raises `UserError`.
     """
-    return for_students(unconfined=bool(obstacle()))
+    cannot_confine = bool(obstacle())
+    return for_students(unconfined=cannot_confine)

@@ -45,24 +45,25 @@ def build_filter(for_notebook: bool) -> seccomp.SyscallFilter:
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
     for name in ALLOWED.split():
         _add_rule(rules, name)
-    # A file may be opened in three ways: without O_TRUNC, to write, or to read and write. Landlock checks the writing.
-    # What that leaves out is O_TRUNC with O_RDONLY, which would empty a file that may only be read.
+    # These rules refuse just O_TRUNC together with O_RDONLY. Landlock, which guards the files, would take that for
+    # reading, though it empties the file. So an `open` passes if it lacks O_TRUNC, or is O_WRONLY, or is O_RDWR.
     for name, flags_position in (("open", 1), ("openat", 2)):
         _add_rule(rules, name, seccomp.Arg(flags_position, seccomp.MASKED_EQ, os.O_TRUNC, 0))
         _add_rule(rules, name, seccomp.Arg(flags_position, seccomp.MASKED_EQ, os.O_ACCMODE, os.O_WRONLY))
         _add_rule(rules, name, seccomp.Arg(flags_position, seccomp.MASKED_EQ, os.O_ACCMODE, os.O_RDWR))
-    # Threads but no processes. A filter cannot read clone3's flags; on ENOSYS, libc falls back on clone.
+    # `clone` may start a thread, but no process. A filter cannot read the flags of `clone3`, so that call is answered
+    # with "not implemented", at which libc falls back on `clone`.
     _add_rule(rules, "clone", seccomp.Arg(0, seccomp.MASKED_EQ, CLONE_THREAD, CLONE_THREAD))
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
     # The process may read its own limits: the process id (argument 0) is 0, and the new limit (argument 2) is NULL.
     _add_rule(rules, "prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))
-    # F_SETOWN is left out, because it would let the process send signals to others.
+    # Only these commands of `fcntl` are allowed. F_SETOWN, for one, would let the process send signals to others.
     for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC):
         _add_rule(rules, "fcntl", _command_is(command))
     if for_notebook:
         _add_notebook_rules(rules)
     else:
-        rules.add_rule(ANSWER_NO_TERMINAL, "ioctl")
+        rules.add_rule(ANSWER_NO_TERMINAL, "ioctl")  # every `ioctl` fails, as it does on a file that is no terminal
     return rules
 
 
@@ -72,7 +73,8 @@ def _add_notebook_rules(rules: seccomp.SyscallFilter) -> None:
         _add_rule(rules, name)
     for name in WITHOUT_EFFECT.split():
         _add_rule(rules, name, action=PRETEND_SUCCESS)
-    # Only a pair of stream sockets, which reach just each other. A datagram socket could send to any named socket.
+    # A pair of stream sockets may be made, since they reach just each other. A pair of datagram sockets may not, since
+    # those could send to any named socket.
     _add_rule(rules, "socketpair", seccomp.Arg(1, seccomp.MASKED_EQ, SOCKET_KIND, socket.SOCK_STREAM))
     # The only ioctl that works is FIONBIO, which makes a socket non-blocking.
     _add_rule(rules, "ioctl", _command_is(termios.FIONBIO))

@@ -4,7 +4,8 @@ The results folder is the truth, and stores what people said as decisions. A gra
 we leave notes in the gradebook of what we wrote, so whatever differs from them later was entered by a person.
 
 A gradebook is live for a folder if the folder still writes in it. Its `home` is the directory that it lies in, beside
-nbgrader's `autograded/`. A student's `safe_id` is their id in the gradebook. See docs/nbgrader.md.
+nbgrader's `autograded/`. A student's `key`, or `safe_id`, is their id in the gradebook. A folder's `register` is its
+record of itself, such as its id and its assignment's name. See docs/nbgrader.md.
 """
 
 import datetime
@@ -34,14 +35,16 @@ STUDENTS_PER_TRANSACTION = 200
 
 
 def course_gradebook_home(folder: ResultsFolder) -> Path | None:
-    """Return the home of the course's own gradebook, which is its `results/`, if this folder is to be shown there.
+    """Return the course's `results/` if this folder's marks are to be shown in the gradebook there, or else None.
 
-    It is shown there if it is the course's `results/<assignment>`, and the course uses nbgrader, as a gradebook or a
-    `submitted/` shows. Otherwise return None.
+    They are shown there if the folder is the course's `results/<assignment>`, and the course uses nbgrader.
     """
     home = folder.path.parent
-    course = Course.around(home)
-    if course is None or folder.path != (course.root / "results" / folder.register.assignment).resolve():
+    course = Course.around(home)  # the course that the folder lies in, if any
+    if course is None:
+        return None
+    usual_path = (course.root / "results" / folder.register.assignment).resolve()
+    if folder.path != usual_path:
         return None
     uses_nbgrader = (home / NAME).exists() or (course.root / "submitted").is_dir()
     return home if uses_nbgrader else None
@@ -63,7 +66,7 @@ def stamps(folder: ResultsFolder) -> list[object]:
 
 def pending(folder: ResultsFolder) -> list[AnyDecision]:
     """Return what people have entered in this class's gradebooks and is not yet in the folder. Nothing is written."""
-    changes = PendingMarks(folder)
+    changes = PendingMarks(folder)  # gathers decisions without saving them
     for path, is_live in _gradebooks(folder).items():
         with database.opened(path, folder.register.assignment) as book:
             _read_changes(changes, book, is_live)
@@ -73,17 +76,20 @@ def pending(folder: ResultsFolder) -> list[AnyDecision]:
 def collect(folder: ResultsFolder) -> int:
     """Enter in the folder what people have entered in its gradebooks, and return the number of new decisions.
 
-    The gradebook's notes are then updated, so that the changes are not found again. But they are left alone if the
-    gradebook now shows another folder, such as the one that this was copied from, which must still find the changes.
+    Our notes in a gradebook are then updated, so that the changes are not found again. That is done only if the
+    gradebook still shows this folder. If it shows another, such as the original of a copied folder, that other folder
+    must still find the changes.
     """
     count = 0
     for path, is_live in _gradebooks(folder).items():
         with database.opened(path, folder.register.assignment) as book:
-            changes = PendingMarks(folder)
+            changes = PendingMarks(folder)  # gathers decisions, which `decide` then saves
             new_notes = _read_changes(changes, book, is_live)
             count += folder.decide(_never_entered(changes))
-            # A gradebook shows this folder if it is live, and was not last written from some other folder.
-            if new_notes and is_live and not _is_foreign(folder, last_written.assignment_note(book)):
+            if not new_notes:
+                continue
+            shows_this_folder = is_live and not _is_foreign(folder, last_written.assignment_note(book))
+            if shows_this_folder:
                 with book.transaction():
                     for key, note in new_notes.items():
                         book.set_note(key, note)
@@ -93,8 +99,8 @@ def collect(folder: ResultsFolder) -> int:
 def write(folder: ResultsFolder, home: Path, changed: list[FinalMark] | None = None) -> list[Message]:
     """Bring the gradebook in `home` up to date, making it if need be. Return what the instructor should be told.
 
-    If only some students' marks have `changed`, just those are written. With None, the whole class is written, after
-    `_take_over` has cleared out the rows of this assignment that are not this class's.
+    `changed` has the marks of the students to write. If it is None, the whole class is written, and `_take_over` first
+    clears out this assignment's rows that belong to another class.
     """
     path = home / NAME
     if not path.exists():
@@ -106,6 +112,7 @@ def write(folder: ResultsFolder, home: Path, changed: list[FinalMark] | None = N
             messages = _take_over(folder, book, home) if changed is None else []
             _write_assignment(folder, book)
         finals = iter(folder.final_marks if changed is None else changed)
+        # Each batch is one short transaction, so that the formgrader is never locked out for long.
         while batch := list(itertools.islice(finals, STUDENTS_PER_TRANSACTION)):
             with book.transaction():
                 for final in batch:
@@ -127,9 +134,9 @@ def _never_entered(changes: PendingMarks) -> list[AnyDecision]:
 def _gradebooks(folder: ResultsFolder) -> dict[Path, bool]:
     """Return the path of each gradebook that may hold changes for this class, with whether it is live.
 
-    Beside the live ones, there may be former ones. A folder that was once shown in a course's gradebook may have been
-    renamed or copied since. For such a folder, we also look where that gradebook lay, and in the folder's parent. In
-    those two places, a `gradebook-<time>.db` that was set aside counts too.
+    A folder that was once shown in a course's gradebook may have been renamed or copied since, so that it no longer
+    writes there. For such a folder, we also look in that gradebook's home and in the folder's parent. In those two
+    places, a backup called `gradebook-<time>.db` counts too.
     """
     last_home = folder.register.gradebook  # "" if the folder was never shown in a course's gradebook
     former_homes = {folder.path.parent, Path(last_home)} if last_home else set()
@@ -141,20 +148,22 @@ def _gradebooks(folder: ResultsFolder) -> dict[Path, bool]:
 def _read_changes(changes: PendingMarks, book: Gradebook, is_live: bool) -> dict[str, StudentNote]:
     """Add to `changes` what people have entered in one gradebook since we wrote this class there.
 
-    Return the notes to store once those changes are in the folder, by the keys of the students who have any.
+    Return an updated note for each student who has changes, by their key. The caller stores these notes in the
+    gradebook once the changes are in the folder.
     """
     folder = changes.folder
     assignment_note = last_written.assignment_note(book)
     if is_live:  # a due date may be set in nbgrader before we have written this class there
         changes.add(_new_deadline(folder, book, assignment_note))
-    if assignment_note is None or assignment_note.folder != folder.register.id:  # we did not write this class there
+    shows_this_class = assignment_note is not None and assignment_note.folder == folder.register.id
+    if not shows_this_class:
         return {}
     notes = last_written.student_notes(book)
     new_notes = {}
     for key, now in book.entered().items():  # `now` is the student's marks and comments as the gradebook has them
-        note = notes.get(key)
+        note = notes.get(key)  # their marks and comments as we last wrote them
         if note and note.differs(now):
-            note.enter_changes(changes, now)
+            note.enter_changes(changes, now)  # adds a decision to `changes` for each difference
             new_notes[key] = note.with_collected(now)
     return new_notes
 
@@ -162,10 +171,11 @@ def _read_changes(changes: PendingMarks, book: Gradebook, is_live: bool) -> dict
 def _new_deadline(folder: ResultsFolder, book: Gradebook, note: AssignmentNote | None) -> Iterator[Deadline]:
     """Yield a new deadline if someone has set or removed the due date with nbgrader. The penalty stays as it is.
 
-    A due date that an earlier class left behind is not this class's. So the gradebook's counts as newly set:
+    `note` says what we last wrote in this gradebook, and is None if we never did. A due date that an earlier class left
+    behind must not become this class's. So the gradebook's due date counts as newly set only in these cases:
 
-    - if we have written there before, only if it differs from the one in our `note`;
-    - if we have not, only if nobody was graded there yet.
+    - There is a note, and it has another due date.
+    - There is no note, and nobody was graded in the gradebook yet.
     """
     due = book.due()
     deadline = folder.class_list.deadline
@@ -174,13 +184,15 @@ def _new_deadline(folder: ResultsFolder, book: Gradebook, note: AssignmentNote |
         return
     shows_this_class = note is not None and note.folder == folder.register.id
     if due or shows_this_class:  # any gradebook can set a due date, but only this class's own can take it away
+        # A note's stamp is new each time we write it. Until then, the same change gets the same id and is entered once.
+        decision_id = files.digest(note.stamp if note else "", due)[:16]
         yield Deadline(
             due=due,
             zone=deadline.zone,
             penalty=deadline.penalty,
             grace=deadline.grace,
             via=last_written.VIA,
-            id=files.digest(note.stamp if note else "", due)[:16],  # so the change is entered once
+            id=decision_id,
         )
 
 
@@ -191,7 +203,8 @@ def _is_foreign(folder: ResultsFolder, note: AssignmentNote | None) -> bool:
     """
     if note is None:
         return False
-    is_from_a_later_state = note.decisions > len(folder.log)  # the note counts the decisions, and a log only grows
+    # `note.decisions` is how long the folder's log of decisions was when we wrote the note. A log only ever grows.
+    is_from_a_later_state = note.decisions > len(folder.log)
     return note.folder != folder.register.id or is_from_a_later_state
 
 
@@ -205,33 +218,35 @@ def _advice_on_config(folder: ResultsFolder, home: Path) -> list[Message]:
 
 
 def _take_over(folder: ResultsFolder, book: Gradebook, home: Path) -> list[Message]:
-    """Clear the assignment's rows of what is not this class's, so that the class can be written there.
+    """Remove this assignment's submissions that are not this class's from a gradebook, before the class is written.
 
-    A *stranger* is a student whose rows were not written from this folder, though their key may be one of this class's.
-    If the gradebook is *foreign*, which means that it shows another class, all its students are strangers.
+    A gradebook is *foreign* if it shows another class, and then all its students are *strangers*. In any other
+    gradebook, the strangers are the students for whom we have no note, since we did not write them.
 
     1. A student whom we wrote, and who is not in the class now, is always removed.
-    2. All strangers are removed if the gradebook is foreign, or if a person has entered anything for one of them. A
-       copy of the gradebook is kept first, and the returned message says so. Otherwise the strangers stay.
+    2. The strangers are removed if the gradebook is foreign, or if one of them has a manual mark, a comment or an
+       extension. A backup of the gradebook is made first, and a message that says so is returned.
     """
     assignment_note = last_written.assignment_note(book)
     written_keys = last_written.student_notes(book).keys()
     class_keys = {student.safe_id for student in folder.class_list.students}
-    entered = book.entered()
+    entered = book.entered()  # each student's manual marks, comments and extension, by key
     # If we never wrote here, any scores are those of a class that nbgrader itself graded.
     is_foreign = _is_foreign(folder, assignment_note) if assignment_note else book.has_scores()
     strangers = [key for key in entered if is_foreign or key not in written_keys]
     keys_to_remove = written_keys - class_keys  # rule 1
     messages = []
-    if is_foreign or any(not entered[key].is_blank for key in strangers):  # rule 2
+    a_stranger_has_entries = any(not entered[key].is_blank for key in strangers)
+    if is_foreign or a_stranger_has_entries:  # rule 2
         copy = home / f"gradebook-{datetime.datetime.now():%Y%m%d-%H%M%S-%f}.db"
         files.write(copy, book.as_bytes())
         messages.append(message("nbgrader.taken-over", folder=str(folder.path), copy=str(copy)))
         keys_to_remove.update(strangers)
-    book.set_lesson(folder.lesson)  # which `remove_submission` needs first
+    book.set_lesson(folder.lesson)  # this looks up the assignment's id, which `remove_submission` needs
     for key in keys_to_remove:
         book.remove_submission(key)
-        if key not in class_keys:  # the notebook under one of this class's keys is about to be written anew
+        # Delete their autograded notebook too, unless a student of this class has the key and is about to overwrite it.
+        if key not in class_keys:
             shutil.rmtree(autograded.path(home, folder.lesson.name, key).parent, ignore_errors=True)
     return messages
 
@@ -241,7 +256,8 @@ def _write_assignment(folder: ResultsFolder, book: Gradebook) -> None:
     due = folder.class_list.deadline.due
     book.set_lesson(folder.lesson)
     book.set_due(due)
-    book.set_note(ASSIGNMENT_KEY, AssignmentNote(folder.register.id, len(folder.log), due, new_stamp()))
+    note = AssignmentNote(folder=folder.register.id, decisions=len(folder.log), due=due, stamp=new_stamp())
+    book.set_note(ASSIGNMENT_KEY, note)
 
 
 def _write_student(folder: ResultsFolder, book: Gradebook, home: Path, final: FinalMark) -> None:
@@ -250,19 +266,22 @@ def _write_student(folder: ResultsFolder, book: Gradebook, home: Path, final: Fi
     Nothing is written either if a person has changed the student's rows, and that change has not been collected yet.
     """
     key = final.student.safe_id
-    note = last_written.student_notes(book, key).get(key)
-    now = book.entered(key).get(key)  # their marks and comments as the gradebook has them, if it has the student
+    note = last_written.student_notes(book, key).get(key)  # what we last wrote for them, or None
+    now = book.entered(key).get(key)  # their marks and comments as the gradebook has them, or None
     if note and now and note.differs(now):
         return  # someone is marking this student at this moment, and the next round collects that
+    # `digest` is a hash of all that we would write, so it tells whether anything has changed since the note.
     feedback_digest = publish.sources(folder, final)  # of all that their feedback is made from, such as their marks
     digest = files.digest(feedback_digest, final.submitted, final.student.extension)
     notebook_path = autograded.path(home, folder.lesson.name, key)
-    if note and now and note.digest == digest and notebook_path.exists():
+    is_up_to_date = note and now and note.digest == digest and notebook_path.exists()
+    if is_up_to_date:
         return
     entered = _as_entered(final)
     automatic = {question: score.automatic for question, score in final.scores.items()}
     points_to_lose = max(final.total_before_penalty or 0, 0)  # the total is None while it is not known
     penalty = min(final.penalty, points_to_lose)  # with more, nbgrader's feedback would go below 0
+    # The note records which answers are shown, so that a mark from the formgrader is tied to what its marker saw.
     targets = {question: Target(score.submission, score.answer_digest) for question, score in final.scores.items()}
     autograded.write(notebook_path, folder, final)
     book.write_student(key, Computed(final.student.name, final.submitted, penalty, automatic), entered)
@@ -278,7 +297,9 @@ def _as_entered(final: FinalMark) -> Entered:
     entered = Entered(extension)
     in_doubt = {flag.subject for flag in final.flags}  # what each flag is about, such as a question
     for question, score in final.scores.items():
-        points, extra = (score.mark.points, score.mark.extra) if score.mark else (None, None)
-        entered.grades[question] = Grade(points, extra, needs_manual_grade=score.points is None or question in in_doubt)
+        manual_points = score.mark.points if score.mark else None
+        extra_credit = score.mark.extra if score.mark else None
+        needs_manual_grade = score.points is None or question in in_doubt  # `score.points` may be automatic ones
+        entered.grades[question] = Grade(manual_points, extra_credit, needs_manual_grade)
         entered.comments[question] = score.comment
     return entered

@@ -67,7 +67,8 @@ def enter(pending: PendingMarks, paths: list[Path]) -> list[Message]:
     for path in paths:
         table = _read_table(path)
         unused_columns += _unused_columns(table)
-        tables.read_rows(path, table, functools.partial(_add_row, pending.folder, cells, path, table))
+        add_row_to_cells = functools.partial(_add_row, pending.folder, cells, path, table)
+        tables.read_rows(path, table, add_row_to_cells)
     by_file = {path: [cell for cell in cells.values() if cell.path == path] for path in paths}
 
     replaced: list[Message] = []
@@ -76,15 +77,19 @@ def enter(pending: PendingMarks, paths: list[Path]) -> list[Message]:
         earlier_files = _earlier_versions(pending.folder, path, file_cells)
         for cell in file_cells:
             before = _current_score(pending, cell)
-            # A repeat is not even offered. `_enter_cell` enters any other cell, unless the rules pass it over.
-            is_entered = not _is_repeat(cell, earlier_files) and _enter_cell(pending, cell)
+            is_new = not _is_repeat(cell, earlier_files)
+            is_entered = is_new and _enter_cell(pending, cell)  # the rules may pass over a new cell too
             if is_entered:
                 replaced += _what_it_replaced(pending, cell, before)
             elif not _has_value(before, cell.value):  # worth telling only if it would have changed something
                 passed_over.append(message("import.row", student=cell.student.id, question=cell.question))
 
+    why_nothing = []
+    for path in paths:
+        why_nothing += pending.why_nothing_from(path, is_empty=not by_file[path])
+    # `listing` gives a list with one message that lists the items, or an empty list if there are none.
     return [
-        *(reason for path in paths for reason in pending.why_nothing_from(path, is_empty=not by_file[path])),
+        *why_nothing,
         *listing("import.replaced", replaced),
         *listing("import.passed-over", dict.fromkeys(passed_over)),  # a row with a mark and a comment is listed once
         *listing("import.unused-columns", unused_columns),
@@ -92,9 +97,16 @@ def enter(pending: PendingMarks, paths: list[Path]) -> list[Message]:
 
 
 def _enter_cell(pending: PendingMarks, cell: Cell) -> bool:
-    """Add a cell's mark or comment to `pending`. Return False if it is passed over, as when a newer file is in."""
-    source = MarkSource(cell.path.name, saw=lambda earlier: earlier.at <= cell.saved, marker=SPREADSHEET, at=cell.saved)
-    score = pending.score(cell.question, Target(_version_seen(cell), UNKNOWN_ANSWER))
+    """Add a cell's mark or comment to `pending`. Return False if the rules pass it over.
+
+    They do so, for instance, if a file that was saved later has marked the same answer already.
+    """
+    # A marker may replace the earlier marks that they `saw`. Here those are all that were given before the saving.
+    source = MarkSource(
+        via=cell.path.name, saw=lambda earlier: earlier.at <= cell.saved, marker=SPREADSHEET, at=cell.saved
+    )
+    answer_seen = Target(submission=_version_seen(cell), answer=UNKNOWN_ANSWER)
+    score = pending.score(cell.question, answer_seen)
     return pending.enter(score, cell.value, source)
 
 
@@ -105,19 +117,24 @@ def _version_seen(cell: Cell) -> str:
     that had come in by that time, if there is one.
     """
     current = cell.student.counting_version
+    if current.arrived <= cell.saved:
+        return current.id
     in_time = [version for version in cell.student.versions if version.arrived <= cell.saved]
-    return in_time[-1].id if (current.arrived > cell.saved and in_time) else current.id
+    return in_time[-1].id if in_time else current.id
 
 
 def _current_score(pending: PendingMarks, cell: Cell) -> QuestionScore:
-    """Return where the cell's question stands in the student's version that counts, with all that is pending so far."""
+    """Return the points, marks and comments on the cell's question, including those that are still pending.
+
+    A student may hand in several versions of their work. This looks at the one that counts.
+    """
     return pending.score(cell.question, Target(cell.student.counting_version.id, UNKNOWN_ANSWER))
 
 
 def _has_value(score: QuestionScore, value: Value) -> bool:
     """Tell whether the answer has this comment or these manual points already. A stale mark does not count.
 
-    A withdrawal has None for its points, so an answer without a mark has that value already.
+    The cell `auto`, which takes a mark away, has None for its points. So an answer without a mark has that value.
     """
     if isinstance(value, str):
         return score.comment == value
@@ -126,16 +143,19 @@ def _has_value(score: QuestionScore, value: Value) -> bool:
 
 
 def _what_it_replaced(pending: PendingMarks, cell: Cell, before: QuestionScore) -> Iterator[Message]:
-    """Yield a message for each manual mark or comment that a cell has just replaced. `before` is the score it met.
+    """Yield a message for each manual mark or comment that a cell has just replaced.
 
-    A score `is_by_hand` if it has a marker's points on the present answer, so such a score is never stale.
+    `before` is the question's score from before the cell was entered. A score `is_by_hand` if a marker gave points to
+    the present answer. It `is_stale` if the mark is on an answer that the student has changed since.
     """
-    if not before.all_opinions and not before.is_stale:
-        return  # there was no mark or comment on this answer, and no mark on an earlier one
+    # `all_opinions` has every mark and comment that the present answer was ever given.
+    had_something_to_replace = before.all_opinions or before.is_stale
+    if not had_something_to_replace:
+        return
     after = _current_score(pending, cell)
     row = {"student": cell.student.id, "question": cell.question}
     if before.is_by_hand and before.points != after.points:
-        new_points = WITHDRAW if after.points is None else after.points
+        new_points = WITHDRAW if after.points is None else after.points  # None if not even the grader gave points
         yield message("import.new-mark", old=before.points or 0, new=new_points, **row)
     if before.is_stale and after.is_by_hand:
         yield message("import.marked-again", old=before.points or 0, new=after.points or 0, **row)
@@ -147,8 +167,8 @@ def _earlier_versions(folder: ResultsFolder, path: Path, cells: list[Cell]) -> s
     """Return the names of the files, imported before, that count as earlier versions of the file with these cells.
 
     The file's own name is always among them. Another file counts if these cells repeat more than half of the marks and
-    comments that were entered from it. That rule is not applied to a file of a single row, so that such a file under a
-    new name is a way to give the same mark again.
+    comments that were entered from it. A file with a single row gets only its own name. So a marker who wants to give
+    an old mark again can put that one row in a file with a new name.
     """
     names = {path.name}
     rows = {(cell.student.id, cell.question) for cell in cells}
@@ -160,7 +180,8 @@ def _earlier_versions(folder: ResultsFolder, path: Path, cells: list[Cell]) -> s
         for decision in _imported_before(student):
             content_by_file[decision.via].add((student.id, decision.question, _value_of(decision)))
     for name, earlier_content in content_by_file.items():
-        if len(earlier_content & content) > len(earlier_content) / 2:
+        repeated = earlier_content & content
+        if len(repeated) > len(earlier_content) / 2:
             names.add(name)
     return names
 
@@ -202,10 +223,11 @@ def _value_of(decision: Mark | Comment) -> Value:
 
 def _read_table(path: Path) -> tables.Table:
     """Read a CSV file of marks. Raise UserError if it lacks a column that it needs, or has one of our columns twice."""
+    # `tables.plain` drops a heading's capitals and punctuation. `table` is None if no row passes for the header.
     table = tables.read(path, is_header=lambda row: {"student", "question"} <= set(map(tables.plain, row)))
     if table is None or table.column(*HEADINGS["points"]) is None:
         raise UserError(f"{path} needs a header row with the columns {', '.join(HEADINGS)}.")
-    # `plain` makes a heading comparable, so that `Points` is `points`. Only a column's main heading is looked for here.
+    # Only the keys of `HEADINGS` are checked. So "Points" beside "points" is refused, but "point" beside it is not.
     known_headings = [heading for heading in map(tables.plain, table.header) if heading in HEADINGS]
     if len(known_headings) != len(set(known_headings)):
         raise UserError(f"{path} has two columns with the same title. Keep one.")
@@ -234,8 +256,8 @@ def _add_row(folder: ResultsFolder, cells: Cells, path: Path, table: tables.Tabl
     student = _find_student(folder, student_text, saved)
     question = _find_question(folder, question_text)
     for value in _values(points_text, comment, question, folder.lesson.points[question]):
-        # The type tells a mark from a comment. Of two rows with the same value, the first is kept.
-        first = cells.setdefault((student.id, question, type(value)), Cell(student, question, value, path, saved))
+        key = (student.id, question, type(value))  # the type tells a mark from a comment
+        first = cells.setdefault(key, Cell(student, question, value, path, saved))  # an earlier row's cell is kept
         if first.value != value:
             raise UserError(f"An earlier row gives {student.id} other points or words for {question}.")
 
@@ -243,13 +265,14 @@ def _add_row(folder: ResultsFolder, cells: Cells, path: Path, table: tables.Tabl
 def _find_student(folder: ResultsFolder, text: str, saved: datetime.datetime) -> Student:
     """Return the student that a row names by id or name. `saved` is when the row's file was last saved.
 
-    Raise UserError if the id was someone else's at that time. That is so if all of this student's work came in later,
-    while other work had come in under the same id before, in any letter case.
+    Raise UserError if the id was someone else's at that time. Say that a file marks `s004` on Monday. On Tuesday that
+    work is renamed, and another student's first work comes in as `s004`. Monday's marks must not go to the newcomer.
     """
     student = folder.class_list.student(text)
-    first_submission = student.versions_with_removed[0]
-    if first_submission.arrived > saved:
-        for past_id, submissions in folder.class_list.numbered.items():  # all that ever came in under each id
+    first_submission = student.versions_with_removed[0]  # even if the instructor has removed it since
+    if first_submission.arrived > saved:  # the marker cannot have seen any of this student's work
+        submissions_by_id = folder.class_list.numbered  # for each id, all the work that has ever had it
+        for past_id, submissions in submissions_by_id.items():
             was_in_use = submissions and submissions[0].arrived <= saved  # they are oldest first
             if past_id.casefold() == student.id.casefold() and was_in_use:
                 raise UserError(
@@ -269,11 +292,11 @@ def _find_question(folder: ResultsFolder, text: str) -> str:
 def _values(points_text: str, comment: str, question: str, out_of: float) -> Iterator[Value]:
     """Yield a row's mark and then its comment, leaving out an empty one. Raise UserError for impossible points."""
     if points_text.casefold() == WITHDRAW:
-        yield ManualMark()  # which has no points
+        yield ManualMark()  # a mark without points takes the earlier one away
     elif points_text:
         points = tables.typed_number(points_text)
         if points is None or not 0 <= points <= out_of:
             raise UserError(f"The points for {question} must be a number from 0 to {out_of:g}, not {points_text!r}.")
         yield ManualMark(points=points)
     if comment:
-        yield re.sub(r"\r\n?", "\n", comment)  # the line ends of Windows and of old Macs
+        yield re.sub(r"\r\n?", "\n", comment)  # the line ends of Windows and of old Macs become plain ones

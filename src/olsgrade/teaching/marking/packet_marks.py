@@ -83,11 +83,12 @@ def _enter_file(pending: PendingMarks, saved: PacketMarks, file_name: str) -> li
     """Add one marker's changes to `pending`, and return messages about their changes to a rubric."""
     if saved.folder != pending.folder.register.id:
         raise UserError(f"It is from {saved.packet}, of another results folder.")
-    marker_id = files.digest(saved.browser)[:16]  # not their name, which may be typed in later, or be corrected
+    # A marker is known by a hash of their browser's id, since their name may be typed in later, or be corrected.
+    marker_id = files.digest(saved.browser)[:16]
     marker_name = " ".join(saved.name.split()) or f"the marker of {saved.packet}"
 
     def source(change: PacketChange, decision_id: str) -> MarkSource:
-        """Describe who made a change and when, and what the packet showed them."""
+        """Describe who made a change and when, and which earlier decisions they saw and so may replace."""
         return MarkSource(
             via=file_name,
             saw=lambda earlier: _was_in_packet(earlier, change),
@@ -103,16 +104,19 @@ def _enter_file(pending: PendingMarks, saved: PacketMarks, file_name: str) -> li
             rubric_changes += _enter_item(pending, change, source(change, change.id))
     for change in saved.changes:
         if not isinstance(change, SetItem):
-            for target in change.targets:  # one mark or comment may go to several identical answers
-                score = pending.score(change.question, target)
-                pending.enter(score, change.after, source(change, f"{change.id}/{target.submission}"))
+            # `change.after` is the new mark or comment. It may go to several identical answers, which are its targets.
+            for target in change.targets:
+                score = pending.score(change.question, target)  # the marks and comments that the answer has so far
+                decision_id = f"{change.id}/{target.submission}"
+                pending.enter(score, change.after, source(change, decision_id))
     return rubric_changes
 
 
 def _was_in_packet(earlier: MarkerDecision, change: PacketChange) -> bool:
     """Tell whether the marker saw an earlier decision when they made this change.
 
-    A packet shows no marks or comments. So they only saw a rubric item, if it has the wording that they then changed.
+    A packet shows no marks or comments, so those were never seen. A rubric item was seen if it has the text and the
+    points that the marker's edit started from (`change.before`).
     """
     return isinstance(earlier, RubricItem) and isinstance(change, SetItem) and wording_of(earlier) == change.before
 
@@ -120,23 +124,24 @@ def _was_in_packet(earlier: MarkerDecision, change: PacketChange) -> bool:
 def _enter_item(pending: PendingMarks, change: SetItem, source: MarkSource) -> Iterator[Message]:
     """Add a marker's change to a rubric item to `pending`, and yield a message that says what came of it.
 
-    A change has the wording that the packet showed (`before`), and the one that the marker left (`after`). If those are
-    equal, the marker undid their own edit, and nothing is entered. There are two exceptions:
+    A *wording* is an item's text and points. `change.before` is the wording that the packet showed, and `change.after`
+    is the one that the marker left. If they are equal, the marker undid their own edit. Such a change is skipped if the
+    item has someone else's wording now. It is still needed in the two other cases:
 
-    - The item is new to us. They added and removed it, and their marks may tick it.
-    - The wording that counts is their own, from an earlier file. This change takes that back.
+    - We do not know the item. The marker added it and removed it again, but their marks may tick it.
+    - The item has this marker's wording, from an earlier file. The change takes that wording back.
     """
     question = change.question
-    pending.adopt_rubric(question)
-    # The wording that counts so far. It is None for a new item.
-    old = pending.scheme.items_with_removed(question).get(change.item)
+    pending.adopt_rubric(question)  # if the class has no rubric yet, it starts with the solution's
+    old = pending.scheme.items_with_removed(question).get(change.item)  # the wording so far, or None for a new item
+    is_undone_edit = change.before == change.after
     is_someone_elses_wording = old is not None and old.marker_id != source.marker
-    if change.before == change.after and is_someone_elses_wording:
+    if is_undone_edit and is_someone_elses_wording:
         return
     is_entered = pending.enter_item(change, source)
     if not is_entered:
         return
-    new = pending.scheme.items_with_removed(question)[change.item]
+    new = pending.scheme.items_with_removed(question)[change.item]  # the wording that counts now
     if wording_of(new) != change.after:  # someone else changed the item meanwhile, and their wording counts
         yield message("import.item-not-taken", question=question, by=source.by, text=change.after.text)
     elif new.text:

@@ -24,7 +24,7 @@ def html(assignment: str, data: object, is_packet: bool, menu: str = "") -> byte
         menu=menu,
         style=(STATIC / "page.css").read_text("utf-8"),
         modules=_json_for_script_tag({"imports": _module_addresses()}),
-        nonce=secrets.token_hex(16),
+        nonce=secrets.token_hex(16),  # the browser runs only the <script> tags that carry this
         data=_json_for_script_tag(data),
     )
     return page.encode()

@@ -36,14 +36,16 @@ def decisions_for(folder: ResultsFolder, change: AnyChange) -> list[AnyDecision]
     """Return the decisions that a change stands for, without entering them. Raise UserError if it must be refused."""
     if folder.is_in_force(f"{change.id}/0"):
         return []  # it was stored before, and only our reply to the page was lost
-    if change.undoes:
+    if change.undoes:  # the id of an earlier change, which this one takes back
         return _numbered([Undo(undone_id=change.undoes, via=VIA)], change)
-    pending = PendingMarks(folder)
+    pending = PendingMarks(folder)  # gathers decisions without saving them
     match change:
         case SetMark() | SetComment():
+            # `change.after` is the new mark or comment, and each target is an answer that gets it.
             for number, target in enumerate(change.targets):
-                pending.enter(pending.score(change.question, target), change.after, _source(change, number))
-        case SetItem():
+                score = pending.score(change.question, target)  # the marks and comments that the answer has so far
+                pending.enter(score, change.after, _source(change, number))
+        case SetItem():  # an item of a rubric
             pending.enter_item(change, _source(change, number=0))
         case SetShare():
             pending.add(_numbered([_share(folder, change)], change))
@@ -55,20 +57,23 @@ def decisions_for(folder: ResultsFolder, change: AnyChange) -> list[AnyDecision]
 
 
 def _numbered(decisions: Iterable[AnyDecision], change: AnyChange) -> list[AnyDecision]:
-    """Return the decisions with ids that are numbered after the change's id."""
+    """Return copies of the decisions with the ids "<the change's id>/0", "<the change's id>/1" and so on."""
     return [replace(decision, id=f"{change.id}/{number}") for number, decision in enumerate(decisions)]
 
 
 def _source(change: AnyChange, number: int) -> MarkSource:
-    """Describe where the change's decision with this number came from: the page, with what was on view there."""
+    """Return the origin of one of a change's decisions: the marking page, and the id "<the change's id>/<number>".
+
+    Its `saw` tells which earlier decisions were on view on the page. The new decision may replace only those.
+    """
     return MarkSource(VIA, saw=lambda earlier: _was_on_view(earlier, change), id=f"{change.id}/{number}")
 
 
 def _was_on_view(earlier: MarkerDecision, change: AnyChange) -> bool:
     """Tell whether the page showed an earlier mark, comment or rubric item when the change was made.
 
-    A change replaces only what its marker saw: the value that it changed (`before`), and any in doubt that were shown
-    beside that (`offered`).
+    A change replaces only what its marker saw. That is the old value (`change.before`), and any rival marks or comments
+    that the page showed beside it (`change.offered`).
     """
     match earlier, change:
         case Mark(), SetMark():
@@ -76,15 +81,19 @@ def _was_on_view(earlier: MarkerDecision, change: AnyChange) -> bool:
         case Comment(), SetComment():
             return earlier.text in (change.before, *change.offered)
         case RubricItem(), SetItem():
-            # Only an assistant's edit has a `marker_id`. The page shows all of those, also the ones that were not
-            # taken.
+            # Only an edit that an assistant sent in from a packet has a `marker_id`. The page shows all such edits,
+            # even those that lost to someone else's wording.
             is_from_a_packet = bool(earlier.marker_id)
             return is_from_a_packet or wording_of(earlier) == change.before
     return False
 
 
 def _share(folder: ResultsFolder, change: SetShare) -> MistakeShare:
-    """Return the decision that sets the share of the points for a mistake. Refuse it if no answer has that mistake."""
+    """Return the decision that every answer with one mistake keeps a share of the points, such as 0.5 for half.
+
+    `change.mistake` is that mistake's key, and `change.after` is the share. Raise UserError if nobody made the mistake.
+    """
+    # For each student, the mistake that the grader found in this question, or None.
     mistakes_made = (final.mistakes.get(change.question) for final in folder.final_marks)
     if not any(mistake and mistake.key == change.mistake for mistake in mistakes_made):
         raise UserError("No answer has that mistake any more. Look at it again.")
@@ -92,28 +101,33 @@ def _share(folder: ResultsFolder, change: SetShare) -> MistakeShare:
 
 
 def _settle(pending: PendingMarks, change: Settle) -> list[AnyDecision]:
-    """Return the decisions that settle a student's flags.
+    """Return the decisions that settle a student's flags, by keeping the marks in doubt or by dropping them.
 
-    The instructor can only settle what they saw. So refuse if another version counts now, or if there is a new flag.
+    The instructor can only settle what they saw, which was the submission `change.submission`. So raise UserError if
+    another version of the student's work counts now, or if there is a new flag.
     """
     folder = pending.folder
     student = pending.student(change.submission)  # raises if the folder has no such submission
-    # A removed student has no versions.
-    is_same_version = student.versions and student.counting_version.id == change.submission
+    is_in_class = bool(student.versions)  # a removed student has none
+    is_same_version = is_in_class and student.counting_version.id == change.submission
     if is_same_version:
-        final = folder.final_mark(folder.class_list.owner(change.submission))  # the folder's own: `student` is a copy
-        # `causes` has the ids of the flags that the page showed.
-        saw_all_flags = all(board.flag_text(flag).id in change.causes for flag in final.flags)
+        stored_student = folder.class_list.owner(change.submission)  # the folder's own object, as `student` is a copy
+        final = folder.final_mark(stored_student)
+        shown_flag_ids = change.causes
+        saw_all_flags = all(board.flag_text(flag).id in shown_flag_ids for flag in final.flags)
         if saw_all_flags:
             return corrections.resolve(final, folder.marking_scheme, change.drops_old_marks, VIA)
     raise UserError("The student's work was changed elsewhere meanwhile. Look at it again.")
 
 
 def _let_stand(pending: PendingMarks, change: LetStand) -> Iterator[Resolution]:
-    """Yield a resolution for each of the change's wrong answers, to say that a person let its automatic mark stand."""
+    """Yield a resolution for each of the change's answers, to say that a person let its automatic mark stand.
+
+    These are *unexplained* answers: wrong ones in which the grader found no ground for a share of the points.
+    """
     for question, targets in change.answers.items():
         for target in targets:
             score = pending.score(question, target)
-            yield Resolution(
-                submission=score.submission, flags=[unexplained.identity(question, score.answer_digest)], via=VIA
-            )
+            # Such an answer raises no real flag. So the resolution settles a name that is made from the answer's hash.
+            flag_name = unexplained.identity(question, score.answer_digest)
+            yield Resolution(submission=score.submission, flags=[flag_name], via=VIA)

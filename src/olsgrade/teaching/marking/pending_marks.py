@@ -43,7 +43,10 @@ class PendingMarks:
         self._last_record: Record | None = None
 
     def enter(self, score: QuestionScore, value: ManualMark | str, source: MarkSource) -> bool:
-        """Add a mark, or a comment if `value` is a text. Return False if the rules pass it over, as for a repeat."""
+        """Add a mark, or a comment if `value` is a text, to the answer that `score` is about.
+
+        Return False if the rules pass it over, as when a marker sends the same file again.
+        """
         if isinstance(value, str):
             return self.add(entering.comment(score, value, source))
         if value.ticks is not None:  # the mark ticks items of the rubric
@@ -68,16 +71,16 @@ class PendingMarks:
         for decision in new:
             self.decisions.append(decision)
             self._ids.add(decision.id)
-            if isinstance(decision, AnswerDecision):
+            if isinstance(decision, AnswerDecision):  # a mark or a comment
                 student_id = self.folder.class_list.owner_ids[decision.submission]
                 self._by_student[student_id].append(decision)
-        if any(isinstance(decision, RubricItem) for decision in new):
+        if any(isinstance(decision, RubricItem) for decision in new):  # later marks must see the changed rubric
             self.scheme = MarkingScheme([*self.folder.decisions, *self.decisions])
         return bool(new)
 
     def why_nothing_from(self, path: Path, is_empty: bool) -> list[Message]:
         """Say why an imported file gave no decision: it is empty, or has nothing new. Say nothing if it gave one."""
-        if any(decision.via == path.name for decision in self.decisions):
+        if any(decision.via == path.name for decision in self.decisions):  # `via` is where a decision came from
             return []
         return [message("import.nothing-said" if is_empty else "import.nothing-new", file=path.name)]
 
@@ -89,10 +92,9 @@ class PendingMarks:
         in_lesson = self.folder.lesson.questions.get(question)
         if in_lesson is None or not in_lesson.kind.is_by_hand:
             raise UserError(f"There is no written question {question!r}.")
-        if not self.scheme.items_with_removed(
-            question
-        ):  # no item was ever stored. One that was removed since still counts
-            model_answer = model_answers.stored_in(self.folder)[question]
+        has_rubric = bool(self.scheme.items_with_removed(question))  # even if all its items were removed since
+        if not has_rubric:
+            model_answer = model_answers.stored_in(self.folder)[question]  # the solution, with its marking scheme
             self.add(rubric.from_solution(question, model_answer))
 
     def student(self, submission: str) -> Student:
@@ -109,14 +111,16 @@ class PendingMarks:
         return self._last_record
 
     def score(self, question: str, target: Target) -> QuestionScore:
-        """Return where a question stands in the version that the marker saw, which need not be the one that counts.
+        """Return the points, marks and comments on one question of one submission, including the pending ones.
 
-        If the folder has no digest of that answer, as when its record is lost, the marker's digest is used.
+        `target` has the id of the submission that the marker saw, which need not be the student's latest, and a digest
+        (a hash) of the answer in it. That digest is used only if the folder has none, as when its record is lost.
         """
         maxima = self.folder.lesson.points
         if question not in maxima:
             raise UserError(f"There is no question {question!r}.")
         student = self.student(target.submission)
         record = self.record(target.submission)
-        score = scores({question: maxima[question]}, self.scheme, student, record)[question]
-        return score if score.answer_digest else replace(score, answer_digest=target.answer)  # both are digests
+        only_this_question = {question: maxima[question]}  # `scores` works out each question that it is given
+        score = scores(only_this_question, self.scheme, student, record)[question]
+        return score if score.answer_digest else replace(score, answer_digest=target.answer)

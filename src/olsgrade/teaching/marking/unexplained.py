@@ -20,10 +20,16 @@ def is_unseen(final: FinalMark, question: str) -> bool:
     score = final.scores[question]
     if not score.is_unexplained or score.is_by_hand:  # by hand: a marker gave it points
         return False
+    name = identity(question, score.answer_digest)
     resolutions = (decision for decision in final.student.decisions if isinstance(decision, Resolution))
-    return not any(identity(question, score.answer_digest) in resolution.flags for resolution in resolutions)
+    was_let_stand = any(name in resolution.flags for resolution in resolutions)
+    return not was_let_stand
 
 
 def identity(question: str, answer_digest: str) -> FlagIdentity:
-    """Return the name by which a resolution lets one answer stand. A changed answer gets a new name, and a new look."""
-    return f"unexplained.{answer_digest}", question  # in the place of a flag's key and its subject
+    """Return the name that a resolution lists among its flags, to say that this answer was let stand.
+
+    Like a real flag's name, it is a pair of a key and a subject. `answer_digest` is a hash of the answer. So if the
+    student changes the answer, the name changes too, and the new answer needs another look.
+    """
+    return f"unexplained.{answer_digest}", question

@@ -43,7 +43,7 @@ def from_typed_row(quizzes: Quizzes, page: QuizPage, row: str, via: str) -> list
     if len(typed) != LENGTH:
         raise UserError(f"Type {LENGTH} answers with spaces between them, and - for one that was left blank.")
     changed = {}
-    for number, text in zip(page.numbered, typed, strict=True):
+    for number, text in zip(page.numbered, typed, strict=True):  # the page's question numbers, such as 1 to 5
         answer = stored_answer(page, number, text)
         if answer != quizzes.answers[page.id].get(number):
             changed[number] = answer
@@ -56,16 +56,16 @@ def from_csv(quizzes: Quizzes, decisions: Sequence[Decision], path: Path) -> tup
     An answer that is the same as when a file last gave it is passed over. So importing a file again cannot undo a
     correction that was made since. `decisions` are all the earlier ones, which show what files have said.
     """
-    entries = _read_file(quizzes, path)
-    remarks = _check_for_the_key(quizzes, entries, path)
+    entries = _read_file(quizzes, path)  # one for each page, with the file's answers for it
+    remarks = _check_for_the_key(quizzes, entries, path)  # the key is our own file of the right answers
     last_imported = _last_imported_answers(decisions)
     new_entries = []
     # Two lists of places, such as "spare-1: 3", to tell the instructor about.
     replaced = []  # where the file has a new answer, which overwrites the stored one
     corrected_since = []  # where it repeats an old answer, and the stored correction stays
     for entry in entries:
-        current = quizzes.answers[entry.page]
-        imported = last_imported[entry.page]
+        current = quizzes.answers[entry.page]  # what is stored now, by the question's number
+        imported = last_imported[entry.page]  # what a file last said, by the question's number
         new_answers = {}
         for number, answer in entry.answers.items():
             place = f"{quizzes.pages[entry.page].label}: {number}"
@@ -110,7 +110,8 @@ def _read_file(quizzes: Quizzes, path: Path) -> list[QuizAnswers]:
         number = question_number(quizzes, question)
         page = _page_named(quizzes, student, quiz=(number - 1) // LENGTH)  # the questions 1 to 5 are quiz 0
         if page.id not in entries_by_page:
-            # This matters for a spare page, which a row names either by its label, as in "spare-1", or by its taker.
+            # A row may name a spare page by its label, as in "spare-1", or by the student who took it. In the latter
+            # case, the answers follow that student if the spare page turns out to be someone else's.
             is_by_name = student.lower() != page.label
             entries_by_page[page.id] = QuizAnswers(
                 page=page.id, answers={}, is_from_file=True, is_by_name=is_by_name, via=path.name
@@ -128,16 +129,17 @@ def _read_file(quizzes: Quizzes, path: Path) -> list[QuizAnswers]:
 def _page_named(quizzes: Quizzes, name: str, quiz: int) -> QuizPage:
     """Return the page of this quiz that a row of a file is about. Raise UserError if there is none, or any doubt.
 
-    `name` is the label of a spare page, such as `spare-1`, or else stands for a student. If it could be both, the
-    student is meant. A page's `printed_id` is that label, or the id that its student had when it was printed.
+    `name` is the row's cell in the student column. It is a student's id or name, or the label of a spare page, such as
+    `spare-1`. If it is both a label and a student's id, the student is meant.
     """
+    # A page's `printed_id` is the id that its student had when it was printed, or the label of a spare page.
     pages_by_printed_id = {page.printed_id: page for page in quizzes.pages_of(quiz)}
-    # A spare page. Its label is in lower case, and may be typed with capitals too.
+    # First try `name` as a spare page's label, which is in lower case but may be typed with capitals.
     labelled_page = pages_by_printed_id.get(name.lower())
     is_id_of_a_student = quizzes.people.with_id(name) is not None
     if labelled_page and labelled_page.is_spare and not is_id_of_a_student:
         return labelled_page
-    # A student. A printed id must be typed exactly.
+    # Otherwise it means a student. Here a printed id must be typed exactly.
     person = _person_named(quizzes, name, printed_page=pages_by_printed_id.get(name))
     return _page_they_sat(quizzes.pages_of_person(person, quiz), name)
 
@@ -145,11 +147,13 @@ def _page_named(quizzes: Quizzes, name: str, quiz: int) -> QuizPage:
 def _person_named(quizzes: Quizzes, name: str, printed_page: QuizPage | None) -> Person:
     """Return the student whom a row means by `name`. Raise UserError if that is nobody, or could be either of two.
 
-    `printed_page` is the page on which `name` is printed, if there is one. Ids can change after printing, so that page
-    says who is meant. Without it, `name` is a student's name or any id that they have now.
+    `printed_page` is the page on which `name` is printed as the id, if there is one. That page's student is meant, even
+    if their id has changed since. Without such a page, `name` is looked up among the present ids and names.
     """
-    person_with_id = quizzes.people.with_id(name)
-    person_on_page = quizzes.person_of(printed_page) if printed_page and not printed_page.is_spare else None
+    person_with_id = quizzes.people.with_id(name)  # whoever has this id now, if anyone
+    person_on_page = None
+    if printed_page and not printed_page.is_spare:
+        person_on_page = quizzes.person_of(printed_page)
     if person_on_page and person_with_id and person_on_page is not person_with_id:
         raise UserError(
             f"{name} is printed on the page of {person_on_page.id}, and has since become another student's id. "
@@ -159,10 +163,10 @@ def _person_named(quizzes: Quizzes, name: str, printed_page: QuizPage | None) ->
 
 
 def _page_they_sat(pages: list[QuizPage], name: str) -> QuizPage:
-    """Return the one of a student's pages that a row with this `name` is about. Raise UserError if that is unclear.
+    """Return which of a student's pages in one quiz they wrote on. Raise UserError if that is unclear.
 
-    That is a spare page that they took, which comes first in `pages`. Otherwise it is their only page, or else the one
-    on which `name` is printed.
+    `name` is what the file's row calls the student. If they took a spare page, it comes first in `pages`, and is the
+    result. Otherwise the result is their only page, or else the one on which `name` is printed.
     """
     if not pages:
         raise UserError(f"{name} has no page in this quiz. Add the missing pages, or say which spare one they took.")
@@ -177,8 +181,9 @@ def _page_they_sat(pages: list[QuizPage], name: str) -> QuizPage:
 def _check_for_the_key(quizzes: Quizzes, entries: list[QuizAnswers], path: Path) -> list[Message]:
     """Raise UserError if the file is the key itself. Return a warning if it looks like a copy that was typed over.
 
-    A page is *perfect* if the file has all its answers right. Nobody can have written those on a spare page that nobody
-    took, so a file *comes from the key* if two or more such pages are perfect.
+    The key is our own file of the right answers. A page is *perfect* if the imported file has all its answers right. A
+    spare page that nobody took should have no answers. So a file *comes from the key* if two or more of those are
+    perfect.
 
     1. It is the key itself if all its pages are perfect, and it either comes from the key or has the key's file name.
     2. Any other file that comes from the key was typed over. The warning lists the students with a perfect page, since
@@ -187,23 +192,24 @@ def _check_for_the_key(quizzes: Quizzes, entries: list[QuizAnswers], path: Path)
     perfect_pages = []
     for entry in entries:
         page = quizzes.pages[entry.page]
-        if entry.answers == page.key:
+        if entry.answers == page.key:  # the page's right answers
             perfect_pages.append(page)
-    untaken_spares = [page for page in perfect_pages if page.is_spare and not quizzes.person_of(page)]
-    comes_from_the_key = len(untaken_spares) > 1
-    if len(perfect_pages) == len(entries) and (comes_from_the_key or path.name == KEY):  # rule 1
+    perfect_untaken_spares = [page for page in perfect_pages if page.is_spare and not quizzes.person_of(page)]
+    comes_from_the_key = len(perfect_untaken_spares) > 1
+    all_are_perfect = len(perfect_pages) == len(entries)
+    if all_are_perfect and (comes_from_the_key or path.name == KEY):  # rule 1
         raise UserError(f"{path.name} is the key, which would give everyone full marks. Fill in answers.csv instead.")
     if not comes_from_the_key:
         return []
-    # Rule 2.
-    return listing("quiz.copy-of-key", [page.label for page in perfect_pages if not page.is_spare], most=LISTED)
+    perfect_students = [page.label for page in perfect_pages if not page.is_spare]  # rule 2
+    return listing("quiz.copy-of-key", perfect_students, most=LISTED)  # one warning, or none if nobody is listed
 
 
 def question_number(quizzes: Quizzes, text: str) -> int:
     """Return the number of a question as it was typed. Raise UserError if no quiz so far has such a question."""
-    last_number = LENGTH * quizzes.count
-    number = numerals.read(text, usual_decimal_mark=".")  # a spreadsheet may write 3 as "3.0". 3.5 is in no `range`
-    if number is None or number.value not in range(1, last_number + 1):
+    last_number = LENGTH * quizzes.count  # the numbers run on from one quiz to its resits: 1 to 5, 6 to 10, and so on
+    number = numerals.read(text, usual_decimal_mark=".")  # as a float, since a spreadsheet may write 3 as "3.0"
+    if number is None or number.value not in range(1, last_number + 1):  # this admits 3.0, but not 3.5
         raise UserError(f"There is no question {text!r}. They are numbered from 1 to {last_number}.")
     return int(number.value)
 
@@ -218,8 +224,8 @@ def stored_answer(page: QuizPage, number: int, written: str) -> str | None:
     if written.casefold() == EXCUSED:
         return EXCUSED
     question = page.numbered[number]
-    answer = question.read(written)  # here None means the wrong kind of answer, and not `absent`
-    if answer is None:
+    answer = question.read(written)  # such as "B" for "b", "3" for "+3,0", and "" for "-"
+    if answer is None:  # it is the wrong kind of answer
         wanted = f"a letter from A to {LETTERS[len(question.options) - 1]}" if question.options else "a number"
         raise UserError(f"Question {number} takes {wanted}, and not {written!r}. For anything else, enter -.")
     return answer

@@ -60,8 +60,10 @@ def excerpt_of(program: Sequence[Statement], runner: Runner, inputs: Sequence[Ar
     excerpt = Excerpt(_plain_text(program))
     results = runner.results(excerpt.whole, inputs)
     statements = [node for node in ast.walk(ast.parse(excerpt.whole)) if isinstance(node, ast.stmt)]
-    # A call that raised gives None, and a plain 0 or "" is no result either. Any array is one, since it comes packed.
-    if not any(results) or len(statements) > MAX_STATEMENTS:
+    # There is one result for each input. It is false if the call raised, or returned None, a plain 0 or "". An array
+    # arrives wrapped in an object, and so is always true.
+    gives_a_result = any(results)
+    if not gives_a_result or len(statements) > MAX_STATEMENTS:
         return None
     # We try to drop statements from the bottom up, so that a use is gone before its definition is tried. If two end on
     # the same line, the one that starts earlier is tried first, so that a block comes before what is in it.
@@ -71,7 +73,9 @@ def excerpt_of(program: Sequence[Statement], runner: Runner, inputs: Sequence[Ar
         before_this_round = excerpt
         for statement in statements:
             shorter = excerpt.without(statement)
-            if shorter != excerpt and runner.results(shorter.kept, inputs) == results:
+            if shorter == excerpt:  # the statement is left out already
+                continue
+            if runner.results(shorter.kept, inputs) == results:
                 excerpt = shorter
     return excerpt if _is_fit_to_print(excerpt.printed) else None
 

@@ -64,6 +64,7 @@ class Quizzes:
     """Where the quiz of one results folder and its resits stand, after all the decisions so far."""
 
     def __init__(self, folder: ResultsFolder) -> None:
+        """Replay the folder's decisions about quizzes, oldest first, so that a later one overrides an earlier one."""
         self._folder = folder
         self.name = f"{folder.standard_name}-quiz"
         self.pages: dict[str, QuizPage] = {}  # by id
@@ -71,7 +72,7 @@ class Quizzes:
         self.answered_by_name: set[str] = set()  # the pages whose answers were entered under a student's name
         self.dropped: set[int] = set()  # numbers of questions
         self.released: set[int] = set()  # the quizzes that students' feedback shows
-        self.under_old_rule: set[int] = set()  # the resits that were made to replace the first sitting
+        self.under_old_rule: set[int] = set()  # the resits from when a resit always replaced the first sitting
         self._spares_taken: dict[str, SpareTaken] = {}  # by the page's id
         for decision in folder.decisions:
             match decision:
@@ -134,22 +135,24 @@ class Quizzes:
 
     def person_of(self, page: QuizPage) -> Person | None:
         """Return the person whom a page was printed for, or who took it as a spare. None if it is nobody's."""
-        # An *owner* holds the ids that a person had on getting the page. It is None for a spare that nobody took, or
-        # that was given back.
+        # `owner` is a record of the ids that a person had on getting the page, by which they are found even after a
+        # change of id. It is None for a spare that nobody took, or that was given back.
         owner = self._spares_taken[page.id].owner if page.id in self._spares_taken else page.owner
         return self.people.with_page_owner(owner) if owner else None
 
     def pages_of_person(self, person: Person, quiz: int) -> list[QuizPage]:
         """Return a person's pages in one quiz. A spare page that they took comes before their own."""
         pages = [page for page in self._pages_by_person[person] if page.quiz == quiz]
-        return sorted(pages, key=lambda page: not page.is_spare)
+        return sorted(pages, key=lambda page: not page.is_spare)  # False sorts first
 
     def attempts(self, person: Person, among: Container[int] | None = None) -> list[QuizAttempt]:
         """Return a person's pages that have answers, in the last quiz that they sat.
 
-        `among` has the quizzes to look at, or is None for all. Pages that say `excused` are passed over, unless all
-        their answered pages say so. Several attempts mean that they have answers on several pages of one quiz, such as
-        their own and a spare. The instructor must then say which counts.
+        `among` has the numbers of the quizzes to look at, or is None for all. A page that says `excused` is used only
+        if all the person's pages with answers say so.
+
+        The list usually has one attempt, or none. It has more if there are answers on several pages of that quiz, such
+        as the person's own and a spare. The instructor must then say which counts.
         """
         pages = [page for page in self._pages_by_person[person] if among is None or page.quiz in among]
         answered = [self.attempt(page) for page in pages if self.answers[page.id]]
@@ -162,7 +165,7 @@ class Quizzes:
         """Return a person's mark on one quiz, or else the reason why they have none.
 
         The mark is scaled to the first quiz's maximum. So 3 right of the 4 that count on a resit give 3.75, if the
-        first quiz is out of 5. The term decides which quiz counts.
+        first quiz is out of 5. An `OutgoingMark` has the points or, if those are None, the reason.
         """
         attempts = self.attempts(person, among={quiz})
         if not attempts:
@@ -175,7 +178,8 @@ class Quizzes:
             return OutgoingMark(None, message("outcome.two-pages", pages=(rival.page.label for rival in attempts)))
         if attempt.not_entered:
             return OutgoingMark(None, message("outcome.quiz-lacking", questions=map(str, attempt.not_entered)))
-        return OutgoingMark(attempt.right_count * self.maximum / len(attempt.counted_questions), is_earned=True)
+        points = attempt.right_count * self.maximum / len(attempt.counted_questions)
+        return OutgoingMark(points, is_earned=True)  # earned by work, unlike a 0 that is given for handing in nothing
 
     def shown_to(self, person: Person) -> QuizAttempt | None:
         """Return the attempt that a person's feedback shows: the last that they sat, among the released quizzes.
@@ -186,7 +190,11 @@ class Quizzes:
         return attempts[0] if len(attempts) == 1 and attempts[0].has_mark else None
 
     def _add_pages(self, decision: QuizPagesAdded) -> None:
-        """Take in the pages from the decision's stored file, and note a resit that was made under the old rule."""
+        """Add the pages from the file that the decision names, which the results folder keeps in its `copies/`.
+
+        A resit whose file has an old format was made when a resit always replaced the first sitting. It is noted in
+        `under_old_rule`.
+        """
         stored = _decode_pages(self._folder.read_copy(decision.copy_name))
         self.pages |= {page.id: page for page in stored.pages}
         is_resit = decision.quiz > 0
@@ -196,7 +204,8 @@ class Quizzes:
     def _enter_answers(self, decision: QuizAnswers) -> None:
         """Lay a decision's answers over those that its page has already. None withdraws an answer.
 
-        Once a decision names the student, the page stays in `answered_by_name` until all its answers are withdrawn.
+        A decision `is_by_name` if its answers were entered under a student's name, and not under a spare page's label.
+        The page then stays in `answered_by_name` until all its answers are withdrawn.
         """
         merged = self.answers[decision.page] | decision.answers
         answers = {number: answer for number, answer in merged.items() if answer is not None}
@@ -218,4 +227,4 @@ class Quizzes:
 @functools.lru_cache(maxsize=32)
 def _decode_pages(data: bytes) -> QuizPages:
     """Decode a stored file of pages. The result is cached, since `Quizzes` is built anew for each screen and report."""
-    return files.decoded(Path("copies"), data, QuizPages)
+    return files.decoded(Path("copies"), data, QuizPages)  # the path only names the place in an error message

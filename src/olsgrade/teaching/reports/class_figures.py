@@ -14,7 +14,9 @@ from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.results.marks.final_mark import FinalMark
 
 BINS = 10  # the bars of a histogram of marks
-VAGUE_MISTAKES = {"wrong.one-edit", "wrong.value"}  # students who share one of these have nothing in common
+# The keys of messages that name no cause, such as "Returns wrong numbers." Students who share one may have nothing else
+# in common.
+VAGUE_MISTAKES = {"wrong.one-edit", "wrong.value"}
 
 
 class PassRate(NamedTuple):
@@ -30,17 +32,18 @@ class PassRate(NamedTuple):
 def overview(lesson: Lesson, finals: list[FinalMark]) -> dict[str, object]:
     """Return the figures by the names under which the template `class.html` uses them.
 
-    `most` is the maximum on the exercises. `worst` is the exercise with the lowest mean for its maximum, and in a tie
-    the one with fewer full marks. It is None if nobody lost points. The median and the histogram leave out students who
-    still lack points for an exercise.
+    `finals` has each student's marks. `most` is the sum of the exercises' maxima. `worst` is the exercise whose mean is
+    the smallest share of its maximum, and in a tie the one on which fewer students have full marks. It is None if
+    nobody lost points. The median and the histogram leave out students who still lack points for an exercise.
     """
     maxima = exercise_maxima(lesson)
     most = sum(maxima.values())
-    # The total is None until every exercise has points. It includes the written questions, so the sums are made anew.
+    # A student's `total_before_penalty` is None until each of their exercises has points.
     complete = [final for final in finals if final.total_before_penalty is not None] if maxima else []
+    # That total includes the written questions, so the exercises are added up here by themselves.
     totals = [sum(final.scores[name].points or 0 for name in maxima) for final in complete]
     rates = [_pass_rate(name, out_of, finals) for name, out_of in maxima.items()]
-    with_losses = [rate for rate in rates if rate.full < rate.graded and rate.out_of]
+    with_losses = [rate for rate in rates if rate.full < rate.graded and rate.out_of]  # we divide by `out_of` below
     return {
         "most": most,
         "median": statistics.median(totals) if totals else None,
@@ -77,6 +80,7 @@ def _histogram(totals: list[float], most: float) -> list[tuple[int, int, int]]:
 
 
 def _pass_rate(exercise: str, out_of: float, finals: list[FinalMark]) -> PassRate:
+    """Return how the class did on one exercise, among the students who have points for it. With none, the mean is 0."""
     all_points = (final.scores[exercise].points for final in finals)
     graded = [points for points in all_points if points is not None]
     full = sum(points >= out_of for points in graded)
@@ -84,7 +88,7 @@ def _pass_rate(exercise: str, out_of: float, finals: list[FinalMark]) -> PassRat
 
 
 def _mistakes(finals: list[FinalMark]) -> list[tuple[str, Mistake, list[FinalMark]]]:
-    """Return each exercise and recognised mistake with the students who made it, the commonest first."""
+    """Return a row (exercise, mistake, students who made it) for each mistake that is not vague, commonest first."""
     makers = defaultdict(list)  # by exercise and the mistake's key
     for final in finals:
         for exercise, mistake in final.mistakes.items():
