@@ -33,7 +33,10 @@ def lateness(final: FinalMark) -> str:
 
 
 def header(lesson: Lesson) -> str:
-    """Return the first line of the file. A question that is named like one of our columns gets "question" in front."""
+    """Return the first line of the file, which has a column for each question between our own columns.
+
+    A question that is named like one of our columns gets a word in front, so "penalty" becomes "question penalty".
+    """
     before = ["student", "name", "status", "score", "max_score"]
     after = ["submitted", "late", "penalty", "final", "notes"]
     questions = (f"question {name}" if name.lower() in before + after else name for name in lesson.points)
@@ -41,7 +44,11 @@ def header(lesson: Lesson) -> str:
 
 
 def row(final: FinalMark) -> str:
-    """Return one student's line of the file. Its last cell has their flags, our notes and the markers' comments."""
+    """Return one student's line of the file. Its last cell has their flags, our notes and the markers' comments.
+
+    A flag is a reason why a person must look before the mark is final. `final.points` is None until the mark is final,
+    which leaves its cell empty.
+    """
     notes = [*final.flags, *final.notes]
     for question, score in final.scores.items():
         if score.comment:

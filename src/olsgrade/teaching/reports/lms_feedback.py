@@ -29,9 +29,10 @@ CELL_BREAK = "<!-- cell -->"  # the page has this before each question. No stude
 def marks_digest(folder: ResultsFolder) -> str:
     """Return a digest that changes with any mark, comment or released quiz that would go out.
 
-    Exports store this digest, so another shape of its parts would make every earlier export look out of date.
+    Each export stores this digest. So do not change what goes into it, or every earlier export will look out of date.
     """
     finals = {final.student.id: final for final in folder.final_marks}
+    # An enrolment is one person on the roster. They may get a teammate's mark, or a 0 for handing in nothing.
     roster_marks = [
         (enrolment.roster_row.id, outgoing_marks.for_enrolment(enrolment, finals).points)
         for enrolment in folder.class_list.roster.enrolments
@@ -40,10 +41,11 @@ def marks_digest(folder: ResultsFolder) -> str:
     for student_id, final in finals.items():
         if final.points is not None:
             scores = [(score.points, score.comment) for score in final.scores.values()]
-            work_marks.append((student_id, final.student.counting_version.id, final.points, scores))
+            submission_id = final.student.counting_version.id  # the upload that the mark is for
+            work_marks.append((student_id, submission_id, final.points, scores))
     quizzes = Quizzes(folder)
     quiz_attempts = []
-    if quizzes.released:
+    if quizzes.released:  # the instructor lets the feedback show at least one quiz
         for person in quizzes.people.all:
             if attempt := quizzes.shown_to(person):
                 quiz_attempts.append((person.id, attempt.page.id, attempt.answers, attempt.counted_questions))
@@ -51,7 +53,10 @@ def marks_digest(folder: ResultsFolder) -> str:
 
 
 def feedback_digest(folder: ResultsFolder) -> str:
-    """Return a digest that changes with what the feedback says beside the marks, such as the words of a rubric."""
+    """Return a digest that changes with what the feedback says apart from the marks.
+
+    For each final mark, it covers the student's name, what the grader found, the days late and the rubrics' lines.
+    """
     contents = []
     for final in folder.final_marks:
         if final.points is not None:
@@ -63,7 +68,7 @@ def feedback_digest(folder: ResultsFolder) -> str:
 def is_out_of_date(folder: ResultsFolder, last: ExportFiles) -> bool:
     """Tell whether students would now receive anything else than in the export `last`.
 
-    An earlier release noted no digest of the feedback, so for its exports only the marks are compared.
+    An export by an older olsgrade has no digest of the feedback, so only its marks are compared.
     """
     if last.marks_digest != marks_digest(folder):
         return True
@@ -79,15 +84,17 @@ def file_name(class_list: ClassList, student: Student, lms: str) -> str:
     1. the newest upload that came in under the student's present id, or else
     2. the newest upload whose uploader, going by the roster, gets this student's mark.
     """
-    # `versions` is in the order in which we took them in, so the one that was handed in last is put in front.
+    # A version is one upload. The last in `versions` is the last that we took in, and need not be the newest.
     newest_first = [student.latest_version, *reversed(student.versions)]
-    # Only an upload with a file name under which the LMS hands feedback back will do.
-    uploads = [version.origin for version in newest_first if version.origin.lms == lms and version.origin.feedback_name]
+    # An origin says in which LMS an upload was made, under which `student` id, and what its feedback must be named.
+    origins = [version.origin for version in newest_first]
+    uploads = [origin for origin in origins if origin.lms == lms and origin.feedback_name]
     for upload in uploads:
         if upload.student == student.id:  # rule 1
             return upload.feedback_name
     for upload in uploads:
-        if any(uploader.student_id == student.id for uploader in class_list.roster.possible_authors(upload)):  # rule 2
+        uploaders = class_list.roster.possible_authors(upload)  # each one's `student_id` says whose mark they get
+        if any(uploader.student_id == student.id for uploader in uploaders):  # rule 2
             return upload.feedback_name
     return ""
 
@@ -112,8 +119,9 @@ def zipped(members: dict[str, bytes]) -> bytes:
 
 def in_brief(folder: ResultsFolder, final: FinalMark | None) -> str:
     """Return a student's feedback as one line of text, in their language. `final` is None if they handed in nothing."""
-    translation = translations.for_language(folder, final.language if final else "")
-    with worded(translation.wording):
+    language = final.language if final else ""  # "" stands for the language of most of the class
+    translation = translations.for_language(folder, language)
+    with worded(translation.wording):  # in this block, messages become text in that language
         if final is None:
             return str(Message("brief.nothing"))
         text = sentences(_brief_sentences(folder, translation.lesson, final))
@@ -122,11 +130,12 @@ def in_brief(folder: ResultsFolder, final: FinalMark | None) -> str:
 
 def _brief_sentences(folder: ResultsFolder, lesson: Lesson, final: FinalMark) -> list[Words]:
     """Return sentences with the mark, and with what was said of each question that lost points or has a comment."""
-    results = folder.record_or_blank(final.student.counting_version).findings.by_name
+    record = folder.record_or_blank(final.student.counting_version)  # the grader's, on the upload that counts
+    results = record.findings.by_name  # by question
     parts: list[Words] = [message("brief.total", points=number(final.points), most=number(final.max_score))]
     if final.penalty:
         parts.append(message("brief.penalty", penalty=number(final.penalty), days=final.days_late or 0))
-    parts += score_reasons.grade_in_the_lms(final, folder.export_history.scale)
+    parts += score_reasons.grade_in_the_lms(final, folder.export_history.scale)  # only if the LMS has another maximum
     for name, score in final.scores.items():
         has_lost_points = (score.points or 0) < score.out_of
         if not has_lost_points and not score.comment:
@@ -152,6 +161,7 @@ def _as_notebook(page: bytes) -> bytes:
     without_links = re.sub(r'<a href="#[^"]*">(.*?)</a>', r"\1", body)
     cells = []
     for index, section in enumerate(without_links.split(CELL_BREAK)):
-        source = f"<div>{markup.inert(section.strip())}</div>"
+        escaped = markup.inert(section.strip())  # so that Jupyter reads none of it as Markdown or LaTeX
+        source = f"<div>{escaped}</div>"
         cells.append({"cell_type": "markdown", "id": f"feedback-{index}", "metadata": {}, "source": source})
     return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5}, indent=1).encode()

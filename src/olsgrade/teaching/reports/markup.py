@@ -51,7 +51,8 @@ def render(text: str, pictures: Mapping[str, str] | None = None) -> Markup:
 
     As in Jupyter, the formulas are set aside before the Markdown is read, and put back afterwards.
     """
-    pieces = list(formulas.split(ANY_MARKER.sub("", text), formulas.AS_IN_JUPYTER))
+    without_markers = ANY_MARKER.sub("", text)
+    pieces = list(formulas.split(without_markers, formulas.AS_IN_JUPYTER))  # each is a `str` of Markdown or a `Formula`
     with_slots = "".join(
         piece if isinstance(piece, str) else f"{SLOT_START}{index}{SLOT_END}" for index, piece in enumerate(pieces)
     )
@@ -59,7 +60,8 @@ def render(text: str, pictures: Mapping[str, str] | None = None) -> Markup:
     # Unless the author set a direction, let each block run left to right or right to left, as its first letter does.
     if " dir=" not in body:
         body = re.sub(r"<(p|ul|ol|h[1-6]|table|blockquote)>", r'<\1 dir="auto">', body)
-    return Markup(_fill_slots(_sanitise(body, pictures or {}), pieces))
+    safe_body = _sanitise(body, pictures or {})
+    return Markup(_fill_slots(safe_body, pieces))
 
 
 @functools.lru_cache(maxsize=1000)
@@ -70,9 +72,10 @@ def as_typed(text: str) -> Markup:
     """
     typesetter = Typesetter()
     body = ""
-    for piece in formulas.split(text, formulas.UNLESS_MONEY):
+    for piece in formulas.split(text, formulas.UNLESS_MONEY):  # each is a plain `str` or a `Formula`
         if isinstance(piece, str):
-            body += CODE_OR_EMPHASIS.sub(_code_or_emphasis_as_html, html.escape(piece, quote=False))
+            escaped = html.escape(piece, quote=False)
+            body += CODE_OR_EMPHASIS.sub(_code_or_emphasis_as_html, escaped)
         else:
             body += typesetter.html(piece)
     return Markup(f'<p class="typed" dir="auto">{body}</p>')
@@ -92,7 +95,10 @@ def render_shared(text: str, attachments: tuple[tuple[str, str], ...] = ()) -> M
 
 
 def inert(markup: str) -> str:
-    """Return HTML with the characters escaped that Jupyter would still read as Markdown or LaTeX in a Markdown cell."""
+    """Return HTML that Jupyter shows unchanged in a Markdown cell.
+
+    Each character that Jupyter would read as Markdown or LaTeX is escaped, so `$` becomes `&#36;`.
+    """
     for character in "\n$\\`":
         markup = markup.replace(character, f"&#{ord(character)};")
     return markup
@@ -105,13 +111,17 @@ def question(lesson: Lesson, name: str) -> Markup:
     follows the cell's last heading. The label that shows students where to answer is left out.
     """
     prompt = lesson.prompt(name)
-    heading_at_start, any_heading = r"\A#+ .*", r"(?m)^#+ .*$"
-    heading = heading_at_start if lesson.questions[name].kind.is_code else any_heading
+    is_exercise = lesson.questions[name].kind.is_code
+    heading_at_start = r"\A#+ .*"
+    any_heading = r"(?m)^#+ .*$"
+    heading = heading_at_start if is_exercise else any_heading
     after_heading = re.split(heading, prompt.source)[-1]  # the whole text, if there is no such heading
-    return render_shared(ANSWER_LABEL.sub("", after_heading), prompt.pictures)
+    without_label = ANSWER_LABEL.sub("", after_heading)
+    return render_shared(without_label, prompt.pictures)
 
 
 def _code_or_emphasis_as_html(match: re.Match[str]) -> str:
+    """Return the HTML for a match of `CODE_OR_EMPHASIS`, such as `<em>very</em>` for `*very*`."""
     if match["code"]:
         return f"<code>{match['code']}</code>"
     tag = "em" if match["stars"] == "*" else "strong"
@@ -129,7 +139,8 @@ def _sanitise(body: str, pictures: Mapping[str, str]) -> str:
         if attribute == "src":
             file_name = unquote(value).rpartition("/")[2]
             data = pictures.get(value) or pictures.get(file_name)  # by its whole address, or else without its folders
-            return data or MISSING + value[:MAX_ADDRESS]
+            marked_as_missing = MISSING + value[:MAX_ADDRESS]
+            return data or marked_as_missing
         if attribute == "href" and not value.startswith(("http:", "https:")):
             return None
         return value
@@ -160,7 +171,10 @@ def _fill_slots(body: str, pieces: list[str | Formula]) -> str:
     typesetter = Typesetter()
 
     def formula_for(slot: re.Match[str], as_source: bool) -> str:
-        """Return the HTML for one slot, or "" if it points to no formula, as one typed with `&#xE000;` may."""
+        """Return the HTML for one slot, or "" if its index is not that of a formula.
+
+        That can happen if the author made a slot of their own, by spelling the markers as `&#xE000;` and `&#xE001;`.
+        """
         index = int(slot[1])
         piece = pieces[index] if index < len(pieces) else ""
         if isinstance(piece, str):

@@ -27,7 +27,7 @@ def code_digest() -> str:
     """Return a digest of olsgrade's code, templates and wording, so that pages are written anew after an upgrade."""
     paths = []
     for suffix in ("py", "html", "css", "toml"):
-        paths += sorted(PACKAGE.glob(f"[a-z]*/**/*.{suffix}"))
+        paths += sorted(PACKAGE.glob(f"[a-z]*/**/*.{suffix}"))  # in every subpackage, at any depth
     return files.digest(*(path.read_bytes() for path in paths))
 
 

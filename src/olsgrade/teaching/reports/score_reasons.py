@@ -33,13 +33,13 @@ class RubricLine(NamedTuple):
 def exercise_reasons(result: ExerciseResult, score: QuestionScore | None) -> list[Message]:
     """Return the sentences that explain an exercise's partial credit, and any change that a marker made to it.
 
-    The partial credit is not explained if a marker's points replace it. Without a score, only the automatic points are
-    explained. If the instructor set another partial credit for the answer's mistake, `result` must have that already.
+    The partial credit is not explained if a marker's points replace it. If `score` is None, no marker is mentioned.
+    `result` is what the grader found. The caller must have put into it any partial credit that the instructor set.
     """
-    # A mark has no points if it only adds extra credit to the automatic ones.
-    is_replaced = score is not None and score.mark is not None and score.mark.points is not None
-    about_share = [] if is_replaced else share_reasons(result)
-    return [*about_share, *override_reasons(score)]
+    mark = None if score is None else score.mark
+    is_replaced = mark is not None and mark.points is not None  # a mark without points only adds extra credit
+    about_partial_credit = [] if is_replaced else share_reasons(result)
+    return [*about_partial_credit, *override_reasons(score)]
 
 
 def override_reasons(score: QuestionScore | None) -> list[Message]:
@@ -69,10 +69,11 @@ def grade_in_the_lms(final: FinalMark, scale: LmsScale | None) -> list[Message]:
 
 
 def rubric_lines(scheme: MarkingScheme, score: QuestionScore | None) -> list[RubricLine]:
-    """Return the lines that show how the rubric led to a mark. There are none unless this very answer was marked so.
+    """Return the lines that show how the rubric led to a mark, or none if it was not used on the present answer.
 
-    An item that earns points is always shown, as earned or missed. Any other item is shown only if it was ticked. Then
-    come the marker's own adjustment, and a correction if the sum was cut off at 0 or at the maximum.
+    An item that earns points is always shown, as earned or missed. Any other item, such as a deduction, is shown only
+    if it was ticked. Then come the marker's own adjustment, and a correction if the sum was cut off at 0 or at the
+    maximum.
     """
     if score is None or score.mark is None or score.is_stale:
         return []
@@ -90,17 +91,20 @@ def rubric_lines(scheme: MarkingScheme, score: QuestionScore | None) -> list[Rub
         if is_ticked:
             total += item.points
         if item.points > 0:
-            add_line("rubric.earned" if is_ticked else "rubric.missed", is_ticked, item.points, shown(item.text))
+            verdict_key = "rubric.earned" if is_ticked else "rubric.missed"
+            add_line(verdict_key, is_gain=is_ticked, points=item.points, text=shown(item.text))
         elif is_ticked:
             add_line("rubric.applies", is_gain=False, points=item.points, text=shown(item.text))
     if mark.adjustment:
-        add_line("rubric.adjusted", mark.adjustment > 0, mark.adjustment, str(Message("rubric.by-the-marker")))
+        by_the_marker = str(Message("rubric.by-the-marker"))
+        add_line("rubric.adjusted", is_gain=mark.adjustment > 0, points=mark.adjustment, text=by_the_marker)
     # `mark.points` is this total, kept between 0 and the maximum. They are compared as shown, to ignore rounding noise.
     was_cut_off = number(total) != number(mark.points)
     if was_cut_off:
         was_raised_to_0 = total < 0
         correction = (mark.points or 0) - total
-        add_line("rubric.limited", was_raised_to_0, correction, str(message("rubric.limit", most=mark.out_of)))
+        about_limit = str(message("rubric.limit", most=mark.out_of))
+        add_line("rubric.limited", is_gain=was_raised_to_0, points=correction, text=about_limit)
     return lines
 
 

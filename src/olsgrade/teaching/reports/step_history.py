@@ -1,7 +1,8 @@
 """Describes the steps that were taken in a results folder, each with what it did and the marks that it moved.
 
-A step is all that the instructor did in one go. Its decisions and submissions carry its id in their field `step`. A
-deed is a sentence about one kind of thing that a step did, such as "Made the files to hand back."
+A decision is one entry in the folder's log, such as a mark or an extension. A step is all that the instructor did in
+one go. Its decisions and submissions carry its id in their field `step`. A deed is a sentence about one kind of thing
+that a step did, such as "Made the files to hand back."
 """
 
 import datetime
@@ -93,6 +94,7 @@ def reports(folder: ResultsFolder, steps: list[Step]) -> list[StepReport]:
 def _report(folder: ResultsFolder, step: Step, decisions: list[AnyDecision]) -> StepReport:
     """Return the report on one step, given all the decisions that it entered."""
     deeds = _deeds(folder, step, decisions) or [Message("deed.other")]
+    # A `StepOutcome` notes the marks that the step changed, each with its value before and after.
     outcomes = (decision for decision in decisions if isinstance(decision, StepOutcome))
     moved = [mark for outcome in outcomes for mark in outcome.moved]
     return StepReport(step.id, step.at, step.by, deeds, moved, is_undone=step.id in folder.undone)
@@ -101,11 +103,13 @@ def _report(folder: ResultsFolder, step: Step, decisions: list[AnyDecision]) -> 
 def _deeds(folder: ResultsFolder, step: Step, decisions: list[AnyDecision]) -> list[Message]:
     """Return a deed for any work that the step took in, and one for each kind of decision that it entered."""
     submissions = folder.register.submissions  # those of undone uploads too
-    # Each submission's student, by the submission's id. The class list knows who has it now, unless its upload was
-    # undone. In that case the id that it was filed under stays.
-    owners = {submission.id: submission.student for submission in submissions} | folder.class_list.owner_ids
+    # Both dicts have a student's id for each submission's id. The class list knows who has a submission now, but it
+    # lacks those of undone uploads, which therefore keep their first owner.
+    first_owners = {submission.id: submission.student for submission in submissions}
+    owners = first_owners | folder.class_list.owner_ids
     deeds = []
-    if uploaders := [owners[submission.id] for submission in submissions if submission.step == step.id]:
+    uploaders = [owners[submission.id] for submission in submissions if submission.step == step.id]
+    if uploaders:
         deeds.append(_deed(folder, "deed.upload", uploaders))
 
     decisions_by_key = defaultdict(list)
@@ -116,13 +120,14 @@ def _deeds(folder: ResultsFolder, step: Step, decisions: list[AnyDecision]) -> l
         decisions_by_key.pop("deed.handed-back", None)
     for key, of_one_kind in decisions_by_key.items():
         student_ids = [student_id for decision in of_one_kind for student_id in _students_in(decision, owners)]
-        deeds.append(_deed(folder, key, student_ids, of_one_kind[0].via))  # the first one's file or command is named
+        via = of_one_kind[0].via  # the file or the command by which the first of these decisions came
+        deeds.append(_deed(folder, key, student_ids, via))
     return deeds
 
 
 def _deed_key(decision: AnyDecision) -> str:
     """Return the key of the message that says what a decision did. It is empty for olsgrade's own bookkeeping."""
-    match decision:
+    match decision:  # these three kinds have a second deed, for the opposite choice to the one in `DEEDS`
         case on_roster.Absence(is_zero=False):
             return "deed.absence-withdrawn"
         case on_roster.Excuse(is_excused=False):

@@ -2,7 +2,8 @@
 
 Each assignment, quiz and resit is a column. A resit is a second chance, in a later exam period, at an assignment or a
 quiz of the first period. A share is a student's points in a column, divided by that column's maximum. `TermSettings`
-turns the shares into the term's mark. A mark that `is_exempt` is that of an excused student.
+turns the shares into the term's mark. An `OutgoingMark` is one student's mark in one column: it has `points`, or else a
+`reason` why there are none. It `is_exempt` if the student is excused.
 """
 
 import functools
@@ -66,7 +67,8 @@ class Term:
     def lacks_resit_rule(self, settings: TermSettings) -> bool:
         """Tell whether the instructor must still choose between the higher and the last mark after a resit.
 
-        That choice is needed if a quiz's resit dates from a release in which the last mark always counted.
+        That choice is needed if a quiz's resit was made by an older olsgrade, in which the last mark always counted.
+        `settings.is_last_counted` is None until the instructor has chosen.
         """
         return bool(self.under_old_rule) and settings.is_last_counted is None
 
@@ -76,21 +78,21 @@ class Term:
     def finals_behind_mark(self, person: TermEntry, settings: TermSettings, after_resits: bool) -> list[FinalMark]:
         """Return the final marks on homework from which the person's mark for the term is worked out.
 
-        An assignment with the weight 0 is not among them, but one that is dropped is. A resit is among them only for
-        the mark after the resits.
+        An assignment with the weight 0 is left out. One that is dropped as the student's lowest is included. Resits are
+        included only with `after_resits`.
         """
         finals = []
         for column, mark in self._marks_of(person).items():
             if column in self.resits and not after_resits:
                 continue
             assignment = self.resits.get(column, column)  # a resit has the weight of the assignment that it repeats
-            # A quiz has no `final`, and nor has a 0 for handing in nothing.
-            if mark.final and mark.points is not None and settings.weight(assignment) > 0:
+            is_counted = mark.points is not None and settings.weight(assignment) > 0
+            if mark.final and is_counted:  # a quiz has no `final`, and nor has a 0 for handing in nothing
                 finals.append(mark.final)
         return finals
 
     def as_csv(self, rows: list[TermRow]) -> bytes:
-        """Return the table as a CSV file. A kind of id gets a column only if some student has such an id."""
+        """Return the table as a CSV file. A kind of id, such as the username, gets a column if any student has one."""
         id_kinds = [kind for kind in SHOWN_ID_KINDS if any(kind in row.person.ids for row in rows)]
         mark_columns = ["mark", "mark_resit"] if self.resits else ["mark"]
         header = csv_line(["student", "name", *id_kinds, *self.maxima, "total", "max_total", *mark_columns, "notes"])
@@ -98,7 +100,7 @@ class Term:
         return "".join([header, *lines]).encode()
 
     def summary(self, settings: TermSettings) -> list[Message]:
-        """Return messages that say how the mark was worked out, who lacks a mark, and who could not be joined."""
+        """Return messages on how the mark was worked out, who lacks a mark, and who cannot be traced across folders."""
         gaps = []
         for person in self.people:
             for column, mark in self._marks_of(person).items():
@@ -122,7 +124,7 @@ class Term:
         An assignment may have a folder for each section of the class, and those share a column. A resit has marks only
         for those who resat. Add a resit after all the other folders, since it needs its assignment's column.
         """
-        column = folder.standard_name
+        column = folder.standard_name  # such as `hw` or `hw-resit`. `folder.register.assignment` is `hw` for both
         maximum = sum(folder.lesson.points.values())
         first_maximum = self.maxima.setdefault(column, maximum)
         if first_maximum != maximum:
@@ -135,15 +137,17 @@ class Term:
         quizzes = Quizzes(folder)
         finals = {final.student.id: final for final in folder.final_marks}
         for person in quizzes.people.all:  # everyone on the roster or with work, whether or not there is a quiz
-            entry = entry_for(column, folder.class_list, finals, person)
+            entry = entry_for(column, folder.class_list, finals, person)  # their ids, and their mark in this column
             stayed_away = person.enrolment and not person.enrolment.has_handed_in  # on the roster, without work
             if folder.is_resit and stayed_away:
                 entry.marks.clear()  # the entry itself is still needed, since they may have sat the resit's quiz
             self._add_entry(entry, person.page_owner, folder, quizzes)
 
-        # A student who was excused by their id alone has neither work nor a row on the roster.
+        # The loop above misses an excused student who has neither work nor a row on the roster. `excused` has only ids
+        # that are not on the roster. A `PLAIN` id is one that was typed, and may be of any kind.
         for student_id, is_excused in folder.class_list.excused.items():
-            if is_excused and student_id not in finals and not folder.is_resit:
+            has_work = student_id in finals
+            if is_excused and not has_work and not folder.is_resit:
                 entry = TermEntry(student_id, name="", ids={PLAIN: student_id}, marks={column: EXCUSED_MARK})
                 self._add_entry(entry, PageOwner(student_id), folder, quizzes)
 
@@ -154,7 +158,7 @@ class Term:
         quiz of `hw` or `hw-resit`, such as `hw-quiz-resit` or `hw-resit-quiz`, is a resit of it, and has marks only for
         those who sat it. This also adds the quizzes' columns to the term.
         """
-        # This is None for someone without work or a roster row, who was excused by id.
+        # `person` is None for an excused student who has neither work nor a row on the roster.
         person = quizzes.people.with_page_owner(owner)
         first_quiz_column = f"{folder.register.assignment}-quiz"
         quiz_count = quizzes.count if quizzes.has_answers else 0  # the quizzes have no column until answers are entered
@@ -169,9 +173,10 @@ class Term:
                     self.without_first.add(column)
                     continue
                 self.resits[column] = first_quiz_column
-            if quiz in quizzes.under_old_rule:
+            if quiz in quizzes.under_old_rule:  # an older olsgrade made this resit, to replace the first sitting
                 self.under_old_rule.add(column)
-            # Another section may have dropped more or fewer questions. So its marks are scaled to the first maximum.
+            # The first folder sets the column's maximum. Another section's folder may have dropped more or fewer of the
+            # quiz's questions, so its marks are scaled to that maximum.
             maximum = self.maxima.setdefault(column, quizzes.maximum)
             entry.marks[column] = mark.scaled(maximum / quizzes.maximum)
         if entry.marks:
@@ -204,12 +209,13 @@ class Term:
         first_shares = {name: shares[name] for name in self.assignments if not marks[name].is_exempt}
         first_period = settings.mark(first_shares)  # it has the `mark`, and the assignments that were `dropped`
         resat_shares = self._shares_after_resits(marks, shares, settings)  # empty if they resat nothing
-        mark_resit = settings.mark(first_shares | resat_shares).mark if resat_shares else None
+        has_resat = bool(resat_shares)
+        mark_resit = settings.mark(first_shares | resat_shares).mark if has_resat else None
 
         reasons = [(column, mark.reason) for column, mark in marks.items() if mark.reason]
         reasons += [(name, Message("term.dropped")) for name in first_period.dropped]
         notes = [message("list.because", who=column, reason=reason) for column, reason in reasons]
-        return TermRow(person, points, first_period.mark, mark_resit, bool(resat_shares), notes)
+        return TermRow(person, points, first_period.mark, mark_resit, has_resat, notes)
 
     def _shares_after_resits(
         self, marks: dict[str, OutgoingMark], shares: dict[str, float | None], settings: TermSettings

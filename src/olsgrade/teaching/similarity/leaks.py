@@ -25,8 +25,9 @@ def find(
 ) -> Iterator[tuple[SubmissionTexts, list[Words]]]:
     """Yield each submission that has model answers in it, with a list of what it has.
 
-    That can be the code, any written answer, or the marker that gives the solution notebook away. The code of all
-    exercises is judged together, since short answers are all alike. Each written answer is judged by itself.
+    The list can name the code, any written answer, and `SOLUTION_MARKER`, which shows that the solution notebook was
+    copied. The code of all exercises is judged together, since short answers are all alike. Each written answer is
+    judged by itself. `models` and each work's `texts` have the answers by the question's name.
     """
     lesson_phrases = pairs.phrases_in_lesson(lesson)
     model_code = {}  # by exercise, the model answer's own phrases
@@ -54,8 +55,8 @@ def find(
 def _has_model_answers(work: SubmissionTexts, phrasing: Phrasing, own_phrases: dict[str, frozenset[Phrase]]) -> bool:
     """Tell whether a submission has enough of some model answers' own phrases.
 
-    `own_phrases` has them by question, and those questions are counted together. Model answers with too few phrases of
-    their own never count as handed in.
+    `own_phrases` has those phrases by question, and all its questions are counted together. `phrasing` reads a text as
+    code or as prose. The result is False if the model answers have so few own phrases that anyone might write them.
     """
     total = shared = 0
     for name, model_phrases in own_phrases.items():

@@ -30,7 +30,7 @@ class SubmissionTexts:
 
     submission: str  # its id
     texts: dict[str, str]  # the answer to each question
-    wrong: frozenset[str]  # the questions that are attempted and not known to be right. Only exercises are looked up
+    wrong: frozenset[str]  # the questions that are attempted and not known to be right. It matters only for code
 
     @staticmethod
     def from_findings(submission: str, findings: Findings) -> "SubmissionTexts":
@@ -121,21 +121,23 @@ def find(
 def _likenesses(
     kind: Evidence, question: str, innocent: frozenset[Phrase], works: list[SubmissionTexts]
 ) -> Iterator[tuple[tuple[int, int], Likeness]]:
-    """Yield each two submissions whose answers to this question are alike, as their indices with their likeness.
+    """Yield `((first, second), likeness)` for each pair of works whose answers to this question are alike.
 
-    The two must share enough rare phrases of this kind, and enough of their texts as a whole. The `innocent` phrases
-    are never rare. For `WRONG_CODE`, both answers must be wrong, but all answers count in deciding what is rare.
+    `first` and `second` are indices into `works`. The two must share enough rare phrases of this kind, and enough of
+    their texts as a whole. The `innocent` phrases are those that anyone might have, and are never rare. For
+    `WRONG_CODE`, both answers must be wrong, but all answers count in deciding what is rare.
     """
     phrases_by_work = [kind.phrasing.phrases(work.texts.get(question, "")) for work in works]
     rare = _held_by_few(phrases_by_work) - innocent
     holders: dict[Phrase, list[int]] = defaultdict(list)  # for each rare phrase, the indices of the works that have it
     for index, work in enumerate(works):
         is_right_code = kind is WRONG_CODE and question not in work.wrong
-        if not is_right_code:
-            for phrase in phrases_by_work[index] & rare:
-                holders[phrase].append(index)
+        if is_right_code:
+            continue
+        for phrase in phrases_by_work[index] & rare:
+            holders[phrase].append(index)
 
-    # For each two indices, the number of rare phrases that both works have.
+    # For each pair of indices, the number of rare phrases that both works have.
     rare_in_common = Counter(pair for indices in holders.values() for pair in itertools.combinations(indices, 2))
     for (first, second), count in rare_in_common.items():
         if count < MIN_LIKENESS_STRENGTH * kind.enough:

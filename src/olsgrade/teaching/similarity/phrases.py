@@ -48,18 +48,18 @@ class Phrasing:
         return map(hash, zip(*shifted_copies, strict=False))
 
     def pieces(self, text: str, wanted: frozenset[Phrase]) -> list[tuple[str, bool]]:
-        """Cut the whole text into pieces, each with whether it consists of wanted phrases, so they can be highlighted.
+        """Cut the whole text into pairs of `(piece, is_wanted)`, so that the wanted phrases can be highlighted.
 
-        Wanted phrases that overlap or touch make one piece. The first and the last piece are never wanted, and may be
-        empty.
+        If "b c d e" is wanted, "a b c d e f" gives `[("a ", False), ("b c d e", True), (" f", False)]`. Wanted phrases
+        that overlap or touch make one piece. The first and the last piece are never wanted, and may be empty.
         """
         tokens = list(self.tokens(text))
         cuts: list[int] = []  # the start and the end of each wanted piece, in turn
         for index, phrase in enumerate(self.phrases_in_order(tokens)):
             if phrase not in wanted:
                 continue
-            _, start, _ = tokens[index]
-            _, _, end = tokens[index + self.length - 1]
+            _, start, _ = tokens[index]  # the phrase's first token
+            _, _, end = tokens[index + self.length - 1]  # its last token
             if cuts and start <= cuts[-1]:  # it starts before the last wanted piece ends, so that end is moved on
                 cuts[-1] = end
             else:

@@ -47,19 +47,21 @@ class SimilarityReport(Stored, frozen=True, kw_only=True):
 def refreshed(folder: ResultsFolder, release: str) -> SimilarityReport:
     """Return the folder's stored report if that is up to date. Otherwise search the class, and store the new report.
 
-    `release` is a digest of olsgrade itself, so that an upgrade also leads to a new search.
+    A report is up to date if the students' graded answers, the model answers, the lesson and its translations are all
+    unchanged. `release` is a digest of olsgrade itself, so that an upgrade also leads to a new search.
     """
-    record_digests = sorted(final.findings_digest for final in folder.final_marks)
+    answer_digests = sorted(final.findings_digest for final in folder.final_marks)  # one for each student
     models = model_answers.stored_in(folder)
     translated = translations.by_language(folder).values()
     translation_digests = [translation.digest for translation in translated]
     handout_name = folder.grader_version.handout_copy  # of the stored copy of the notebook that was handed out
-    sources = files.digest(release, handout_name, translation_digests, models, record_digests)
+    sources = files.digest(release, handout_name, translation_digests, models, answer_digests)
     stored = stored_report(folder)
     if stored and stored.sources == sources:
         return stored
 
-    submissions = [student.counting_version for student in folder.class_list.students]  # the one that counts for each
+    # Of a student's uploads, only the one that counts is compared. The grader's `findings` on it hold its answers.
+    submissions = [student.counting_version for student in folder.class_list.students]
     works = [
         SubmissionTexts.from_findings(submission.id, folder.record_or_blank(submission).findings)
         for submission in submissions
@@ -106,6 +108,7 @@ def _shared_pictures(folder: ResultsFolder, pair: Pair, question: str) -> list[s
 
 def _pictures_in(folder: ResultsFolder, submission_id: str, question: str) -> list[str]:
     """Return the pictures in one submission's answer to a question. Only a written answer can have any."""
-    record = folder.record_or_blank(folder.class_list.submissions[submission_id])
-    result = record.findings.by_name.get(question)
+    submission = folder.class_list.submissions[submission_id]
+    record = folder.record_or_blank(submission)  # what the grader stored about it
+    result = record.findings.by_name.get(question)  # it has no `pictures` if it is None, or that of an exercise
     return list(getattr(result, "pictures", {}).values())

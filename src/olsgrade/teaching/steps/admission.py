@@ -30,7 +30,10 @@ def is_sample_class(results: Path) -> bool:
 
 
 def check_paths(results: Path, assignment: Assignment, paths: Sequence[Path]) -> None:
-    """Raise an error if a path is the students' hand-out, or is real work that is given to the sample class."""
+    """Raise an error if a path is the zip that was handed out to students, or is real work for the sample class.
+
+    The sample class takes only the made-up notebooks in its own results folder.
+    """
     for path in paths:
         own_output.refuse_hand_out(path, assignment)
         if is_sample_class(results) and not path.resolve().is_relative_to(results / SAMPLE_CLASS):
@@ -42,12 +45,14 @@ def admit(
 ) -> tuple[list[IncomingSubmission], list[Message]]:
     """Return the submissions to take in, and a message for each one that is left out.
 
-    Our own feedback is left out. So is a stray file, unless it lies among students' work, where it may be a student's
-    slip. Raise an error if everything is left out, or if most of the work is for another assignment.
+    A feedback page that we wrote is left out. So is a stray file such as `syllabus.pdf`, unless it lies among students'
+    work, where a student may have handed it in by mistake. Raise an error if everything is left out, or if most of the
+    work is for another assignment.
     """
-    folders_with_work = set()  # those with a notebook or a zip in them that came from no LMS
+    folders_with_work = set()  # an LMS's download is not counted as such a folder
     for submission in incoming:
-        if not submission.origin.lms and any(entry.is_work for entry in submission.entries):
+        has_notebook_or_zip = any(entry.is_work for entry in submission.entries)
+        if has_notebook_or_zip and not submission.origin.lms:
             folders_with_work.add(submission.place.parent)
 
     admitted = []
@@ -84,13 +89,15 @@ def _is_stray_file(folder: ResultsFolder, submission: IncomingSubmission) -> boo
     An example is `syllabus.pdf`. Files are no strays if an LMS or the instructor said whose they are.
     """
     has_known_owner = submission.origin.lms or submission.has_id_from_instructor
-    # Loose files are in no folder of their own.
+    # A loose file is in no folder of its own, so its path is only its name. It must also be readable.
     is_loose = all(len(entry.path_parts) == 1 and entry.opener for entry in submission.entries)
     if has_known_owner or not is_loose or not submission.entries:
         return False
     has_notebook = any(map(_is_notebook, notebook_files.read(submission.entries)))
+    if has_notebook:
+        return False
     id_from_file_name = submission.origin.student
-    return not has_notebook and folder.class_list.find(id_from_file_name) is None
+    return folder.class_list.find(id_from_file_name) is None
 
 
 def _is_notebook(file: SubmittedFile) -> bool:

@@ -2,6 +2,10 @@
 
 The files are the filled grade sheets and a zip of the feedback pages. Only final marks go out. An LMS hands each file
 in the zip to a student by the file's name, so that name must be the one that the LMS expects. See `docs/lms.md`.
+
+A `SheetFiller` has matched our marks to the `rows` of one grade sheet. Its `rows_with_mark` pair each row whose mark
+goes out with that mark, and `filled` has those of the rows that need uploading. An enrolment is one person on the
+roster, with the work that was matched to them.
 """
 
 from pathlib import Path
@@ -30,7 +34,7 @@ def write_with_sheets(folder: ResultsFolder, fillers: list[SheetFiller]) -> list
     `fillers` has one filler for each section of the class, newest sheet first.
     """
     newest_sheet = fillers[0].sheet
-    finals_by_file, unreachable = _feedback_files(folder, fillers)
+    finals_by_file, unreachable = _feedback_files(folder, fillers)  # `unreachable`: who cannot get feedback by the zip
     archive, about_feedback = _pack_feedback(folder, newest_sheet.lms, finals_by_file, unreachable)
 
     steps = []
@@ -38,7 +42,7 @@ def write_with_sheets(folder: ResultsFolder, fillers: list[SheetFiller]) -> list
     for filler in fillers:
         target = folder.path / "export" / filler.stored.via  # `via` is the name of the file that the instructor gave
         is_last = filler is fillers[-1]  # the step of uploading the feedback is given once, after all the sheets
-        steps += filler.write(target, folder.class_list.deadline.known_zone, archive if is_last else None)
+        steps += filler.write(target, folder.class_list.deadline.known_zone, feedback=archive if is_last else None)
         if filler.filled:  # no sheet is written if it has no row to send
             written.append(target)
 
@@ -48,7 +52,7 @@ def write_with_sheets(folder: ResultsFolder, fillers: list[SheetFiller]) -> list
     about_old_files = _note_export(folder, written, archive, [*about_feedback, *steps], sent)
 
     warnings = listing("export.not-in-sheet", _work_in_no_sheet(folder, fillers)) + _last_warnings(folder, sent)
-    if newest_sheet.has_late_policy and any(final.penalty for final in sent):
+    if newest_sheet.has_late_policy and any(final.penalty for final in sent):  # the LMS could add a second penalty
         warnings.append(message("export.own-penalty", lms=newest_sheet.lms))
     return [*warnings, *about_old_files, *about_feedback, *steps]
 
@@ -59,7 +63,7 @@ def write_feedback_alone(session: ResultsSession, folder: ResultsFolder) -> list
     If the work came from no LMS that takes feedback, each page is named after its student, for the instructor to send.
     """
     lms = _lms_for_feedback(folder)
-    about_publishing = session.publish()
+    about_publishing = session.publish()  # brings the feedback pages up to date, and returns any warnings
     sent = []
     held_back = []
     finals_by_file = {}
@@ -71,7 +75,8 @@ def write_feedback_alone(session: ResultsSession, folder: ResultsFolder) -> list
             held_back.append(message("list.because", who=student.label, reason=reason))
             continue
         sent.append(final)
-        name = lms_feedback.file_name(folder.class_list, student, lms) if lms else folder.feedback_path(student.id).name
+        page_name = folder.feedback_path(student.id).name
+        name = lms_feedback.file_name(folder.class_list, student, lms) if lms else page_name
         if name:
             finals_by_file[name] = final
         else:
@@ -91,6 +96,7 @@ def _work_in_no_sheet(folder: ResultsFolder, fillers: list[SheetFiller]) -> list
     """Return the label of each student whose work belongs to no row of any of these sheets."""
     class_list = folder.class_list
     enrolments = (class_list.roster.enrolment_of(row.roster_row) for filler in fillers for row in filler.rows)
+    # `likely_work_ids` are the student ids on the work that is most likely this person's: their own, or their team's.
     in_a_sheet = {student_id for enrolment in enrolments for student_id in enrolment.likely_work_ids}
     return [student.label for student in class_list.students if student.id not in in_a_sheet]
 
@@ -98,9 +104,11 @@ def _work_in_no_sheet(folder: ResultsFolder, fillers: list[SheetFiller]) -> list
 def _lms_for_feedback(folder: ResultsFolder) -> str:
     """Return the name of the LMS to pack the feedback for, when there is no grade sheet to tell.
 
-    Normally exactly one of the LMSs that the work came from takes a zip of feedback. If none or several do, an error
-    asks for the grade sheet. But if none of those LMSs has grade sheets to ask for, any that takes feedback is
-    returned, or else "".
+    Only the LMSs that the work came from are considered:
+
+    1. If exactly one of them takes a zip of feedback, return that one.
+    2. Otherwise, if any of them has grade sheets, raise an error that asks for the sheet.
+    3. Otherwise return any that takes feedback, or "" if none does.
     """
     sources = roster.sources(folder.class_list)  # the names of the LMSs that the work came from
     taking_feedback = [lms for lms in sources if registry.DOWNLOADS[lms].takes_feedback]
@@ -126,13 +134,13 @@ def _feedback_files(folder: ResultsFolder, fillers: list[SheetFiller]) -> tuple[
                 continue
             student = final.student
             enrolment = class_list.roster.enrolment_of(row.roster_row)
-            # If neither of these holds, a teammate uploaded the work, and its file name would reach only that teammate.
             is_own_upload = student.id in enrolment.own_work_ids
-            is_team_upload = class_list.roster.teams_named(student.name_in_files)
+            is_team_upload = bool(class_list.roster.teams_named(student.name_in_files))  # its files bear a team's name
             name = ""
+            # Any other upload is a teammate's own, and its file name would reach only that teammate.
             if is_own_upload or is_team_upload:
                 name = lms_feedback.file_name(class_list, student, filler.sheet.lms)
-            name = name or filler.sheet.feedback_name(row.roster_row)
+            name = name or filler.sheet.feedback_name(row.roster_row)  # "" if this LMS gives a row no such name
             if name:
                 finals_by_file[name] = final
             else:
@@ -145,7 +153,8 @@ def _pack_feedback(
 ) -> tuple[Path | None, list[Message]]:
     """Write the zip of feedback pages. Return its path, and a listing of the students whom it does not reach.
 
-    The path is None if the LMS takes no feedback files, or if there is no page to put in the zip.
+    `finals_by_file` says whose page goes under each name in the zip. `lms` is "" if the instructor sends the pages. The
+    path is None if the LMS takes no feedback files, or if there is no page to put in the zip.
     """
     if lms and not registry.DOWNLOADS[lms].takes_feedback:
         return None, []
@@ -168,8 +177,8 @@ def _note_export(
 ) -> list[Message]:
     """Note in the folder which files were written and which marks go out, and move older files out of the way.
 
-    Return a warning that names any sheets that were moved away, but only if neither this export nor any noted one has
-    filled in a sheet. Such sheets are from a release that kept no notes, and no new sheet takes their place.
+    The result is usually empty. It is a warning if sheets were moved away although no export on record, this one
+    included, has filled in a sheet. An older olsgrade wrote those sheets, and no new one takes their place.
     """
     written = [*sheets, archive] if archive else sheets
     note = ExportFiles(
@@ -180,22 +189,23 @@ def _note_export(
         sheets=tuple(map(own_output.sheet_digest, sheets)),
     )
     last_note: ExportFiles | None = folder.export_history.last_files
-    # The notes are compared apart from who made them, when, and in which step.
+    # The last note is given the new one's id, time, author and (empty) step, so that only their contents are compared.
     is_repeat = last_note and replace(last_note, id=note.id, at=note.at, by=note.by, step="") == note
     if not is_repeat:
-        folder.decide([note])
-    regrade.note_handed_back(folder, sent)
-    downloads.expect(folder.path, names=[])  # the files of an earlier export are awaited no longer
+        folder.decide([note])  # adds it to the folder's log
+    regrade.note_handed_back(folder, sent)  # so that no regrade lowers these marks unasked
+    downloads.expect(folder.path, names=[])  # empties the list of files that the instructor has yet to download
 
     older = [path for path in downloads.exported_in(folder.path) if path not in written]
     downloads.move_to_outdated(older)
-    if sheets or folder.export_history.scale:  # there is a scale once any export has filled in a sheet
+    filled_a_sheet_before = folder.export_history.scale is not None  # only a filled sheet tells us the LMS's scale
+    if sheets or filled_a_sheet_before:
         return []
     return listing("export.old-sheets", (path.name for path in older if path.name != ARCHIVE))
 
 
 def _last_warnings(folder: ResultsFolder, sent: list[FinalMark]) -> list[Message]:
-    """List the late students among the marks in `sent`, and then what else to look at before the upload."""
+    """Return the warnings to read before the upload, starting with the late students among the marks in `sent`."""
     penalised = []
     spared = []  # they were late, but have no penalty
     for final in sent:
@@ -208,6 +218,6 @@ def _last_warnings(folder: ResultsFolder, sent: list[FinalMark]) -> list[Message
     return [
         *listing("export.penalised", penalised),
         *listing("export.spared", spared),
-        *summary.about_time(folder.class_list, folder.final_marks),
-        *summary.marks_to_reconsider(folder),
+        *summary.about_time(folder.class_list, folder.final_marks),  # extensions for unknown ids, and unknown lateness
+        *summary.marks_to_reconsider(folder),  # such as those that a regrade would lower
     ]

@@ -1,4 +1,4 @@
-"""Lets a new assignment take over the time zone, the penalty and the grace of an earlier one.
+"""Lets a new assignment take over the time zone, the late penalty and the minutes of grace of an earlier one.
 
 Those three are the policy. An inherited policy is a `Deadline` without a due date, whose `via` names the assignment
 that it came from. It is passed around in a list, which is empty if there is nothing to inherit. The rule is in
@@ -26,12 +26,15 @@ def policy(folder: ResultsFolder) -> list[Deadline]:
 
 
 def policy_for(results: Path, assignment: str, is_resit: bool = False) -> list[Deadline]:
-    """Return the policy of the assignment that is due last, among the results folders beside the path `results`."""
+    """Return the policy that the results folder at `results` would inherit, even if it does not exist yet.
+
+    Of the other results folders in the same parent folder, the one that is due last passes its policy on.
+    """
     candidates = _deadlines_beside(results, assignment, is_resit)
     dated = [(deadline.due, name, deadline) for name, deadline in candidates if deadline.due]
     if not dated:
         return []
-    _, name, last = max(dated, key=lambda candidate: candidate[0])  # by due date
+    _due, name, last = max(dated, key=lambda candidate: candidate[0])  # by due date
     return [Deadline(zone=last.zone, penalty=last.penalty, grace=last.grace, via=VIA_PREFIX + name)]
 
 
@@ -57,8 +60,9 @@ def describe(inherited: list[Deadline]) -> list[Message]:
 def _deadlines_beside(results: Path, assignment: str, is_resit: bool) -> Iterator[tuple[str, Deadline]]:
     """Yield the assignment's name and the deadline of each results folder beside `results` that may pass its policy on.
 
-    `assignment` and `is_resit` describe `results`. A resit may inherit from any assignment, its own included. Any other
-    folder inherits only from other assignments. Neighbours that are resits, or that cannot be read, are passed over.
+    `assignment` and `is_resit` describe `results`. A resit is a second exam period, and may inherit from any
+    assignment, its own included. Any other folder inherits only from other assignments. Neighbours that are resits, or
+    that cannot be read, are passed over.
     """
     for path in sorted(results.parent.glob("*/")):
         with contextlib.suppress(UserError, OSError):

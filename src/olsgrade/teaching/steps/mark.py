@@ -2,6 +2,9 @@
 
 A packet is the marking screen as one file, for another marker. The rules are in `docs/people.md`, under "Which mark
 counts". Each step returns what to tell the instructor.
+
+`session.changing` locks the results folder, and `folder.decide` adds decisions, such as marks, to its log.
+`session.publish` writes grades.csv and the pages again, and `session.finish_step` also says what is left to do.
 """
 
 from collections import Counter
@@ -29,7 +32,7 @@ def import_marks(session: ResultsSession, paths: list[Path]) -> list[Message]:
     packet_files = [path for path in paths if packet_marks.is_saved_from_a_packet(path)]
     csv_files = [path for path in paths if path not in packet_files]
     with session.changing() as folder:
-        pending = PendingMarks(folder)
+        pending = PendingMarks(folder)  # gathers the decisions from all the files, without storing any
         about_csv_files = csv_marks.enter(pending, csv_files)
         about_packets = packet_marks.enter(pending, packet_files)
         folder.decide(pending.decisions)
@@ -46,13 +49,15 @@ def import_marks(session: ResultsSession, paths: list[Path]) -> list[Message]:
 def resolve(session: ResultsSession, student: str, drop_old_marks: bool) -> list[Message]:
     """Settle the doubts about a student by letting their marks stand.
 
-    With `drop_old_marks`, the marks by hand that are in doubt, such as those on an earlier answer, are dropped instead.
+    A doubt keeps the student's mark from being final, as when an answer was changed after it was marked. With
+    `drop_old_marks`, the markers' marks that are in doubt are dropped instead of kept.
     """
     with session.changing() as folder:
         final = folder.final_mark(folder.class_list.student(student))
         in_doubt = answer_changes.marks_in_doubt(folder, final)
         remarks = listing("resolve.dropped" if drop_old_marks else "resolve.kept", in_doubt)
-        new_decision_count = folder.decide(corrections.resolve(final, folder.marking_scheme, drop_old_marks))
+        decisions = corrections.resolve(final, folder.marking_scheme, drop_old_marks)
+        new_decision_count = folder.decide(decisions)
         if new_decision_count == 0:
             remarks = [message("resolve.nothing", student=final.student.id)]
         return [*remarks, *session.finish_step()]
@@ -65,7 +70,8 @@ def zero(session: ResultsSession, student: str) -> list[Message]:
     """
     with session.changing() as folder:
         final = folder.final_mark(folder.class_list.student(student))
-        notebook_name = folder.record_or_blank(final.student.counting_version).findings.file  # empty if none was found
+        record = folder.record_or_blank(final.student.counting_version)  # the grader's, on the upload that counts
+        notebook_name = record.findings.file  # empty if none was found
         is_graded = final.has_record
         if notebook_name or not is_graded:
             raise UserError(f"{final.student.id} has a notebook, or is not graded yet. Enter their marks one by one.")
@@ -97,11 +103,10 @@ def _not_counted(folder: ResultsFolder, imported: list[AnyDecision]) -> list[Mes
             continue
         score = folder.final_mark(student).scores[decision.question]
         fields = {"student": student.id, "question": decision.question, "by": decision.by}
+        losing_mark_ids = [mark.id for mark in score.disagreeing_marks]  # these differ from the mark that counts
         if not score.is_subject_of(decision):  # it was given on another answer than the one that counts now
             lines.append(message("import.changed-answer", **fields))
-        elif any(
-            rival.id == decision.id for rival in score.disagreeing_marks
-        ):  # a rival is a mark that lost to another marker's
+        elif decision.id in losing_mark_ids:
             lines.append(message("import.other-mark", **fields))
         elif isinstance(decision, Comment) and decision.text in score.other_comments:  # the student is not shown those
             lines.append(message("import.other-comment", **fields))

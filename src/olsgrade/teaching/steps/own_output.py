@@ -24,13 +24,13 @@ OWN_COLUMNS = ("max_score", "max_total")  # of grades.csv, and of the term's tab
 def refuse_hand_out(path: Path, assignment: Assignment) -> None:
     """Raise an error if the file is the zip that was handed out to students, with all its notebooks unchanged.
 
-    The notebooks may be in any of the course's languages. A file that is no zip, or that lacks a notebook, passes.
+    The notebooks may be in any of the course's languages. No error is raised for a file that is no zip, or for a zip
+    that lacks one of the notebooks.
     """
     # `archive.open` raises the KeyError for a notebook that the zip lacks.
     with contextlib.suppress(*ZIP_ERRORS, KeyError, UnreadableError), zipfile.ZipFile(path) as archive:
-        for released in assignment.notebooks(
-            assignment.handout_path
-        ):  # an assignment made for nbgrader may have several
+        released_notebooks = assignment.notebooks(assignment.handout_path)  # an nbgrader assignment may have several
+        for released in released_notebooks:
             with archive.open(f"assignments/{assignment.name}/{released.name}") as packed:
                 packed_texts = _cell_texts(packed.read(cells.MAX_BYTES))
             in_each_language = (released, *assignment.translated_paths.values())
@@ -46,8 +46,11 @@ def refuse_sheet(path: Path, decisions: Sequence[Decision], export_folder: Path 
     A filled sheet is recognised in two ways: it lies in `export_folder`, or it has the same content as a sheet that
     one of the exports among `decisions` wrote.
     """
-    # `tables.read` returns None unless some row passes this test for a header.
-    is_our_table = tables.read(path, lambda row: tables.find(row, *OWN_COLUMNS) is not None) is not None
+
+    def has_own_column(header: list[str]) -> bool:
+        return tables.find(header, *OWN_COLUMNS) is not None
+
+    is_our_table = tables.read(path, is_header=has_own_column) is not None  # None if the file has no such header
     is_in_export_folder = path.resolve().parent == export_folder
     if is_our_table or is_in_export_folder or sheet_digest(path) in filled_sheet_digests(decisions, export_folder):
         raise UserError(f"{path} is our own export. Give the grade sheet that you downloaded from the LMS.")
@@ -56,7 +59,8 @@ def refuse_sheet(path: Path, decisions: Sequence[Decision], export_folder: Path 
 def filled_sheet_digests(decisions: Sequence[Decision], export_folder: Path | None = None) -> set[str]:
     """Return the digests of all the sheets that the exports among these decisions filled in.
 
-    An earlier release noted only the names of its files. Those sheets are read from `export_folder`, if still there.
+    An export by an older olsgrade has no digests, only the names of its files. Its sheets are read from
+    `export_folder`, if they are still there.
     """
     digests: set[str] = set()
     for decision in decisions:
@@ -70,11 +74,14 @@ def filled_sheet_digests(decisions: Sequence[Decision], export_folder: Path | No
 
 
 def sheet_digest(path: Path) -> str:
-    """Return a digest of a sheet's words, which saving it again with another encoding or separator does not change."""
+    """Return a digest of a sheet's words. It stays the same if the file is saved with another encoding or separator."""
     text, _ = tables.text_in(path)
     return files.digest(re.findall(r"\w+", text))[:16]
 
 
 def _cell_texts(notebook: bytes) -> list[str]:
-    """Return the text of each cell, without the self-checks, which a notebook may or may not hold itself."""
+    """Return the text of each cell of a notebook, without the code of the self-checks that students run.
+
+    That code is left out because one copy of a notebook may have it in a cell, while another has it in a separate file.
+    """
     return [set_up.without_self_checks(cell.source) for cell in cells.read(notebook)]

@@ -26,14 +26,15 @@ from olsgrade.teaching.steps.sheet_filler import MarksToSend, RowMark, SheetFill
 def export(session: ResultsSession, path: Path, choices: ExportOptions, quiz: int = 0) -> list[Message]:
     """Fill in the grade sheet at `path` with the quiz's marks, and return what to tell the instructor.
 
-    The quiz has its own column or assignment in the LMS, so its sheet does not become the roster.
+    Unlike the homework's sheet, this one is not added to the roster, since the quiz has its own column or assignment in
+    the LMS. The export is noted in the folder's log, and any filled sheet that it replaces is moved away.
     """
     with session.changing() as folder:
         sheet = grade_sheet(folder, path)
         quizzes = quizzes_including(folder, quiz)
-        sheet_filler.refuse_worksheet_of(folder, sheet)
-        stored = stored_sheets.describe(path, choices.column, choices.maximum)
-        filler = SheetFiller(sheet, stored, _marks_to_send(folder, quizzes, quiz))
+        sheet_filler.refuse_worksheet_of(folder, sheet)  # raises an error if this is Moodle's sheet for the homework
+        sheet_note = stored_sheets.describe(path, choices.column, choices.maximum)
+        filler = SheetFiller(sheet, sheet_note, _marks_to_send(folder, quizzes, quiz))  # decides which rows to send
 
         # `in_a_sheet` gives the person who has a row's ids, or None for a stranger.
         in_the_sheet = {quizzes.people.in_a_sheet(row.roster_row.ids) for row in filler.rows}
@@ -44,9 +45,10 @@ def export(session: ResultsSession, path: Path, choices: ExportOptions, quiz: in
             )
 
         target = _path_of_filled_sheet(folder, path.name)
-        replaced = _replaced_sheets(folder, quizzes.name_of(quiz), {row.roster_row.id for row in filler.rows})
+        row_ids = {row.roster_row.id for row in filler.rows}
+        replaced = _replaced_sheets(folder, quizzes.name_of(quiz), row_ids)
         downloads.move_to_outdated([older for older in replaced if older != target])  # `write` replaces that one itself
-        steps = filler.write(target, folder.class_list.deadline.known_zone)
+        steps = filler.write(target, folder.class_list.deadline.known_zone)  # returns how to upload the sheet
         written = [target] if filler.filled else []  # no sheet is written if no row is to be sent
         note = ExportFiles(
             marks_digest=_marks_digest(quizzes),
@@ -55,7 +57,8 @@ def export(session: ResultsSession, path: Path, choices: ExportOptions, quiz: in
             is_of_quiz=True,
             sheets=tuple(map(own_output.sheet_digest, written)),
         )
-        folder.decide([filler.decision(), note])
+        grades_sent = filler.decision()
+        folder.decide([grades_sent, note])
         not_in_the_sheet = (person.label for person in with_mark if person not in in_the_sheet)
         return [*filler.report(), *listing("quiz.not-in-sheet", not_in_the_sheet), *steps]
 
@@ -75,10 +78,10 @@ def is_out_of_date(folder: ResultsFolder, quizzes: Quizzes) -> bool:
 
 
 def _marks_to_send(folder: ResultsFolder, quizzes: Quizzes, quiz: int) -> MarksToSend:
-    """Return the marks of one quiz, in the form that `SheetFiller` takes."""
+    """Return one quiz's name, maximum and earlier exports, with a function that gives the mark for a sheet's row."""
 
     def mark_for_row(roster_row: RosterRow) -> RowMark | None:
-        """Return the mark for one row of a sheet. It is None for a stranger, and for whoever did not sit a resit."""
+        """Return the mark for one row of a sheet, or None if its student is unknown or did not sit this resit."""
         person = quizzes.people.in_a_sheet(roster_row.ids)
         if person is None:
             return None
@@ -89,14 +92,15 @@ def _marks_to_send(folder: ResultsFolder, quizzes: Quizzes, quiz: int) -> MarksT
         return RowMark(person.label, mark, functools.partial(feedback_for, person))
 
     def feedback_for(person: Person) -> str:
-        """Return one line that says how many answers the person had right, in the language of their page."""
+        """Return one line that says how many answers the person had right, in their quiz page's language."""
         # This is called only for someone who has a mark, and so has answers on exactly one page of this quiz.
         (attempt,) = quizzes.attempts(person, among={quiz})
         with worded(translations.for_language(folder, attempt.page.language).wording):
             return str(message("quiz.brief", right=attempt.right_count, most=len(attempt.counted_questions)))
 
     name = quizzes.name_of(quiz)
-    return MarksToSend(name, quizzes.maximum, mark_for_row, ExportHistory(folder.decisions, name), subject=name)
+    earlier_exports = ExportHistory(folder.decisions, subject=name)
+    return MarksToSend(name, quizzes.maximum, mark_for_row, earlier_exports, subject=name)
 
 
 def _path_of_filled_sheet(folder: ResultsFolder, sheet_name: str) -> Path:
@@ -108,7 +112,8 @@ def _replaced_sheets(folder: ResultsFolder, quiz_name: str, row_ids: set[str]) -
 
     The sheet of another section of the class holds none of the rows, and so is not among them.
     """
-    # A `subject` is the name of a quiz, and is empty for the homework. `via` is the name of the sheet.
+    # A `SheetExport` notes one filled sheet. Its `subject` is the name of a quiz, and is empty for the homework. Its
+    # `via` is the name of the sheet's file, and its `rows` are keyed by the row's id.
     quiz_exports = (sent for sent in folder.decisions if isinstance(sent, SheetExport) and sent.subject)
     last_by_sheet_name = {sent.via: sent for sent in quiz_exports}  # a file holds only the last export under its name
     paths = []

@@ -18,14 +18,15 @@ from olsgrade.teaching.steps.session import ResultsSession
 def note_handed_back(folder: ResultsFolder, finals: Iterable[FinalMark]) -> None:
     """Note the automatic points of these marks as handed back, so that no regrade lowers them unasked."""
     points_by_submission = {final.student.counting_version.id: final.automatic_points for final in finals}
-    # Only what differs from the earlier notes is added.
-    folder.decide(folder.handed_back.decisions_to_note(points_by_submission))
+    new_notes = folder.handed_back.decisions_to_note(points_by_submission)  # only what differs from the earlier notes
+    folder.decide(new_notes)  # adds them to the folder's log
 
 
 def keep_or_lower(session: ResultsSession, student: str | None, is_kept: bool) -> list[Message]:
     """Keep the points that were handed back, or else lower them to those of the regrade.
 
-    This is for the student with this id. Without one, it is for everyone about whom the instructor has not yet decided.
+    The choice is made for `student`. If that is None, it is made for everyone whose mark the regrade would lower, and
+    about whom the instructor has not yet decided. Return what to tell the instructor.
     """
     with session.changing() as folder:
         finals = [folder.final_mark(folder.class_list.student(student))] if student else summary.would_fall(folder)

@@ -3,7 +3,8 @@
 The rules are in `docs/people.md`, under "The roster and teams". The roster is the class as the LMS's sheets list it.
 An enrolment is one row of the roster, with the work that it was matched to. A `Student` is whoever handed work in, and
 a student's `origin` has the ids and the name that came with the files. A stray is work that matches nobody on the
-roster. A parameter `who` is an id or a name, as the instructor typed it.
+roster. A parameter `who` is an id or a name, as the instructor typed it. `folder.decide` adds decisions, such as an
+excuse or a sheet, to the log from which the folder's `class_list` is worked out.
 """
 
 from collections.abc import Iterator, Sequence
@@ -59,9 +60,10 @@ def show(session: ResultsSession) -> list[Message]:
 def change(
     session: ResultsSession, given: GivenSheet | None, typed: AbsenceOptions, assignment: str | None = None
 ) -> list[Message]:
-    """Add any sheet to the roster, and then enter the typed zeros, excuses and additions: all of those, or none.
+    """Add any given sheet to the roster, and then enter the zeros, excuses and additions that the instructor typed.
 
-    `assignment` names the assignment of a results folder that does not exist yet.
+    If one of the typed changes is refused, none of them is entered, but the sheet stays. `assignment` is needed only if
+    the results folder does not exist yet, and names the assignment to make it for.
     """
     with session.changing(session.assignment_to_start(assignment)) as folder:
         about_sheet = take_in_sheet(folder, given) if given else []
@@ -95,14 +97,16 @@ def sources(class_list: ClassList) -> set[str]:
 def take_in_sheet(folder: ResultsFolder, given: GivenSheet) -> list[Message]:
     """Read a sheet, add it to the roster, and return what to tell the instructor.
 
-    An LMS's grade sheet is also stored for the export. If it has a column for this assignment, that column says who is
-    excused, and shows what became of the grades that were sent before. Such a column is not required here.
+    An LMS's grade sheet is also stored for the export. It need not have a column for this assignment. If it has one,
+    that column says who is excused, and shows whether the grades that we sent before have arrived in the LMS.
     """
     sheet = read_sheet(folder, given.path)
     column = None
-    # The assignment's column is the one that the instructor named, or else the only one whose title fits.
-    if isinstance(sheet, GradeSheet) and (given.column or len(sheet.matching(folder.standard_name, column=None)) == 1):
-        column = sheet.named(folder.standard_name, given.column)
+    if isinstance(sheet, GradeSheet):
+        # The assignment's column is the one that the instructor named, or else the only one whose title fits.
+        fitting_columns = sheet.matching(folder.standard_name, column=None)
+        if given.column or len(fitting_columns) == 1:
+            column = sheet.named(folder.standard_name, given.column)
     rows = sheet.rows(column)
     remarks = add_rows(folder, sheet, rows, given.is_trusted, replaces=given.replaces)
     roster = folder.class_list.roster
@@ -111,7 +115,8 @@ def take_in_sheet(folder: ResultsFolder, given: GivenSheet) -> list[Message]:
         if column:
             cells = sheet.grade_cells(column, rows, sheet.usual_decimal_mark())
             remarks += stored_sheets.report_fates(folder.export_history, stored, column.title, rows, cells)
-    return [*remarks, message("roster.size", members=len(roster.enrolments), teams=len(roster.teams.holders))]
+    team_count = len(roster.teams.holders)  # `teams` is a look-up by name, and its `holders` are the teams themselves
+    return [*remarks, message("roster.size", members=len(roster.enrolments), teams=team_count)]
 
 
 def add_rows(
@@ -125,16 +130,20 @@ def add_rows(
     """Add the rows of a sheet to the roster, and return warnings about names, teams and students whom it lacks.
 
     The class list is first worked out as it would be with the sheet, so nothing is kept of a sheet that is refused.
-    A sheet in which nobody has work here is refused with `must_overlap`, and also if both it and the work have
-    participant numbers. `is_trusted` and `replaces` are as in `GivenSheet`.
+    A sheet that seems to be for another class or assignment is refused in two ways:
+
+    - Its ids match work, but the names all differ. `is_trusted` turns this check off.
+    - Nobody in it has work here. This is checked with `must_overlap`, or if it and the work have participant numbers.
+
+    With `replaces`, the sheet takes the place of the roster instead of adding to it.
     """
     roster_rows = list({row.roster_row.id: row.roster_row for row in rows}.values())  # a repeated row only once
     new_sheet = RosterSheet(
         lms=sheet.lms, roster_rows=roster_rows, replaces=replaces, is_trusted=is_trusted, via=sheet.path.name
     )
     before = folder.class_list
-    is_news = replaces or not _repeats_last_sheet(before, new_sheet)  # a repeat is checked too, but is not stored again
-    after = ClassList(list(folder.submissions.values()), [*folder.decisions, new_sheet]) if is_news else before
+    is_repeat = not replaces and _repeats_last_sheet(before, new_sheet)  # it is checked too, but is not stored again
+    after = before if is_repeat else ClassList(list(folder.submissions.values()), [*folder.decisions, new_sheet])
 
     if sheet.lms:  # it is an LMS's grade sheet
         in_the_sheet = {after.roster.enrolment_of(roster_row) for roster_row in roster_rows}
@@ -144,7 +153,7 @@ def add_rows(
         in_the_sheet = set(after.roster.enrolments)
     if must_overlap or _both_have_participant_numbers(after, roster_rows):
         _check_overlap(sheet, after, in_the_sheet)
-    if is_news:
+    if not is_repeat:
         folder.decide([new_sheet])
 
     missing = (enrolment.roster_row.label for enrolment in after.roster.enrolments if enrolment not in in_the_sheet)
@@ -157,7 +166,7 @@ def add_rows(
 
 
 def _repeats_last_sheet(class_list: ClassList, new: RosterSheet) -> bool:
-    """Tell whether a sheet says just what the last one said. Vouching for it for the first time is no repeat."""
+    """Tell whether a sheet has the same LMS and rows as the last one, and has not newly been given --trust-ids."""
     if not class_list.sheets:
         return False
     last = class_list.sheets[-1]
@@ -166,9 +175,10 @@ def _repeats_last_sheet(class_list: ClassList, new: RosterSheet) -> bool:
 
 
 def _both_have_participant_numbers(class_list: ClassList, roster_rows: list[RosterRow]) -> bool:
-    """Tell whether both the sheet's rows and the work have ids that the LMS makes up for one assignment.
+    """Tell whether both the sheet's rows and the work have participant numbers.
 
-    The sheet of another assignment would then match nobody. The sheet's first row stands for all of its rows.
+    Those are ids that the LMS makes up anew for each assignment, so the sheet of another assignment would match nobody.
+    The sheet's first row stands for all of its rows.
     """
     work_has_numbers = any(PARTICIPANT in student.origin.ids for student in class_list.students)
     return PARTICIPANT in roster_rows[0].ids and work_has_numbers
@@ -178,7 +188,8 @@ def _check_overlap(sheet: Sheet, class_list: ClassList, in_the_sheet: set[Enrolm
     """Raise an error if nobody in the sheet has any work here."""
     if any(enrolment.likely_work_ids for enrolment in in_the_sheet):  # the works that may be theirs
         return
-    is_matched_by_name = any(FOLDER in student.origin.ids for student in class_list.students)  # as in Brightspace
+    # A `FOLDER` id is on Brightspace's files but not in its sheet, so such work may have to be matched by name.
+    is_matched_by_name = any(FOLDER in student.origin.ids for student in class_list.students)
     has_names = any(enrolment.roster_row.name for enrolment in in_the_sheet)
     if is_matched_by_name and not has_names:
         advice = "Export it with first and last names."
@@ -214,7 +225,7 @@ def _differing_names(class_list: ClassList) -> Iterator[Message]:
     """Yield a line for each student whose work carries another name than their row of the roster."""
     for enrolment in class_list.roster.enrolments:
         roster_row = enrolment.roster_row
-        # They have several works of their own if they handed in under, say, a number and a username.
+        # These are the ids under which they handed in work themselves. There may be two, as a number and a username.
         for student_id in enrolment.own_work_ids:
             origin = class_list.students_by_id[student_id].origin
             if origin.name and roster_row.name and not has_name(roster_row, origin.name):
@@ -227,6 +238,7 @@ def _changes_of_team(before: ClassList, after: ClassList) -> Iterator[Message]:
     for enrolment in after.roster.enrolments:
         old_team = old_teams.get(enrolment.roster_row.id)
         new_team = enrolment.roster_row.team
+        # `squeezed` makes the comparison ignore case, spaces and punctuation.
         if old_team and new_team and names.squeezed(old_team) != names.squeezed(new_team):
             yield message("roster.teams", who=enrolment.roster_row.label, old=old_team, new=new_team)
 
@@ -235,23 +247,23 @@ def _describe(enrolment: Enrolment) -> Message:
     """Return a line with a student's ids and teams, and with their work or the reason why they get no mark."""
     roster_row = enrolment.roster_row
     other_ids = [value for value in roster_row.ids.values() if value != roster_row.id]  # the label has the main id
-    teams = [message("roster.in-team", team=team) for team in (*roster_row.other_teams, roster_row.team) if team]
-    work = (
-        message("roster.work", works=enrolment.likely_work_ids)
-        if enrolment.likely_work_ids
-        else Message("roster.no-work")
-    )
-    return message("list.because", who=[roster_row.label, *other_ids, *teams], reason=enrolment.exemption or work)
+    team_names = (*roster_row.other_teams, roster_row.team)  # `other_teams` are from earlier sheets
+    teams = [message("roster.in-team", team=team) for team in team_names if team]
+    work_ids = enrolment.likely_work_ids  # the ids on the work that is most likely theirs
+    work = message("roster.work", works=work_ids) if work_ids else Message("roster.no-work")
+    reason = enrolment.exemption or work  # an exemption says why they are to have no mark, such as an excuse
+    return message("list.because", who=[roster_row.label, *other_ids, *teams], reason=reason)
 
 
 def _list_excused(class_list: ClassList) -> list[Message]:
+    """List the students whom the instructor has excused. `class_list.excused` has only those not on the roster."""
     on_roster = [enrolment.roster_row.label for enrolment in class_list.roster.enrolments if enrolment.is_excused]
     off_roster = [student_id for student_id, is_excused in class_list.excused.items() if is_excused]
     return listing("roster.excused", on_roster + off_roster)
 
 
 def _sheet_for_stray(class_list: ClassList, who: str) -> RosterSheet:
-    """Return a sheet with one row, which puts the author of work that matches nobody on the roster."""
+    """Return a sheet with one row, which adds a stray's author to the roster. Raise an error if `who` is no stray."""
     student = class_list.student(who)
     if student.id not in class_list.roster.unmatched_work_ids:
         raise UserError(f"The work of {student.id} is not among those that match nobody on the roster.")
@@ -262,8 +274,9 @@ def _sheet_for_stray(class_list: ClassList, who: str) -> RosterSheet:
 def _absence(class_list: ClassList, who: str, is_zero: bool) -> Absence:
     """Return the decision that gives a student 0 for handing in nothing, or that takes that 0 back.
 
-    Their row may have an obstacle to a 0, such as a grade that is in the LMS already. The 0 is given all the same, and
-    `despite` notes that obstacle, so that a different one in a later sheet still holds the 0 up.
+    Their row may have an obstacle, which is a hint that they did hand in work, such as a grade in the LMS. The 0 is
+    given all the same, and `despite` notes which obstacle was overruled. If a later sheet shows a different obstacle,
+    the 0 is not sent.
     """
     enrolment = class_list.enrolment(who)
     roster_row = enrolment.roster_row
@@ -292,9 +305,10 @@ def _excuse(class_list: ClassList, who: str, is_excused: bool) -> Excuse:
 
 
 def _zeros_for_all_absent(class_list: ClassList) -> tuple[list[Absence], list[str]]:
-    """Return a 0 for everyone who is absent beyond doubt, and the labels of those passed over for having time left.
+    """Return a 0 for each student who has surely handed in nothing, and the labels of those who still have time.
 
-    Raise an error while any work matches nobody on the roster, since it may be an absent student's.
+    Those who still have time, as by an extension, get no 0. Raise an error while any work matches nobody on the roster,
+    since it may be an absent student's.
     """
     roster = class_list.roster
     if not roster.enrolments or not class_list.students:
@@ -326,7 +340,9 @@ def _has_time_left(class_list: ClassList, enrolment: Enrolment) -> bool:
     teammates = [teammate for team in teams for teammate in team.enrolments]
     extension_days = max(member.extension for member in [enrolment, *teammates])
     class_due = class_list.deadline.due
-    if extension_days and (class_due is None or class_due + extension_days * DAY > now()):
-        return True
+    if extension_days:
+        is_extension_running = class_due is None or class_due + extension_days * DAY > now()
+        if is_extension_running:
+            return True
     own_due = enrolment.roster_row.due
     return own_due is not None and own_due + DAY > now().replace(tzinfo=None)

@@ -59,9 +59,9 @@ class SheetFiller:
         self.sheet = sheet
         self.stored = stored  # about the sheet's file: its name, its time, and any column or maximum given for it
         self._marks = marks
-        self._column = sheet.named(marks.name, stored.column)
-        self._out_of = sheet.maximum(self._column, stored.maximum)
-        self._scale = LmsScale(sheet.lms, self._out_of.value, sheet.caps)
+        self._column = sheet.named(marks.name, stored.column)  # the column that takes our grades
+        self._out_of = sheet.maximum(self._column, stored.maximum)  # its maximum, with the sheet's decimal mark
+        self._scale = LmsScale(sheet.lms, self._out_of.value, is_capped=sheet.caps)
         self.rows = sheet.rows(self._column)
         self._cells = sheet.grade_cells(self._column, self.rows, self._out_of.decimal_mark)  # by the row's id
 
@@ -108,9 +108,10 @@ class SheetFiller:
         lines = [message("export.filled", filled=len(self.filled), rows=len(self.rows), title=title)]
         if self._out_of.value != self._marks.maximum:
             lines.append(message("export.scaled", ours=self._marks.maximum, theirs=self._out_of.value))
-        earlier = (sending for filled in self.filled for sending in self._sendings(filled.row.roster_row.id))
-        # Was this very sheet used for an earlier export of these rows? `sheet` and `copy_name` are names of our copies,
-        # which follow from the content. So a fresh download in which nothing has changed counts as the same sheet.
+        filled_row_ids = [filled.row.roster_row.id for filled in self.filled]
+        earlier = (sending for row_id in filled_row_ids for sending in self._sendings(row_id))
+        # Warn if this same sheet was used to export these rows before, since it cannot show what the LMS has now.
+        # `export.sheet` and `copy_name` both identify a sheet by its content, so an unchanged download is the same too.
         was_filled_in_before = any(sending.export.sheet == self.stored.copy_name for sending in earlier)
         if was_filled_in_before:
             lines.append(Message("export.same-sheet"))
@@ -124,11 +125,11 @@ class SheetFiller:
         # The sendings from before this sheet's download, oldest first. The fate is that of the last of them.
         earlier = self._marks.history.shown_by(self.stored, row_id, self._column.title)
         fate = fate_of(earlier, self._cells[row_id]) if earlier else None
-        if self.sheet.is_locked(row.cells):
+        if self.sheet.is_locked(row.cells):  # the LMS lets nobody change this grade
             self._remarks["export.locked"].append(row_mark.label)
         elif points is None or row.roster_row.exemption:  # we have no mark yet, or the LMS has excused them
             self._hold_back(row_id, row_mark.label, row.roster_row.exemption or row_mark.mark.reason, fate)
-        elif fate in LEFT_ALONE:
+        elif fate in LEFT_ALONE:  # someone has changed the grade or reopened the attempt in the LMS
             self._left_alone[row_id] = rounded(points)
             if fate is Fate.CHANGED:  # the student still gets our feedback. After a reopening, they do not
                 self.rows_with_mark.append((row, row_mark))
@@ -136,24 +137,28 @@ class SheetFiller:
                 self._remarks["export.not-corrected"].append(f"{row_mark.label}: {self._grade_text(points)}")
         else:
             self.rows_with_mark.append((row, row_mark))
-            self._send(row, row_mark, points, arrived=earlier[-1] if fate is Fate.ARRIVED else None)
+            arrived = earlier[-1] if fate is Fate.ARRIVED else None
+            self._send(row, row_mark, points, arrived)
 
     def _hold_back(self, row_id: str, label: str, reason: Words, fate: Fate | None) -> None:
         """List a row for which no mark is sent, with the reason, and note whether the LMS has a grade of ours.
 
-        There are three cases. If someone has acted on the row in the LMS, it is noted as left alone. If no grade of
-        ours ever got there, that is noted. Otherwise an earlier grade of ours may still be there. Nothing is noted
-        then, so that this grade stays listed as out of date.
+        1. If someone has acted on the row in the LMS, the row is noted as left alone.
+        2. If no grade of ours ever got to the LMS, the row is noted as having none.
+        3. Otherwise the LMS may still have an earlier grade of ours. Nothing is noted, so that the instructor goes on
+           being told that this grade is out of date.
         """
         if reason == outgoing_marks.NOTHING:  # they handed in nothing
             self._remarks["export.absent"].append(label)
         else:
             self._remarks["export.held"].append(message("list.because", who=label, reason=reason))
-        never_arrived = fate is Fate.NOT_ARRIVED and self._cells[row_id].value is None  # so no earlier grade did either
-        if fate in LEFT_ALONE:
-            self._left_alone[row_id] = None  # the row is still left alone once we have a mark again
-        elif never_arrived or not self._sendings(row_id):
-            self._sent[row_id] = None  # the LMS has no grade of ours
+        never_sent = not self._sendings(row_id)
+        # If our last grade did not arrive and the cell has no number, then no earlier grade of ours is there either.
+        never_arrived = fate is Fate.NOT_ARRIVED and self._cells[row_id].value is None
+        if fate in LEFT_ALONE:  # case 1
+            self._left_alone[row_id] = None  # None, since we have no points for it
+        elif never_sent or never_arrived:  # case 2
+            self._sent[row_id] = None
 
     def _send(self, row: SheetRow, row_mark: RowMark, points: float, arrived: Sending | None) -> None:
         """Note the row's grade as sent, and fill in the row unless the LMS has this grade and feedback already.
@@ -164,13 +169,15 @@ class SheetFiller:
         cell = self._cells[row_id]
         grade = self._grade(points)
         feedback_digest = files.digest(row_mark.feedback())[:16] if self.sheet.holds_feedback else ""
+        # The cell's present grade and reopening are noted too, so that a later sheet can show what has changed since.
         self._sent[row_id] = SentMark(
             rounded(points), grade, before=cell.value, reopening=cell.reopening, feedback=feedback_digest
         )
         if arrived:
             sendings = self._sendings(row_id)
             # The LMS has the one that arrived, or any later one, which may have been uploaded since the download.
-            maybe_in_lms = [sending.mark for sending in sendings[sendings.index(arrived) :]]
+            since_arrival = sendings[sendings.index(arrived) :]
+            maybe_in_lms = [sending.mark for sending in since_arrival]
             if all(sent.grade == grade and sent.feedback == feedback_digest for sent in maybe_in_lms):
                 return  # whichever of them it has, there is nothing new to send
 
@@ -178,7 +185,7 @@ class SheetFiller:
         self.filled.append(FilledRow(row, grade_text, row_mark.feedback))
         if self.sheet.caps and points > self._marks.maximum:  # this LMS takes no grade above the maximum
             self._remarks["export.capped"].append(row_mark.label)
-        if cell.is_filled and not cell.shows(grade):
+        if cell.is_filled and not cell.shows(grade):  # our grade overwrites a different one
             self._remarks["export.replaced"].append(f"{row_mark.label}: {cell.text} -> {grade_text}")
         if row_mark.mark == outgoing_marks.ZERO_FOR_NOTHING:
             self._remarks["export.zero"].append(row_mark.label)

@@ -23,7 +23,8 @@ def describe(path: Path, column: str | None, maximum: float | None) -> StoredShe
     """Return the note about a sheet's file, with the instructor's column and maximum. Nothing is stored."""
     modified = datetime.datetime.fromtimestamp(path.stat().st_mtime, datetime.UTC)
     copy = copy_name(path.name, path.read_bytes())
-    return StoredSheet(copy_name=copy, saved=min(modified, now()), column=column, maximum=maximum, via=path.name)
+    saved = min(modified, now())  # a file's time may be in the future, but its download cannot be
+    return StoredSheet(copy_name=copy, saved=saved, column=column, maximum=maximum, via=path.name)
 
 
 def store(folder: ResultsFolder, path: Path, column: str | None, maximum: float | None) -> StoredSheet:
@@ -39,7 +40,7 @@ def store(folder: ResultsFolder, path: Path, column: str | None, maximum: float 
         new = replace(new, column=column or last.column, maximum=maximum or last.maximum)
         if (last.via, last.saved, last.column, last.maximum) == (new.via, new.saved, new.column, new.maximum):
             return last
-    folder.decide([new])
+    folder.decide([new])  # adds the note to the folder's log
     return new
 
 
@@ -54,7 +55,8 @@ def report_fates(
     """Return messages that say what this sheet shows of the grades that were sent before its download.
 
     The grades that arrived are counted. Those that did not arrive, were changed in the LMS or were reopened there are
-    listed. `cells` has what the sheet holds in the column, by the row's id.
+    listed. Each of these four outcomes is a `Fate`. `column` is the title of the column of grades, and `cells` has what
+    the sheet holds there, by the row's id.
     """
     lines_by_fate: dict[Fate, list[Message]] = defaultdict(list)
     for row in rows:

@@ -53,13 +53,14 @@ class TermOptions:
         """Return the stored settings, with each one that was typed in the place of the stored one."""
         if self.out_of is not None and not 0 < self.out_of < math.inf:
             raise UserError("The scale of the mark (--out-of) must be a number above 0.")
+        folder_choices = dict.fromkeys(self.count, True) | dict.fromkeys(self.leave_out, False)  # whether each counts
         return replace(
             stored,
             weights=stored.weights | self.typed_weights(),
             drop_lowest=stored.drop_lowest if self.drop_lowest is None else self.drop_lowest,
             out_of=self.out_of or stored.out_of,
             is_last_counted=stored.is_last_counted if self.is_last_counted is None else self.is_last_counted,
-            folders=stored.folders | dict.fromkeys(self.count, True) | dict.fromkeys(self.leave_out, False),
+            folders=stored.folders | folder_choices,
         )
 
     def typed_weights(self) -> dict[str, float]:
@@ -67,7 +68,7 @@ class TermOptions:
         weights: dict[str, float] = {}
         for pair in self.weights:
             name, _, text = pair.rpartition("=")
-            weight = numerals.read(text.removesuffix("%"), ".")
+            weight = numerals.read(text.removesuffix("%"), ".")  # None if it is no number. "." is the decimal mark
             if not name or weight is None:
                 raise UserError(f"The weight {text!r} of {name!r} cannot be read. Give a number (--weight hw1=2).")
             first_weight = weights.setdefault(name.strip(), weight.value)
@@ -125,7 +126,9 @@ class _TermMarks:
         if person is None:
             return None
         mark = self.by_person[person]
-        return RowMark(person.label, NO_MARK if mark is None else OutgoingMark(mark, is_earned=True))
+        # `is_earned` tells a real mark of 0 from the 0 that is given for handing in nothing.
+        outgoing = NO_MARK if mark is None else OutgoingMark(mark, is_earned=True)
+        return RowMark(person.label, outgoing)
 
 
 def write(
@@ -145,12 +148,13 @@ def write(
     settings = typed.over(stored)
     with contextlib.ExitStack() as reading:
         folders = folders_of(course_results, settings, reading, named)
-        _check_folders(folders, bool(named), typed)
+        _check_folders(folders, are_named=bool(named), typed=typed)
         term = Term(folders.counted)
         _check_weights(term, stored, typed)
-        if term.lacks_resit_rule(settings):  # `under_old_rule` has the names of the resits at issue, and one is shown
+        if term.lacks_resit_rule(settings):  # the instructor must first choose between the last and the higher mark
+            old_resit = min(term.under_old_rule)  # the name of one of the quiz resits that an older olsgrade made
             raise UserError(
-                f"Until this release, {min(term.under_old_rule)} replaced the first sitting. It now counts only in "
+                f"Until this release, {old_resit} replaced the first sitting. It now counts only in "
                 "mark_resit. Choose whether that takes the last mark, as before (--last), or the higher (--higher)."
             )
         settings.check(term.assignments)  # raises an error if no assignment would be left to count
@@ -176,20 +180,21 @@ def folders_of(
     1. A folder outside `results/` counts.
     2. The instructor's choice holds (--count or --leave-out), if there is one.
     3. An assignment's own folder counts, except for a resit that is left over from last year.
-    4. A named folder counts if rule 3 applies to none of the named folders.
+    4. If the instructor named folders, and none of those is an own folder as in rule 3, they count.
     5. Any other folder may be last year's, and stays undecided.
 
     The folders stay open until `reading` is closed.
     """
     results = course_results.course.results.resolve()
-    named_sessions = dict.fromkeys(map(course_results.session_at, named))  # each folder only once
+    # A session is the handle through which one folder is opened. The dict drops a folder that is named twice.
+    named_sessions = dict.fromkeys(map(course_results.session_at, named))
     sessions = named_sessions or course_results.term_sessions
     folders = [reading.enter_context(session.reading()) for session in sessions]
     with_own_name = [folder for folder in folders if folder.path == results / folder.standard_name]
     own_folders = [folder for folder in with_own_name if not _is_last_years_resit(folder, folders)]
     is_naming_enough = named and not own_folders  # rule 4
 
-    term_folders = TermFolders([], [], [])
+    term_folders = TermFolders(counted=[], left_out=[], undecided=[])
     for folder in folders:
         name = folder.path.name
         chosen_to_count = settings.folders.get(name)  # None if the instructor has not chosen
@@ -205,14 +210,15 @@ def folders_of(
 
 
 def _is_last_years_resit(folder: ResultsFolder, all_folders: list[ResultsFolder]) -> bool:
-    """Tell whether this is a resit whose work began to come in before any work of the first exam period.
+    """Tell whether this folder is a resit that seems to be left over from last year.
 
-    So a resit with work is also last year's if the first period's folder has no work, or is not among `all_folders`.
+    It does if its first work came in before all the work of the first exam period. It also does if it has work, while
+    the first period's folder has none or is not among `all_folders`.
     """
     if not folder.is_resit or not folder.submissions:
         return False
     resit_began = min(submission.arrived for submission in folder.submissions.values())
-    first_period_path = folder.path.with_name(folder.register.assignment)
+    first_period_path = folder.path.with_name(folder.register.assignment)  # `results/hw` for `results/hw-resit`
     for first_period in all_folders:
         if first_period.path == first_period_path:
             return all(submission.arrived > resit_began for submission in first_period.submissions.values())
@@ -248,8 +254,8 @@ def _check_folders(folders: TermFolders, are_named: bool, typed: TermOptions) ->
 def _check_weights(term: Term, stored: TermSettings, typed: TermOptions) -> None:
     """Raise an error if a typed weight is for no assignment, or if an assignment needs a weight and has none.
 
-    An assignment without a weight gets 1, as long as all the stored weights are 1. If any is not, such an assignment
-    needs a weight of its own. A stored weight that a typed one replaces plays no part in this.
+    An assignment with neither a typed nor a stored weight gets 1, as long as all the stored weights that are still in
+    force are 1. So with `hw1=2` stored, a new `hw2` needs a weight. It does not if a weight for `hw1` is typed now.
     """
     typed_weights = typed.typed_weights()
     for name in typed_weights:
@@ -273,16 +279,16 @@ def _export(
     """Fill in the grade sheet with the term's marks, and write it beside the table at `out`.
 
     The export is noted for the course, so that the next one can tell what has changed in the LMS. The homework marks
-    from which the exported marks were worked out count as handed back from now on.
+    behind the exported marks count as handed back from now on, so that no regrade lowers them unasked.
     """
     earlier_exports = course_results.notes.term_exports
-    own_output.refuse_sheet(export.sheet, earlier_exports)
+    own_output.refuse_sheet(export.sheet, earlier_exports)  # raises an error if we wrote this file ourselves
     sheet = _read_sheet(export, term)
     term_marks = _TermMarks(rows, export.is_of_resit)
     history = ExportHistory(earlier_exports, export.name)
     marks = MarksToSend(export.name, settings.out_of, term_marks.for_row, history, subject=export.name)
-    stored = stored_sheets.describe(export.sheet, export.choices.column, export.choices.maximum)
-    filler = SheetFiller(sheet, stored, marks)
+    sheet_note = stored_sheets.describe(export.sheet, export.choices.column, export.choices.maximum)
+    filler = SheetFiller(sheet, sheet_note, marks)  # decides which rows to send, and writes nothing yet
     in_the_sheet = {term_marks.person_in(row.roster_row) for row in filler.rows}
     if in_the_sheet.isdisjoint(term_marks.by_person):
         raise UserError(f"No student in {export.sheet} has this mark. Check the sheet, and that it has their ids.")
@@ -291,20 +297,20 @@ def _export(
     if target.exists() and own_output.sheet_digest(target) not in own_output.filled_sheet_digests(earlier_exports):
         raise UserError(f"{target} exists, and is not a sheet that we filled in. Move it away.")
 
-    # The marks are noted as handed back before the sheet is written, so there is no sheet if a folder is locked.
+    # This comes before the sheet is written, so that no sheet goes out if someone else has one of the folders locked.
     finals: set[FinalMark] = set()
     for row, _ in filler.rows_with_mark:
         if person := term_marks.person_in(row.roster_row):
-            finals.update(term.finals_behind_mark(person, settings, export.is_of_resit))
+            finals.update(term.finals_behind_mark(person, settings, after_resits=export.is_of_resit))
     about_publishing = _note_handed_back(course_results, term, finals)
 
     # The time zone of the first folder stands for that of the course.
     steps = filler.write(target, term.folders[0].class_list.deadline.known_zone)
-    # The note of the files serves only to know the filled sheet again, so its other fields are empty.
-    digests = (own_output.sheet_digest(target),) if filler.filled else ()
-    course_results.note_term_export(
-        [filler.decision(), ExportFiles(marks_digest="", files=[], upload_instructions=[], sheets=digests)]
-    )
+    grades_sent = filler.decision()
+    digests = (own_output.sheet_digest(target),) if filler.filled else ()  # no sheet is written if no row is sent
+    # This note serves only to recognise the filled sheet later, so its other fields are empty.
+    files_written = ExportFiles(marks_digest="", files=[], upload_instructions=[], sheets=digests)
+    course_results.note_term_export([grades_sent, files_written])
     not_in_the_sheet = (person.label for person in term_marks.by_person if person not in in_the_sheet)
     return [*filler.report(), *listing("term.not-in-sheet", not_in_the_sheet), *about_publishing, *steps]
 
@@ -332,12 +338,15 @@ def _read_sheet(export: TermExport, term: Term) -> GradeSheet:
     if not export.choices.column:
         _check_column_title(sheet, export.name)
     for folder in term.folders:
-        sheet_filler.refuse_worksheet_of(folder, sheet)
+        sheet_filler.refuse_worksheet_of(folder, sheet)  # Moodle has a separate sheet for each assignment
     return sheet
 
 
 def _check_column_title(sheet: GradeSheet, name: str) -> None:
-    """Ask which column to use if the one found by this name has "term" and other words, as "Term paper" has."""
+    """Raise an error that asks for the column, if the one that is found by this name may be for something else.
+
+    That is so if its title has "term" and a word that is not in `TITLE_WORDS`: "Term paper", but not "Term mark".
+    """
     title = sheet.named(name, column=None).title
     words = set(re.findall(r"\w+", title.casefold()))
     other_words = words - TITLE_WORDS
