@@ -225,7 +225,7 @@ def _self_checks(names):
        "mistakes": [
         [
          "Alle singuliere waarden worden geïnverteerd, ook de waarden die alleen afrondingsruis zijn. Die moeten als nul tellen.",
-         "ok; wrong; ok; ok; ok; 2~1.382e+10; ok"
+         "ok; wrong; ok; ok; ?; 2~1.382e+10; ok"
         ],
         [
          "De afkapgrens is 1e-10 zelf. Dat moet 1e-10 keer de grootste singuliere waarde zijn.",
@@ -233,7 +233,7 @@ def _self_checks(names):
         ],
         [
          "Singuliere waarden net onder 1e-10 keer de grootste worden nog geïnverteerd. Gebruik de opgegeven afkapgrens.",
-         "ok; ok; ok; ok; ok; 2~1.382e+10; ok"
+         "ok; ok; ok; ok; ?; 2~1.382e+10; ok"
         ],
         [
          "Singuliere waarden boven 1e-10 keer de grootste worden weggelaten. Controleer je afkapgrens.",
@@ -245,7 +245,7 @@ def _self_checks(names):
         ],
         [
          "Dit gebruikt Vᵀ waar V nodig is. Welke van de twee geeft np.linalg.svd terug?",
-         "3~-2.2676727e+00; ?; crash; ok; ok; ok; ok"
+         "3~-2.2676727e+00; ?; crash; ok; ?; ok; ok"
         ],
         [
          "Dit deelt door de kwadraten van de singuliere waarden. Dat zijn de eigenwaarden van XᵀX.",
@@ -257,7 +257,7 @@ def _self_checks(names):
         ],
         [
          "Kleine singuliere waarden worden verhoogd tot de afkapgrens en dan geïnverteerd. Hun termen moet je weglaten.",
-         "ok; wrong; ok; ok; ok; 2~6.9087632e+08; ok"
+         "ok; wrong; ok; ok; ?; 2~6.9087632e+08; ok"
         ],
         [
          "De afkapgrens wordt toegepast op de eigenwaarden van XᵀX. Dat zijn de kwadraten van de singuliere waarden: gebruik de SVD van X.",
@@ -470,9 +470,10 @@ def _self_checks(names):
         complaints = []
         for name, oldest in OLDEST.items():
             found = platform.python_version() if name == "Python" else importlib.import_module(name.lower()).__version__
-            major_and_minor = tuple(map(int, re.findall(r"\d+", found)[:2]))
+            major_and_minor = tuple(map(int, re.findall(r"\d+", found)[:2]))  # "1.26.0rc1" gives (1, 26)
             if major_and_minor < oldest:
-                complaints.append(words["check.too-old"].format(name=name, oldest="{}.{}".format(*oldest), found=found))
+                oldest_as_text = "{}.{}".format(*oldest)
+                complaints.append(words["check.too-old"].format(name=name, oldest=oldest_as_text, found=found))
         if complaints:
             raise RuntimeError(" ".join([*complaints, words["check.upgrade"]]))
 
@@ -769,7 +770,8 @@ def _self_checks(names):
         awaited: set[str] = field(default_factory=set)  # the exercises that the running cell has said it waits for
         current_exercise: str = ""  # the one whose self-check is running, or "" if none is
         examples_passed: int = 0  # in that self-check
-        survey_outcomes: list[str] | None = None  # what each example gave. It is None unless `survey` is collecting them
+        # What each example gave, in short, while all of them are tried in search of a known mistake. Otherwise None.
+        survey_outcomes: list[str] | None = None
 
         def rules_of(self, exercise: str) -> ExerciseRules:
             """Return the exercise's rules, or the defaults for a function that is no exercise of this lesson."""
@@ -876,8 +878,10 @@ def _self_checks(names):
             source = textwrap.dedent(inspect.getsource(function))
             self.lines = source.split("\n")
             self.tree = ast.parse(source)
-            self.aliases = aliases_in(self.tree)  # the paths that its imports and assignments bind each name to
-            # Its local names are those, and also its parameters, the name of each `def`, and all else that it sets.
+            # For each name that it imports or assigns, this has pairs (is_import, path). `import numpy as np` gives
+            # {"np": [(True, ["numpy"])]}, and `la = np.linalg` gives {"la": [(False, ["np", "linalg"])]}.
+            self.aliases = aliases_in(self.tree)
+            # Its local names are the aliases, its parameters, the name of each `def`, and all else that it sets.
             self.local_names = set(self.aliases)
             for node in ast.walk(self.tree):
                 if isinstance(node, ast.arg):
@@ -910,7 +914,8 @@ def _self_checks(names):
                 yield value.__name__.split(".") + rest
             elif callable(value):
                 module = str(getattr(value, "__module__", ""))
-                if module != NOTEBOOK.variables.get("__name__"):  # not the notebook's own module, and so a library
+                notebooks_module = NOTEBOOK.variables.get("__name__")  # usually "__main__"
+                if module != notebooks_module:  # it comes from a library, as after `from numpy.linalg import inv`
                     yield [*module.split("."), getattr(value, "__name__", ""), *rest]
 
         def is_students(self, node: ast.AST) -> bool:
@@ -922,7 +927,8 @@ def _self_checks(names):
             name = name_in(node)
             if isinstance(node, ast.Name):
                 return name in self.local_names or name in NOTEBOOK.variables
-            return any(name in vars(value) for value in NOTEBOOK.variables.values() if _is_students_class(value))
+            students_classes = filter(_is_students_class, NOTEBOOK.variables.values())
+            return any(name in vars(students_class) for students_class in students_classes)
 
     def refuse_barred_source(rules: ExerciseRules) -> None:
         """Raise `Failure` if the answer that is being checked, or a helper that it can reach, uses something barred."""
@@ -932,21 +938,25 @@ def _self_checks(names):
         earlier = NOTEBOOK.exercises_before(exercise)  # their answers may be called, whatever those use
         # This goes through every node of the answer and of its helpers, each with the `FunctionSource` that it is part of.
         for source, node in reachable(start=[], exercise=exercise, earlier=earlier, definitions=_definitions):
-            barred_name = barred_use(node, rules.barred, source.meanings(dotted(node)), source.is_students)
+            library_paths = source.meanings(dotted(node))  # `dotted` gives ["la", "inv"] for the node of `la.inv`
+            # `is_students` keeps a student's own `sorted`, for example, from being taken for Python's.
+            barred_name = barred_use(node, rules.barred, library_paths, source.is_students)
             if barred_name:
                 line = source.lines[getattr(node, "lineno", 1) - 1]
                 raise barred_failure(rules, barred_name, line.strip())
 
     def barred_failure(rules: ExerciseRules, barred_name: str, line: str) -> Failure:
         """Return the failure that says that this line of the student's uses a barred function or package."""
+        # Some exercises also bar a call that a library makes for the student, and the message then says so.
         key = "said.barred-in-libraries" if rules.barred_in_libraries else "said.barred"
-        return Failure({"row.your-line": line, CAUSE: message_text(key, name=barred_name)}, message_text("state.barred"))
+        rows = {"row.your-line": line, CAUSE: message_text(key, name=barred_name)}  # the student reads these, by label
+        return Failure(rows, reason=message_text("state.barred"))
 
     def _definitions(name: str) -> Iterator[tuple[FunctionSource, ast.AST]]:
-        """Yield the direct children of the `def`, such as its statements, for the student's function with this name.
+        """Yield (source, node) for the parts of the student's function with this name: its parameters, statements, etc.
 
-        For a class, do so for each method. Each node comes with the source that it is part of. A name that stands for
-        anything else yields nothing.
+        For a class, do so for each method. A name that stands for anything else yields nothing. The `def` itself is not
+        yielded, because `reachable` would skip one whose name no code mentions, such as a model's `fit`.
         """
         value = NOTEBOOK.variables.get(name)
         candidates = vars(value).values() if _is_students_class(value) else [value]
@@ -1096,7 +1106,7 @@ def _self_checks(names):
         return ModelFunction(answer) if isinstance(answer, type) else answer
 
     def parameters_of(answer: Callable[..., Any]) -> list[str]:
-        """Return the names of a function's parameters. For a class they are the constructor's, and then the data's."""
+        """Return the names of a function's parameters. For a class, return its constructor's, then X, y and X_new."""
         parameters = list(inspect.signature(answer).parameters)
         return [*parameters, *DATA_PARAMETERS] if isinstance(answer, type) else parameters
 
@@ -1108,10 +1118,12 @@ def _self_checks(names):
         return f"{name}({', '.join(settings)}).fit({X}, {y}).predict({X_new})"
 
     def uses_of_model(name: str, variables: Mapping[str, object]) -> list[Use]:
-        """Return four ways to use the class `name`, as code. Each must predict what a fresh model would.
+        """Return the code of four ways to use the class `name`, in each of which it must predict what a fresh model would.
 
-        `variables` has the settings, X, y and X_new, in that order, by the names under which the code reads them. Where a
-        use needs other data, it takes X and y without their first row, which suits any kind of features and labels.
+        They are to predict twice, to fit another model in between, to make another model in between, and to fit twice.
+
+        `variables` has the settings and then the data by name, as in `{"lam": 0.5, "X": ..., "y": ..., "X_new": ...}`.
+        Where a use needs other data, it takes X and y without their first row, which suits any kind of features and labels.
         """
         *settings, X, y, X_new = variables.keys()  # these are names, and all that follows is the text of code
         # Other settings, for a second model: each number is doubled, and anything else stays.
@@ -1223,9 +1235,10 @@ def _self_checks(names):
         return {"row.your-line": line_at(place), "row.raised": clipped(error_text), "row.hint": hint}
 
     def placeholder_failure(error: NotImplementedError) -> Failure | None:
-        """Return the failure for an error that comes from the placeholder, or None if a library raised it.
+        """Return the failure for a `raise NotImplementedError` that is still in the notebook. None if a library raised it.
 
-        The failure says which function holds the placeholder, and whether anything else is written there.
+        The failure says which function holds that placeholder, and whether anything else is written there. In the keys of
+        its messages, "hint." is the advice, and "state." is a few words on the exercise, such as "is not written yet".
         """
         place = last_place(error)
         if not place or not is_deliberate(error):
@@ -1242,7 +1255,7 @@ def _self_checks(names):
 
     def misnamed_failure(exercise: str) -> Failure | None:
         """Return a failure that points to a function of the student's with nearly the exercise's name, or None."""
-        helpers = {  # the names of the notebook's functions that are no exercises, by their lower case
+        helpers = {  # the notebook's functions other than the exercises, as in {"my_gram": "My_Gram"}
             name.lower(): name
             for name, value in NOTEBOOK.variables.items()
             if NOTEBOOK.owns_function(value) and name not in NOTEBOOK.exercises
@@ -1253,7 +1266,7 @@ def _self_checks(names):
         return failure_with_hint("hint.misnamed", "state.misnamed", found=helpers[nearest[0]], name=exercise)
 
     def wanted_form(rules: ExerciseRules) -> str:
-        """Return the hint that says how to write an answer that is a variable: as one of the options, or as a number."""
+        """Return the hint on what to assign, for an exercise whose answer is a variable: an option, or else a number."""
         key = "hint.option" if rules.options else "hint.number"
         return message_text(key, options=", ".join(map(repr, rules.options)))
 
@@ -1269,7 +1282,7 @@ def _self_checks(names):
     def is_deliberate(error: BaseException) -> bool:
         """Tell whether the error comes from a `raise` statement in the notebook's own code."""
         place = last_place(error)
-        return place is not None and _failed_instruction(place).opname == "RAISE_VARARGS"
+        return place is not None and _failed_instruction(place).opname == "RAISE_VARARGS"  # the bytecode of `raise`
 
     def _places(error: BaseException) -> list[TracebackType]:
         """Return the steps of the traceback that lie in the notebook, from the outermost call inwards."""
@@ -1284,16 +1297,17 @@ def _self_checks(names):
     def _hint(error: BaseException, error_text: str, place: TracebackType | None) -> str:
         """Return the first hint that fits the error, or "".
 
-        `error_text` is "ErrorType: message". `place` is the innermost, or None if the call never got into the notebook.
+        `error_text` is "ErrorType: message". `place` is the innermost step of the traceback that lies in the notebook. It
+        is None if the call never got into the student's code, as when their function takes other arguments.
         """
         if not place:
             is_about_arguments = isinstance(error, TypeError) and "argument" in error_text
             return message_text("hint.not-entered") if is_about_arguments else ""
-        if is_deliberate(error):
+        if is_deliberate(error):  # the student's own `raise`
             return message_text("hint.deliberate")
         if type(error) is NameError and error.name in NOTEBOOK.exercises:  # it uses an answer whose cell has not been run
             return message_text("hint.not-run", name=error.name)
-        if isinstance(error, TypeError) and _failed_instruction(place).argrepr == "^":  # the operator that failed
+        if isinstance(error, TypeError) and _failed_instruction(place).argrepr == "^":  # as in `x ^ 2` for `x ** 2`
             return message_text("hint.power")
         line = linecache.getline(place.tb_frame.f_code.co_filename, place.tb_lineno)
         instance = place.tb_frame.f_locals.get("self")  # None outside a method
@@ -1310,16 +1324,16 @@ def _self_checks(names):
         1. It was forgotten where the value is read: the line has `b`, and the instance has `self.b`.
         2. It was forgotten where the value is set: the line has `b` or `self.b`, and some method sets only a local `b`.
         """
-        # The missing names are those that the line reads, and that have no value.
-        if isinstance(error, NameError):
-            missing_names = re.findall(r"'(\w+)'", str(error))[:1]  # the first in quotes, as in "name 'b' is not defined"
-        else:
+        if isinstance(error, NameError):  # the line reads a bare `b`, and the error is like "name 'b' is not defined"
+            quoted_names = re.findall(r"'(\w+)'", str(error))
+            missing_names = quoted_names[:1]
+        else:  # the line may read a `self.b` that was never set, or is still None
             attributes_read = re.findall(r"\bself\.(\w+)\b(?! *=)", line)  # each `self.b` that no `=` follows
             missing_names = [name for name in attributes_read if getattr(instance, name, None) is None]
         for name in missing_names:
-            if getattr(instance, name, None) is not None:  # case 1, which only a `NameError` can be
+            if getattr(instance, name, None) is not None:  # case 1: `b` is missing, but `self.b` has a value
                 return message_text("hint.self", name=name)
-            if isinstance(error, UnboundLocalError):  # the variable is the failing method's own, so no other is to blame
+            if isinstance(error, UnboundLocalError):  # this method sets a local `b` itself, so case 2 does not apply
                 continue
             if method_name := _method_with_local(type(instance), name):  # case 2
                 return message_text("hint.not-stored", name=name, method=method_name)
@@ -1328,7 +1342,7 @@ def _self_checks(names):
     def _method_with_local(owner: type, variable: str) -> str:
         """Return the name of the first method of the class that has this local variable, or "" if none has.
 
-        The constructor's arguments count, because they are there to be stored. Those of other methods do not.
+        A parameter counts as a local variable only in `__init__`, whose parameters are meant to be stored on `self`.
         """
         for method_name, method in inspect.getmembers(owner, inspect.isfunction):
             code = method.__code__
@@ -1374,16 +1388,17 @@ def _self_checks(names):
     ENOUGH_EVIDENCE = 2  # to name a mistake: see `_evidence`
 
     def outcome_of(result: object) -> str:
-        """Return the outcome of a wrong result.
+        """Return the outcome of a wrong result, which is a short text that sums it up.
 
-        A result that makes one array of numbers has one outcome. For any other tuple, list or dict, those of its items are
-        joined with commas. Anything else is summed up by the start of its `repr`.
+        - A number or an array of numbers gives its shape and a weighted sum of its entries, as in `2x3~1.2345678e+01`.
+        - A tuple, list or dict that makes no such array gives the outcomes of its items, joined with commas.
+        - Anything else gives the start of its `repr`.
         """
         if table := table_in(result):  # a pandas table, of which only the entries count
             result = table.columns
         array = numbers_in(result)
         if array is None:
-            items = items_in(result)
+            items = items_in(result)  # a dict of the items by key or position, or None if the result is no container
             if items is None:
                 return repr(result)[:MAX_OUTCOME_TEXT].replace(";", ",")  # a semicolon would pass for the separator
             return ", ".join(map(outcome_of, items.values()))
@@ -1394,8 +1409,9 @@ def _self_checks(names):
         entries = array.real.ravel() * 1.0  # as floats, also if they were integers or booleans
         weights = np.log(np.arange(entries.size) + np.pi)  # irregular, so that other entries hardly ever give the same sum
         weighted_sum = entries @ weights + 0  # adding 0 turns -0.0 into 0.0
-        mark = "#" if (entries == np.round(entries)).all() else "~"
-        return f"{shape}{mark}{weighted_sum:.7e}"
+        are_whole_numbers = (entries == np.round(entries)).all()
+        symbol = "#" if are_whole_numbers else "~"
+        return f"{shape}{symbol}{weighted_sum:.7e}"
 
     def is_same_outcome(stored: str, observed: str) -> bool:
         """Tell whether an observed outcome fits the one that is stored for a mistake, item by item.
@@ -1404,7 +1420,7 @@ def _self_checks(names):
         """
         if stored == EITHER or (stored == WRONG and observed != RIGHT):
             return True
-        stored_items = stored.split(", ")
+        stored_items = stored.split(", ")  # several items if the result was a container, and otherwise one
         observed_items = observed.split(", ")
         return len(stored_items) == len(observed_items) and all(map(_is_same_item, stored_items, observed_items))
 
@@ -1426,13 +1442,15 @@ def _self_checks(names):
             difference = abs(float(stored_sum) - float(observed_sum))
         except ValueError:  # one of them is not the outcome of numbers
             return False
-        return stored_shape == observed_shape and float(stored_sum) != 0 and difference < 1.5 * unit_of_last_digit
+        is_stored_sum_zero = float(stored_sum) == 0  # `0.000e+00` does not say how small a difference would matter
+        are_sums_close = difference < 1.5 * unit_of_last_digit
+        return stored_shape == observed_shape and are_sums_close and not is_stored_sum_zero
 
     def known_mistake(mistakes: Sequence[Sequence[str]], observed: Sequence[str]) -> str:
         """Return the description of the known mistake that gives the `observed` outcomes on all examples, or "".
 
-        Each of `mistakes` is a description and its stored outcomes. Of several that fit, the one with the most evidence
-        wins. If there is a tie, or too little evidence, none is named.
+        Each of `mistakes` is a pair of a description and one outcome for each example, as in `("No .T", "ok; crash")`.
+        Of several mistakes that fit, the one with the most evidence wins. A tie, or too little evidence, gives "".
         """
         evidence = {}  # for each mistake that fits, by its description
         for description, joined_outcomes in mistakes:
@@ -1471,12 +1489,14 @@ def _self_checks(names):
         def __init__(self, rules: ExerciseRules) -> None:
             self.called: set[str] = set()  # the names of the notebook's functions that ran
             self.barred: dict[str, str] = {}  # by the name of each barred function that ran: the student's line behind it
-            self.library_arguments: deque[object] = deque(maxlen=MAX_LIBRARY_ARGUMENTS)  # passed on to libraries
+            # The values that the student's code passed to library functions. A self-check may look for XᵀX among them.
+            self.library_arguments: deque[object] = deque(maxlen=MAX_LIBRARY_ARGUMENTS)
             self.has_printed = False
             self.return_line = ""  # the line at which the outermost of the notebook's functions returned
             self.out_of_time = False
-            earlier_exercises = NOTEBOOK.exercises_before(NOTEBOOK.current_exercise)
-            self._bars = (rules.barred, rules.barred_in_libraries, earlier_exercises)  # as `barred_call` takes them
+            self._rules = rules
+            # A barred call is excused inside the student's answer to one of these.
+            self._earlier_exercises = NOTEBOOK.exercises_before(NOTEBOOK.current_exercise)
             self._stack: list[FrameType] = []  # the notebook's functions that are running, with the innermost last
 
         @contextlib.contextmanager
@@ -1512,7 +1532,10 @@ def _self_checks(names):
                 students_frame = self._stack[-1]
                 if frame.f_back is students_frame:  # the student's code calls it directly
                     self.library_arguments.extend(frame.f_locals.values())  # its only locals so far are its arguments
-                if barred_name := barred_call(frame, *self._bars, NOTEBOOK.owns_frame):
+                barred_name = barred_call(
+                    frame, self._rules.barred, self._rules.barred_in_libraries, self._earlier_exercises, NOTEBOOK.owns_frame
+                )
+                if barred_name:  # such as "numpy.linalg.lstsq". It is "" if the call is allowed
                     self.barred[barred_name] = quoted_line(students_frame.f_code, students_frame.f_lineno)
 
     # ----------------------------------------
@@ -1538,11 +1561,12 @@ def _self_checks(names):
         ) -> None:
             """Call the answer on copies of `args`. Raise `Failure` unless it returns something, within the rules.
 
-            A list of numbers among `args` becomes an array of floats, except at the positions in `rules.list_arguments`.
-            `note` is the author's description of the example. With `may_raise`, neither a result of None nor an exception
-            is a failure, and the exception is kept in `raised`. The `rules` are by default those of the current exercise.
+            `note` is the author's description of the example. With `may_raise`, the call may also return None or raise an
+            exception, which is kept in `raised`. The `rules` say what the answer may not do, such as call `inv` or change
+            its arguments. By default they are those of the exercise that is being checked.
             """
             rules = rules or NOTEBOOK.rules_of(NOTEBOOK.current_exercise)
+            # A list of numbers becomes an array of floats, except at the positions where the exercise wants a list.
             self.args = [arg if position in rules.list_arguments else _as_array(arg) for position, arg in enumerate(args)]
             self.note = note
             self.watch = Watch(rules)  # it records what the call does, such as which functions it calls
@@ -1554,8 +1578,8 @@ def _self_checks(names):
             passed_args = copy.deepcopy(self.args)
             self._run(function, passed_args)
 
-            if self.watch.barred:  # the student's line by each forbidden function that ran. The first is reported
-                barred_name, line = next(iter(self.watch.barred.items()))
+            if self.watch.barred:  # it maps each forbidden function that ran to the student's line that led to it
+                barred_name, line = next(iter(self.watch.barred.items()))  # only the first is reported
                 raise barred_failure(rules, barred_name, line)
             if isinstance(self.raised, NotImplementedError) and (unwritten := placeholder_failure(self.raised)):
                 raise unwritten  # the blank answer's `raise NotImplementedError` is still there
@@ -1577,7 +1601,7 @@ def _self_checks(names):
             call = written_call(NOTEBOOK.current_exercise, list(map(_as_code, self.args)), is_class)
             first_rows = {"row.call": call, "row.your-line": self.watch.return_line, "row.note": self.note}
             failure = Failure(first_rows | rows, called=self.watch.called)
-            # The outcome sums up what the call gave, so that a known mistake can be recognised by it.
+            # The outcome is a short text for what the call gave. It is later compared with those of the known mistakes.
             if self.raised:
                 failure.outcome = "refuses" if isinstance(self.raised, np.linalg.LinAlgError) else CRASH
             else:
@@ -1615,7 +1639,7 @@ def _self_checks(names):
 
         def _refuse_changed_arguments(self, passed_args: list[Any]) -> None:
             """Raise `Failure` if the call changed one of `passed_args`, the copies of the arguments that it was given."""
-            # An argument beyond the last parameter went to a `*args`, and is called that.
+            # If there are more arguments than parameters, the function has a `*args`, so the rest are named "args".
             parameters = itertools.chain(parameters_of(self._answer), itertools.repeat("args"))
             for name, before, after in zip(parameters, self.args, passed_args, strict=False):
                 if repr(_contents(before)) != repr(_contents(after)):  # as text, in which nan equals nan
@@ -1625,6 +1649,7 @@ def _self_checks(names):
 
         def _refuse_leftover_state(self, model_class: type) -> None:
             """Raise `Failure` if the class predicts something else after an earlier use, such as a `fit` on other data."""
+            # `failing_use` tries several such uses, and returns the first after which the prediction is not `self.result`.
             if use := failing_use(model_class, self.args, self.result):
                 cause = message_text(use.key)  # it says which earlier use made the difference
                 raise self.failure({"row.call": "", "row.your-line": "", CAUSE: cause})
@@ -1660,7 +1685,9 @@ def _self_checks(names):
         """
         if isinstance(argument, np.ndarray):
             return argument.tolist()
-        return argument if isinstance(argument, list | tuple | dict) else table_in(argument)  # None if it is no table
+        if isinstance(argument, list | tuple | dict):
+            return argument
+        return table_in(argument)  # a pandas table as plain lists, or None if it is no table
 
     # ----------------------------------------
     # Judges the result of a self-check's example, and names a fault in its form as the grader does.
@@ -1675,12 +1702,12 @@ def _self_checks(names):
     IsRight = Callable[[NDArray[Any]], object]  # tells whether numbers that have the wanted shape are right
 
     def matches(result: object, right: Any, tolerance: float) -> bool:
-        """Tell whether the result is right, by the rule and the tolerance that the grader has for a plain value.
+        """Tell whether the student's result agrees with the right one, by the same rule as the grader's.
 
-        Tables, tuples and dicts are compared item by item, strings exactly, and numbers within the tolerance. True and
-        False do not pass for 1 and 0, though 1 and 0 do pass for True and False.
+        Tables, tuples and dicts are compared item by item, strings exactly, and numbers within the tolerance. A result of
+        True is wrong where 1 is expected, but a result of 1 is right where True is.
         """
-        if is_table(right):  # a pandas DataFrame or Series
+        if is_table(right):  # a pandas DataFrame or Series. `table_flaw` gives the first difference, or None
             return table_flaw(table_in(result), table_in(right), tolerance) is None
         result = _series_as_list(result)
         if isinstance(right, str):
@@ -1705,18 +1732,19 @@ def _self_checks(names):
         rows = {"row.returned": shown(result), "row.expected": shown(right)}
         # Each kind of right result adds its own explanation, if it has one.
         if is_table(right):
-            # The tables did not match, so there is a flaw, and the `or` is only for the type checker.
+            # `table_flaw` gives the message on the first difference. There is one, so the `or` is for the type checker.
             key, fields = table_flaw(table_in(result), table_in(right), tolerance) or ("", {})
             rows["row.problem"] = message_text(key, **fields)
         elif isinstance(right, dict) and isinstance(result, dict) and result.keys() != right.keys():
             rows[CAUSE] = message_text("form.keys", keys=", ".join(map(repr, right)))
         elif isinstance(right, str):
-            if is_misspelt(result, right):
+            if is_misspelt(result, right):  # it differs only in capitals, spaces or punctuation
                 rows[CAUSE] = message_text("form.spelling")
         else:
             rows["row.problem"] = _first_difference(result, right, tolerance)
-            if items_in(right) is None:  # a number, or one array of numbers
-                rows |= _form_rows(result, np.shape(right), lambda array: matches(array, right, tolerance))
+            is_number_or_array = items_in(right) is None  # as opposed to a tuple or a dict, which has items
+            if is_number_or_array:  # the numbers may be right but in another form, such as a column for a vector
+                rows |= _form_rows(result, np.shape(right), is_right=lambda array: matches(array, right, tolerance))
         raise call.failure(rows)
 
     def require_numbers(call: ExampleCall, shape: WantedShape, is_right: IsRight, expected: str) -> None:
@@ -1729,10 +1757,10 @@ def _self_checks(names):
             raise call.failure(rows | _form_rows(call.result, shape, is_right))
 
     def _allowed_error(right: Any, tolerance: float) -> NDArray[Any]:
-        """Return how far each entry may be off.
+        """Return how far each entry may be off: `tolerance * max(1, largest)`, for the largest absolute value in `right`.
 
-        `allowance` puts a cap on that for integers, so that no other whole number passes. A list such as [1, 2] counts as
-        floats, and has no such cap.
+        For integers, `allowance` keeps that well under 1, so that no other whole number passes. A list such as [1, 2]
+        stands for an array of floats, and so has no such cap.
         """
         dtype = float if isinstance(right, list) else None
         return allowance(np.asarray(right, dtype), tolerance)
@@ -1749,11 +1777,12 @@ def _self_checks(names):
     def _form_rows(result: object, shape: WantedShape, is_right: IsRight) -> Rows:
         """Return the rows that say what is wrong with the form of a result. There are none if its form is right.
 
-        If the result would be right in another form, the rows name the form as the mistake, and hide any row that points
-        at a wrong entry or shape. Otherwise they say only that the result holds no numbers, or has another shape.
+        If the result would be right in another form, as when a column is flattened, the rows name the form as the mistake.
+        Otherwise they say only that the result holds no numbers, or has another shape.
         """
         for fault_key, other_form in _other_forms(result, shape):
             if _is_accepted(other_form, shape, is_right):
+                # The empty text hides the caller's row on a wrong entry or shape, since the numbers are right.
                 return {"row.problem": "", CAUSE: message_text(fault_key)}
         array = numbers_in(result)
         if array is None:
@@ -1763,15 +1792,15 @@ def _self_checks(names):
         return {}
 
     def _other_forms(result: object, shape: WantedShape) -> Iterator[tuple[str, object]]:
-        """Yield pairs: the key of the message that names a fault in the form, and the result with that fault undone.
+        """Yield guesses at what the student meant to return, each as (the key of a message on the fault, the guess).
 
-        These are guesses, and the caller tries whether any of them is right.
+        For example, a column of shape (3, 1) gives ("form.spare-axis", its entries as a vector), if `shape` is (3,).
         """
         array = numbers_in(result)
         if array is not None:
             wanted = (array.size,) if shape is None else shape
-            if fault_key := axis_fault(array, wanted):
-                yield fault_key, array.reshape(wanted)  # with axes of length 1 added or dropped
+            if fault_key := axis_fault(array, wanted):  # it is "" unless the shapes differ only in axes of length 1
+                yield fault_key, array.reshape(wanted)
         if isinstance(result, tuple) and 0 < len(result) <= MAX_PARTS:
             for item in result:
                 yield "form.several", item  # one item of a short tuple, without the others
@@ -1817,7 +1846,7 @@ def _self_checks(names):
     def _result_items(result: object, wants_dict: bool) -> dict[Any, Any]:
         """Return the result's items as a dict: by their keys if a dict is wanted, and otherwise by their positions.
 
-        A result of the wrong kind, such as a number, comes back as `{None: result}`. Its keys then match no right ones.
+        A result of the wrong kind, such as a number, gives `{None: result}`, so that its keys differ from the right ones.
         """
         result = _series_as_list(result)
         if wants_dict:
@@ -1857,8 +1886,9 @@ def _self_checks(names):
     # An editor stops a run when the kernel reports that a cell failed. The kernel reads that from the cell's result after
     # the `post_run_cell` event, so clearing the error there lets the run go on.
     #
-    # A cell is guarded while its errors are shown in a few lines, in place of a traceback. A cell is skipped if it had to
-    # wait for an exercise that does not pass yet. An answer is outdated if its cell last ran without making a new one.
+    # A cell is guarded while its errors are shown in a few lines, in place of a traceback. A cell of the lesson that uses the
+    # student's answers first calls `exercises_pass`. That adds each exercise that does not pass yet to `NOTEBOOK.awaited`,
+    # and the cell is then skipped. An answer is outdated if its cell last ran without making a new one.
 
     import traceback
 
@@ -1884,9 +1914,10 @@ def _self_checks(names):
     HISTORY = History()
 
     def follow_cells() -> None:
-        """Have IPython call `_before_cell` and `_after_cell` around every cell, in place of an earlier set-up's hooks.
+        """Have IPython call `_before_cell` and `_after_cell` around every cell.
 
-        Nothing happens outside IPython, or if the self-checks were installed in other globals than the kernel's.
+        The notebook's set-up cell may be run again, so the hooks of its last run are removed first. Nothing happens outside
+        IPython, or if the self-checks were installed in other globals than the kernel's.
         """
         shell: Any = get_ipython()
         if shell is None or shell.user_ns is not NOTEBOOK.variables:
@@ -1895,7 +1926,7 @@ def _self_checks(names):
             for old_hook in list(shell.events.callbacks[event]):
                 if hasattr(old_hook, "is_self_check"):
                     shell.events.unregister(event, old_hook)
-            vars(hook)["is_self_check"] = True  # so that the next set-up knows it for one of ours
+            vars(hook)["is_self_check"] = True  # this sets the attribute that the loop above looks for
             shell.events.register(event, hook)
 
     def guard_cell() -> None:
@@ -1912,7 +1943,8 @@ def _self_checks(names):
         Their output is hidden. One that fails, or has to wait again, stays on the list of skipped cells.
         """
         shell: Any = get_ipython()
-        running_cell = HISTORY.running_cell  # these two are the running cell's, and are put back at the end
+        # The loop overwrites these two, which belong to the running cell. They are put back at the end.
+        running_cell = HISTORY.running_cell
         awaited = NOTEBOOK.awaited
         for text in list(HISTORY.skipped_cells):
             if text == running_cell:  # the running cell was once skipped too, and does not need those skipped after it
@@ -1937,7 +1969,7 @@ def _self_checks(names):
         if not error:  # the cell ran to its end, but no longer defines the answer
             return misnamed_failure(exercise) or failure_with_hint("hint.gone", "state.gone", name=exercise)
         rules = NOTEBOOK.exercises[exercise]
-        # The undefined name is one of a multiple choice's options, as in `choice = b` for `choice = "b"`.
+        # In a multiple-choice exercise, `choice = b` for `choice = "b"` gives a `NameError` that names one of the options.
         lacks_quotes = type(error) is NameError and option_in(error.name, rules.options) is not None
         hint = wanted_form(rules) if lacks_quotes else message_text("hint.cell-stopped", name=exercise)
         rows = {"row.raised": f"{type(error).__name__}: {error}", "row.hint": hint}
@@ -1959,7 +1991,9 @@ def _self_checks(names):
         if isinstance(error, EndOfCell):
             return
         plt.close("all")
-        details = error_rows(error)  # these are worded for an answer, so the line gets another label, and the hint is new
+        # `error_rows` gives the line, the error and a hint, by their labels. It is meant for the student's answer, and this
+        # cell is the lesson's. So the line is not labelled as theirs, and the hint is replaced.
+        details = error_rows(error)
         hint = message_text("hint.earlier-cell" if isinstance(error, NameError) else "hint.lesson-data")
         rows = {"row.line": details["row.your-line"], "row.raised": details["row.raised"], "row.hint": hint}
         print(laid_out(message_text("check.unfinished"), rows), file=sys.stderr)
@@ -1972,7 +2006,7 @@ def _self_checks(names):
         """End the guard, record what the cell did, and clear an error that should not stop "Run all".
 
         `result` is IPython's `ExecutionResult`. An error is cleared in a guarded cell, in an answer cell, and where it is
-        the placeholder's `NotImplementedError`.
+        a `NotImplementedError`, which is what an unwritten answer raises.
         """
         shell: Any = get_ipython()
         was_guarded = HISTORY.usual_handler is not None
@@ -1991,7 +2025,8 @@ def _self_checks(names):
         is_answer_cell = False
         for exercise, rules in NOTEBOOK.exercises.items():
             track = _track_variable if rules.is_variable else _track_function
-            if track(exercise, result):  # it updates `HISTORY` too, so every exercise must have its turn
+            # `track` records in `HISTORY` whether this answer is now outdated, so the loop must not stop early.
+            if track(exercise, result):
                 is_answer_cell = True
         is_placeholder = isinstance(result.error_in_exec, NotImplementedError)
         # An answer cell has shown its own error by now, and its self-check will fail in turn.
@@ -2008,7 +2043,7 @@ def _self_checks(names):
         previous_function, defining_cell_id = HISTORY.definitions.get(exercise, (None, None))
         # The cell's text has a line that starts with `def NAME` or `class NAME`.
         has_def = re.search(rf"^(def|class)\s+{exercise}\b", result.info.raw_cell, re.MULTILINE) is not None
-        if function is not previous_function:  # the cell renewed it
+        if function is not previous_function:  # the cell renewed it, by a `def` or in some other way, such as an import
             HISTORY.definitions[exercise] = (function, cell_id if has_def else None)
             HISTORY.outdated.pop(exercise, None)
             return has_def
@@ -2021,10 +2056,10 @@ def _self_checks(names):
     def _track_variable(exercise: str, result: Any) -> bool:
         """Record whether the cell that just ran set the exercise's variable, or left it outdated.
 
-        Return whether it left it outdated: the cell assigns to the variable, but an error stopped it at or before that
-        line. A cell that has no such assignment changes nothing.
+        This is for an exercise whose answer is a variable, as in `answer = 3`. Return True if the cell has that assignment,
+        but an error stopped it at or before that line. A cell without the assignment changes nothing.
         """
-        source = result.info.raw_cell.lstrip("\n")  # as IPython numbers its lines
+        source = result.info.raw_cell.lstrip("\n")  # IPython's line numbers do not count blank lines at the top
         # A line that starts with the variable and has an `=` further on, as in `answer = 3` or `answer: int = 3`.
         assignment = re.search(rf"^[ \t]*{exercise}\b.*?=(?!=)", source, re.MULTILINE)
         if not assignment:
@@ -2034,7 +2069,7 @@ def _self_checks(names):
         if not error:
             return False
         notebook_lines = (number for frame, number in traceback.walk_tb(error.__traceback__) if NOTEBOOK.owns_frame(frame))
-        # The first of those is the cell's own line. If the cell never started, as after a syntax error, 0 stands in for it.
+        # The outermost frame is the cell itself. There is none if the cell never started, as after a syntax error.
         error_line = next(notebook_lines, 0)
         assignment_line = 1 + source.count("\n", 0, assignment.start())
         if error_line > assignment_line:  # the variable was set before the error
@@ -2415,7 +2450,8 @@ def _self_checks(names):
     def exercises_pass(*exercises: str) -> bool:
         """Tell whether these exercises all pass their self-checks. Print a line for each that does not, once per cell.
 
-        If they all pass, the cells above that had to wait are run first, because this cell may need what they make.
+        If they all pass, this also runs any cells that were skipped earlier while they waited for an exercise. The present
+        cell may need the variables that those cells set.
         """
         guard_cell()  # from here on, an error in this cell is shown in a few lines, and does not stop "Run all"
         reasons = {exercise: why_not_passing(exercise) for exercise in exercises}  # "" for one that passes
@@ -2425,7 +2461,8 @@ def _self_checks(names):
                 number = len(NOTEBOOK.exercises_before(exercise)) + 1
                 print(message_text("check.waiting", number=number, name=exercise, state=reason))
         all_pass = not any(reasons.values())
-        # `running_cell` is the text of this cell. It is "" inside `run_skipped_cells`, which must not be started again.
+        # `running_cell` is the text of this cell, or "" if this is itself a skipped cell that `run_skipped_cells` is
+        # running. Testing it prevents an endless recursion.
         if all_pass and HISTORY.running_cell:
             run_skipped_cells()
         return all_pass
@@ -2433,7 +2470,7 @@ def _self_checks(names):
     def wait_for(*exercises: str) -> None:
         """Skip the rest of the cell unless these exercises all pass their self-checks."""
         if not exercises_pass(*exercises):
-            raise EndOfCell
+            raise EndOfCell  # it ends the cell quietly. `exercises_pass` has already printed the reason
 
     # ----------------------------------------
     # What the set-up cell runs: it gives the notebook the functions that its other cells use.
