@@ -67,6 +67,17 @@ CASES = {
         0.375,
         "form.spare-axis",
     ),
+    "two faults of form, and right on most cases as it is": (
+        answer(
+            "fit_ols(X, y)",
+            "b = np.linalg.solve(X.T @ X, X.T @ y)[:, None]",
+            "if y.any(): return b",
+            "raise NotImplementedError()",
+            "return b",
+        ),
+        0.75,
+        "form.spare-axis",
+    ),
     "a misspelt exception": (
         answer("safe_fit(X, y)", RAISING + "np.linalg.LinalgError('no')", FIT),
         0.75,

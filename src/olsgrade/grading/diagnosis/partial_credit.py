@@ -114,6 +114,8 @@ def _credit_for_wrong_method(diagnosis: Diagnosis) -> Credit:
         return Credit(0, Message("reason.idle"), keeps_floor=False, is_unexplained=diagnosis.has_arithmetic)
 
     candidates = [_credit_for_repair(diagnosis.repair)] if diagnosis.repair else []
+    if diagnosis.form_faults and ONLY_FORM in candidates:
+        return ONLY_FORM  # any other share has yet to lose its quarter for the form, and so would end up lower
     if diagnosis.mistake_share is not None:
         # Line 5. A known mistake goes first, so that it wins a tie with a repair.
         candidates.insert(0, Credit(diagnosis.mistake_share, Message("reason.mistake")))
