@@ -7,10 +7,27 @@ from pathlib import Path
 import pytest
 from downloads import DUE, ON_TIME, Canvas, Moodle, Person, grade, read_csv, work
 from editing import edit
-from helpers import WRITTEN, columns, confined, finals, flags, in_the_formgrader, olsgrade, parts, rows, save, short
+from helpers import (
+    WRITTEN,
+    columns,
+    confined,
+    finals,
+    flags,
+    in_the_formgrader,
+    olsgrade,
+    parts,
+    rows,
+    save,
+    short,
+    zipped,
+)
 from marking_helpers import change, hand_in, make, on_page, saved_file, ticking
 
 from olsgrade.grading.course import Course
+from olsgrade.grading.findings import ExerciseResult, Mistake
+from olsgrade.results.decisions.on_exports import HandedBack
+from olsgrade.results.decisions.on_marks import MistakeShare
+from olsgrade.results.marks.held_marks import HandedBackMarks
 from olsgrade.routes import formgrader
 from olsgrade.teaching.steps.session import ResultsSession
 
@@ -183,6 +200,22 @@ def test_a_share_that_is_set_after_the_export_lowers_the_mark_at_once(here):
     olsgrade("export", OUT)
     make(change("share", question="gram", mistake=on_page("gram")["answers"]["s1"]["mistake"], after=0.25))
     assert columns(OUT, "final") == {"s1": ("0.75",)}
+
+
+def test_a_share_that_was_set_before_the_last_export_does_not_let_a_mark_fall():
+    """The share was for a mistake that this answer did not have, until a regrade."""
+    sent = {"work": {"gram": 3}}
+    log = [HandedBack(points=sent), MistakeShare(question="gram", mistake="outer", share=0.25)]
+    log += HandedBackMarks(log).decisions_to_note(sent)
+    regraded = ExerciseResult("gram", 3, "wrong", score=0.75, mistake=Mistake.catalogued("outer", "It is XXᵀ."))
+    assert HandedBackMarks(log).raised_to_handed_back("work", regraded, 0.75).score == 3
+    assert HandedBackMarks(log).decisions_to_note(sent) == []
+
+
+def test_a_zip_for_an_assignment_that_is_not_released_is_not_called_the_hand_out(course):
+    shutil.rmtree("assignments/closed-form")
+    said = olsgrade("grade", "closed-form", save("class.zip", zipped({"s1.ipynb": work()})), code=1)
+    assert "olsgrade release" in said and "is the hand-out" not in said
 
 
 @pytest.mark.parametrize("lms", [Canvas, Moodle])

@@ -64,11 +64,17 @@ class HandedBackMarks:
     def decisions_to_note(self, points: Mapping[str, dict[str, float]]) -> list[HandedBack]:
         """Return the decisions to log when these points are handed back: one `HandedBack`, or none if nothing is new.
 
-        `points` is by submission's id, and then by question. The decision has only the submissions whose points differ
-        from those that were last handed back.
+        `points` is by submission's id, and then by question. A submission is left out if its points are those that were
+        last handed back, unless a share has been set since. That share must now count as older than the hand-back.
         """
-        changed = {submission: sent for submission, sent in points.items() if self.points.get(submission, {}) != sent}
-        return [HandedBack(points=changed)] if changed else []
+        last_share_set_at = max(self._share_set_at.values(), default=NEVER)
+        to_note = {}
+        for submission, sent in points.items():
+            has_other_points = self.points.get(submission, {}) != sent
+            was_share_set_since = last_share_set_at > self._handed_back_at.get(submission, NEVER)
+            if has_other_points or was_share_set_since:
+                to_note[submission] = sent
+        return [HandedBack(points=to_note)] if to_note else []
 
     def _note_choice(self, choice: RegradeChoice) -> None:
         """Note the instructor's choice: the held points are kept, or the lower ones count as handed back from now.

@@ -169,6 +169,7 @@ def _check_paths(session: ResultsSession, assignment: Assignment, paths: list[Pa
         )
     if any(path.resolve() == session.path for path in paths):
         raise UserError("The results need a folder of their own. Choose another --out.")
+    assignment.require_released()
     admission.check_paths(session.path, assignment, paths)
 
 
