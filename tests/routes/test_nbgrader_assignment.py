@@ -71,6 +71,7 @@ def small(tmp_path_factory):
         save(root / "solutions/small" / name, encoded(cells))
     save(root / "solutions/small/given.py", b"TWO = 2")
     save(root / "solutions/small/data/a.txt", b"a\nb\n")
+    save(root / "solutions/small/two.pdf", b"%PDF")
     configure(root, "c.Autograde.exclude_overwriting = {'small': ['own.py']}")
     save(root / "solutions/small/own.py", b"NUMBER = 0")
     with contextlib.chdir(root):
@@ -93,6 +94,10 @@ def grade(small):
             return worker.grade(GradingTask([*notebooks, *beside]))
 
         yield findings
+
+
+def test_an_export_of_any_of_the_solutions_notebooks_does_not_go_out(small):
+    assert small.data_files.keys() == {"given.py", "own.py", "data/a.txt"}
 
 
 def points(findings):

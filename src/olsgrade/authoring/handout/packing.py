@@ -159,7 +159,8 @@ def _may_hold_answers(path: Path, assignment: Assignment) -> bool:
 
     An export is a file such as `remedies.pdf` beside `remedies.ipynb`. In a Python file, a misspelt marker counts too.
     """
-    is_export = path.stem == assignment.name and path.suffix.lower() in EXPORT_SUFFIXES
+    solution_names = {assignment.name, *(notebook.stem for notebook in assignment.notebooks(assignment.solution_path))}
+    is_export = path.stem in solution_names and path.suffix.lower() in EXPORT_SUFFIXES
     if is_export or path.suffix.lower() == ".ipynb":
         return True
     with path.open(encoding="latin-1") as file:  # in this encoding, any bytes can be read
