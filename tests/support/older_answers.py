@@ -18,6 +18,13 @@ CASES = {
     "math of 1x1": ("sse", "import math", "r = (y - X @ b)[:, None]\nreturn math.sqrt(r.T @ r) ** 2", ".item()"),
     "printed 1x1": ("sse", "", "r = y - X @ b\nprint('%f %d' % (r[:1], r[:1]))\nreturn r @ r", ".item()"),
     "float64 of 1x1": ("sse", "", "r = (y - X @ b)[:, None]\nreturn np.float64(r.T @ r)", ".item()"),
+    "tests for float64": (
+        "sse",
+        "",
+        "r = y - X @ b\nassert isinstance(r @ r, np.float64) and np.issubdtype(r.dtype, np.float64)\n"
+        "return min(r @ r, np.Inf)",
+        "np.inf",
+    ),
     "stored in an entry": ("gram", "", LOOP.format("float", "G[i, j] = X[:, i] @ X[:, [j]]"), ".item()"),
     "in a complex entry": ("gram", "", LOOP.format("'complex_'", "G[i][j] = X[:, i] @ X[:, [j]]"), ".item()"),
     "itemset": ("gram", "", LOOP.format("np.float_", "G.itemset((i, j), X[:, i] @ X[:, j])"), "array[index]"),

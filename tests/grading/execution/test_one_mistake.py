@@ -24,6 +24,10 @@ def losing(findings):
         ("def gram(X):\n    return np.matrix(X * X)", "gram(X).I.A"),
         ("def gram(X):\n    return len(X), X.T @ X / 2", "np.linalg.inv(gram(X)[1])"),
         ("def gram(X):\n    return {'G': X.T @ X, 'm': 'rows'}", "np.linalg.inv(gram(X)['G'])"),
+        (
+            "def gram(X):\n    import collections\n    return collections.namedtuple('R', 'm G')(len(X), X.T @ X / 2)",
+            "np.linalg.inv(gram(X).G)",
+        ),
         ("def gram(X):\n    return (X * X).tolist()", "np.linalg.inv(gram(X) + [])"),
         ("def gram(X):\n    return np.mat(X * X)", "np.mat(gram(X)).I.A"),
     ],
@@ -108,6 +112,11 @@ FORMULA = "return np.array([[A[1, 1], -A[0, 1]], [-A[1, 0], A[0, 0]]]) / np.lina
         ("from numpy.linalg import *", "return solve(A, np.eye(2))", "numpy.linalg.solve"),
         ("def h(lib, A):\n    return getattr(lib, 'in' + 'v')(A)", "return h(np.linalg, A)", "numpy.linalg.inv"),
         ("", f"if A is None: return np.linalg.lstsq(A)\n    {FORMULA}", "numpy.linalg.lstsq"),
+        (
+            "ways = {'odd': lambda A: np.linalg.lstsq(A)}",
+            f"if A is None: return ways['odd'](A)\n    {FORMULA}",
+            "numpy.linalg.lstsq",
+        ),
         ("", "return np.matrix(A).I", "numpy.linalg.inv"),
         ("", "return np.linalg.matrix_power(A, -1)", "numpy.linalg.inv"),
         ("import scipy.linalg as s", "return s.lu_solve(s.lu_factor(A), np.eye(2))", "scipy.linalg.lu_solve"),

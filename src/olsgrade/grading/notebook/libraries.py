@@ -113,7 +113,7 @@ def _is_students(namespace: Namespace, statement: Statement, node: ast.AST) -> b
 def _called_while_loading(statement: Statement) -> set[ast.AST]:
     """Return the nodes of the functions that a statement calls as its cell runs, such as `inv` in `B = inv(A)`.
 
-    `f = inv` calls nothing, and gives an empty set. So does any statement with a `def` or a `name = lambda ...` in it,
+    `f = inv` calls nothing, and gives an empty set. So does any statement that defines a function or keeps a lambda,
     since its calls may happen later, when the answer runs.
     """
     if statement.makes_function:

@@ -12,7 +12,7 @@ import from `__future__`. A cell is known by its number, and its *position* is i
 Three properties of a statement sound alike:
 
 - `is_definition`: it is itself a `def`, a `class` or an import.
-- `makes_function`: it has a `def` or a `name = lambda ...` anywhere in it, such as under an `if`.
+- `makes_function`: it has a `def`, or keeps a lambda, anywhere in it, such as under an `if`.
 - `defines_code`: it has either of those properties.
 """
 

@@ -53,10 +53,14 @@ class Statement:
 
     @functools.cached_property
     def makes_function(self) -> bool:
-        """Whether the statement has a `def` or a `name = lambda ...` anywhere in it, such as under an `if`."""
+        """Whether the statement has a `def` or a lambda anywhere in it, such as under an `if` or in a dict.
+
+        A lambda that is only passed to a call, as in `sorted(rows, key=lambda row: row[0])`, does not count.
+        """
         for node in self.walk():
-            assigns_lambda = isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda)
-            if assigns_lambda or isinstance(node, ast.FunctionDef):
+            has_lambda = any(isinstance(child, ast.Lambda) for child in ast.iter_child_nodes(node))
+            keeps_lambda = has_lambda and not isinstance(node, ast.Call | ast.keyword)
+            if keeps_lambda or isinstance(node, ast.FunctionDef):
                 return True
         return False
 

@@ -373,7 +373,16 @@ def _restore_float64() -> None:
     """
     float64_today = np.float64
 
-    class Double(np.float64):  # a subclass and no function, so that it still works in `dtype=np.float64`
+    class LikeFloat64(type):
+        """Makes `isinstance` and `issubclass`, and so `np.issubdtype`, answer as for the real `np.float64`."""
+
+        def __instancecheck__(cls, value: object) -> bool:
+            return isinstance(value, float64_today)
+
+        def __subclasscheck__(cls, other: type) -> bool:
+            return issubclass(other, float64_today)
+
+    class Double(np.float64, metaclass=LikeFloat64):  # a subclass, so that it still works in `dtype=np.float64`
         def __new__(cls, value: Any = 0) -> Any:
             """Return what the real `np.float64` does, after turning a value with one entry into a plain float."""
             return float64_today(float(value) if np.size(value) == 1 else value)

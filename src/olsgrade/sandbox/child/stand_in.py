@@ -7,7 +7,7 @@ calls it.
 import builtins
 import contextlib
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -74,15 +74,23 @@ def _in_form_of(own: Any, right: Any) -> Any:
             exact_fits = [key for key in loose_fits if np.shape(parts[key]) == np.shape(right)]
             best_key = exact_fits[0] if exact_fits else loose_fits[0]
             parts[best_key] = _in_form_of(parts[best_key], right)
-            return parts if isinstance(own, dict) else tuple(parts.values())
+            return parts if isinstance(own, dict) else _tuple_like(own, parts.values())
     if np.ndim(own) == MATRIX_NDIM and np.ndim(right) < MATRIX_NDIM:  # rule 2
         is_column = np.shape(own)[1] == 1
         right = np.reshape(right, (-1, 1) if is_column else (1, -1))
     if isinstance(own, list):  # rule 3, from here on
         return np.asarray(right).tolist()
+    if isinstance(own, tuple):
+        return _tuple_like(own, right)
     if type(own) is np.ndarray or np.isscalar(own):
         return right
-    return type(own)(right)  # such as a tuple of numbers, or an `np.matrix`
+    return type(own)(right)  # such as an `np.matrix`
+
+
+def _tuple_like(own: tuple[Any, ...], items: Iterable[Any]) -> Any:
+    """Return the items as a tuple. If `own` is a named tuple, the result has the same names."""
+    make = getattr(own, "_make", tuple)  # only a named tuple has `_make`
+    return make(items)
 
 
 def _squeezed_shape(value: Any) -> tuple[int, ...]:
