@@ -4,12 +4,14 @@ from fractions import Fraction
 
 import msgspec
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as npst
 
 from olsgrade.grading.display import show
+from olsgrade.grading.execution import as_code
 from olsgrade.grading.expected import Close, like
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.child.invoke import Invoker
@@ -67,6 +69,18 @@ CONTAINERS = st.lists(PLAIN) | st.tuples(PLAIN, st.lists(PLAIN)) | st.dictionari
 def test_an_argument_is_saved_and_arrives_as_it_was(value):
     saved = msgspec.json.encode(wire.pack_argument(value))
     assert repr(wire.unpack(msgspec.json.decode(saved, type=wire.Value))) == repr(value)
+
+
+def test_columns_that_share_a_label_both_cross():
+    table = pd.DataFrame([[1.0, 2.0]], columns=["x", "x"])
+    assert wire.unpack(wire.pack(table)).equals(table)
+
+
+@pytest.mark.parametrize("array", [np.array([1, np.nan, -np.inf]), np.zeros((0, 3), int), np.zeros((3, 0))])
+def test_an_odd_array_is_written_as_code_that_gives_it_back(array):
+    variables = {"np": np}
+    exec(as_code.assignments({"X": wire.pack_argument(array)}), variables)
+    np.testing.assert_array_equal(variables["X"], array, strict=True)
 
 
 def test_deep_nesting_is_refused():

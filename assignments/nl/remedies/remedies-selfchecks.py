@@ -2060,8 +2060,8 @@ def _self_checks(names):
         but an error stopped it at or before that line. A cell without the assignment changes nothing.
         """
         source = result.info.raw_cell.lstrip("\n")  # IPython's line numbers do not count blank lines at the top
-        # A line that starts with the variable and has an `=` further on, as in `answer = 3` or `answer: int = 3`.
-        assignment = re.search(rf"^[ \t]*{exercise}\b.*?=(?!=)", source, re.MULTILINE)
+        # A line like `answer = 3` or `answer: int = 3`, but no comparison or call, such as `answer <= 3`.
+        assignment = re.search(rf"^[ \t]*{exercise}\b[^\n=<>!(]*=(?!=)", source, re.MULTILINE)
         if not assignment:
             return False
         HISTORY.outdated.pop(exercise, None)

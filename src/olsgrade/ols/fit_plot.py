@@ -140,6 +140,8 @@ class PlotJudge:
         if not stroke.endless or len(points) != POINTS_OF_ENDLESS_LINE:
             return points
         (x0, y0), (x1, y1) = points
+        if x0 == x1:  # a vertical line passes no other x
+            return points
         slope = (y1 - y0) / (x1 - x0)
         ends = np.array([self._x.min(), self._x.max()])
         return np.column_stack([ends, y0 + slope * (ends - x0)])

@@ -409,7 +409,8 @@ def _unpack_table(table: DataTable) -> Any:
     ]
     if table.is_series:
         return columns[0]
-    return pd.DataFrame({column.name: column for column in columns}, index=list(table.index))
+    by_position = pd.DataFrame(dict(enumerate(columns)), index=list(table.index))  # two columns may share a label
+    return by_position.set_axis(list(table.labels), axis="columns")
 
 
 def numbers(value: Value) -> NDArray[Any] | None:

@@ -152,6 +152,11 @@ MISTAKES = {
     "normal equations": ("fit_qr", [FIT_QR("np.linalg.inv(X.T @ X) @ (X.T @ y)")], ["Your code works with XᵀX"]),
     "a star for Q": ("fit_qr", [FIT_QR("np.linalg.solve(R, Q.T * y)")], ["that is @"]),
     "no quotes": ("unit_change", ["unit_change = 'a'", "unit_change = c"], ["with the quotes"]),
+    "compared, and not set again": (
+        "error_factor",
+        ["error_factor = 1", "error_factor = 1 / 0", "error_factor == 1", "error_factor <= 2"],
+        ["before it made"],
+    ),
     "a value that stops": ("error_factor", ["error_factor = 1", "error_factor = 1 / 0"], ["before it made"]),
     "a float for a count": ("sse", [SSE("range(len(y) / 1)")], ["a float, and // or int() does not."]),
     "wrong input for a right answer": (
@@ -181,6 +186,10 @@ RIGHT = {
     "a placeholder after the choice": (
         "unit_change",
         ["unit_change = c", "unit_change = 'a'\nraise NotImplementedError"],
+    ),
+    "a vertical line too": (
+        "plot_fit",
+        [SOLUTION["plot_fit"].replace("    return ax", "    ax.axline((0, 0), (0, 1))\n    return ax")],
     ),
     "dict of a tuple": ("pair", [PAIR("{'a': [1.0, np.array([2, 3])]}")]),
     "list of words": ("words", ["def words():\n    return ['a', 'b']"]),

@@ -98,6 +98,11 @@ def test_numbers(text, value):
     assert (found and found.value) == value
 
 
+def test_a_number_with_two_kinds_of_separator_is_none():
+    assert numerals.read("1,000.000,00", ".") is None
+    assert numerals.read("1.000.000,00", ".").value == 1e6
+
+
 @pytest.mark.parametrize(
     ("sheet", "encoding", "row", "options"),
     [

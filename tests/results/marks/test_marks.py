@@ -88,6 +88,7 @@ def test_a_file_that_was_saved_before_a_resubmission_is_about_the_old_answer():
     "data",
     [
         'student,question,points,comment\ns1,gram,1.5,"Très bien, merci"\n'.encode(),
+        'Students,Questions,Points,Comments\ns1,gram,1.5,"Très bien, merci"\n'.encode(),
         "\ufeffStudent;Question;Points;Comment\r\n;;;\r\nS1;GRAM;1,5;Très bien, merci\r\n".encode(),
         'Week 1\n\ncomment,points,student,question,name\n"Très bien, merci","1,50", s1 ,gram\n'.encode("cp1252"),
         "student\tquestion\tpoints\tcomment\ns1\tgram\t1,5\t\ns1\tgram\t\tTrès bien, merci\n".encode("utf-16"),

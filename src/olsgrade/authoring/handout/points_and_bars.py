@@ -103,7 +103,7 @@ def omissions(lesson: Lesson, suites: Mapping[str, Suite]) -> Iterator[str]:
         match = heading(prompt.source)
         # A heading's "(3 points)" may have any number, since a release corrects it. The text must have the right one.
         in_heading = match and POINTS.search(match["text"])  # "text" is the heading without the `#` signs
-        in_text = re.search(rf"\b{points} points?\b", prompt.source)
+        in_text = re.search(rf"(?<![\d.,]){re.escape(points)} points?\b", prompt.source)  # 5, but not 2.5 or 15
         if prompt.kind != "markdown":
             yield f"{name} has no task. Put a Markdown cell with a heading just above its answer."
         elif not in_heading and not in_text:

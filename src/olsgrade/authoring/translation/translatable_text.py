@@ -82,8 +82,7 @@ def cell_segments(cell: Cell, lesson: Lesson) -> list[Segment]:
     if cell.kind != "code":
         return segments.in_markdown(cell.source)
     in_code = segments.in_code(cell.source, lesson.exercises)  # without any string that is an exercise's name
-    # A comment's segment has its text without the "# ", and is therefore compared with the end of `BEGIN`.
-    return [segment for segment in in_code if not set_up.BEGIN.endswith(segment.text)]
+    return [segment for segment in in_code if f"# {segment.text}" != set_up.BEGIN]  # a segment lacks the "# "
 
 
 def translated_assignments(course: Course, language: str) -> list[Assignment]:

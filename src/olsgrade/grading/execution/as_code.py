@@ -37,10 +37,13 @@ def assignments(values: Mapping[str, wire.Value]) -> str:
 @functools.lru_cache(maxsize=256)  # all students get the same cases, and writing out floats is slow
 def _array_assignment(name: str, array: wire.Array) -> str:
     """Return code like `X = np.array([...])`. The rows of a matrix are lined up under each other."""
-    opening = f"{name} = np.array(["
     is_matrix = len(array.shape) > 1
+    if is_matrix and array.shape[0] == 0:  # a list without rows cannot say how many columns there are
+        return f"{name} = np.zeros({array.shape}, dtype={array.dtype!r})"
+    opening = f"{name} = np.array(["
     separator = ",\n" + " " * len(opening) if is_matrix else ", "
     rows = separator.join(map(repr, wire.unpack(array).tolist()))
+    rows = rows.replace("nan", "np.nan").replace("inf", "np.inf")
     order = ', order="F"' if array.column_major else ""
     return f"{opening}{rows}]{order})"
 

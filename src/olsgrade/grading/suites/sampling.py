@@ -159,8 +159,6 @@ def _fair_random_cases(suite: Suite, checks: list[Check], seed: str, redrawn: li
     last_reason = None
     for attempt in range(MAX_ROUNDS):
         vacant = [slot for slot in slots if slot not in fair_cases]
-        if not vacant:
-            return [fair_cases[slot] for slot in slots]
         candidates = _one_case_from_each(first, [regime_of_slot[slot] for slot in vacant], f"{seed} {attempt}")
         for slot, case in zip(vacant, candidates, strict=True):
             if reason := objection(checks, methods, case):
@@ -169,6 +167,8 @@ def _fair_random_cases(suite: Suite, checks: list[Check], seed: str, redrawn: li
                     redrawn.append(reason)
             else:
                 fair_cases[slot] = case
+        if len(fair_cases) == len(slots):
+            return [fair_cases[slot] for slot in slots]
     raise UnusableError(
         f"no fair case could be drawn for {first.name}, because {last_reason}. Correct that, or draw other inputs."
     )

@@ -10,7 +10,8 @@ SPACE_AS_SEPARATOR = re.compile(r"(?<=\d)[\s'’](?=\d{3})")  # in 1 000, and in
 INTEGER = re.compile(r"[0-9]+")
 DECIMAL = re.compile(r"(?P<whole>[0-9]+)(?P<mark>[.,])(?P<decimals>[0-9]+)")
 GROUPED_DECIMAL = re.compile(  # 1,000.00 or 1.000,00. The mark must differ from the separator, so not 1,000,000
-    r"(?P<whole>[0-9]{1,3}(?:(?P<separator>[.,])[0-9]{3})+)(?!(?P=separator))(?P<mark>[.,])(?P<decimals>[0-9]+)"
+    r"(?P<whole>[0-9]{1,3}(?P<separator>[.,])[0-9]{3}(?:(?P=separator)[0-9]{3})*)"
+    r"(?!(?P=separator))(?P<mark>[.,])(?P<decimals>[0-9]+)"
 )
 
 

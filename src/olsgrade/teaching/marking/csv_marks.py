@@ -223,11 +223,14 @@ def _value_of(decision: Mark | Comment) -> Value:
 
 def _read_table(path: Path) -> tables.Table:
     """Read a CSV file of marks. Raise UserError if it lacks a column that it needs, or has one of our columns twice."""
-    # `tables.plain` drops a heading's capitals and punctuation. `table` is None if no row passes for the header.
-    table = tables.read(path, is_header=lambda row: {"student", "question"} <= set(map(tables.plain, row)))
+
+    def is_header(row: list[str]) -> bool:
+        return all(tables.find(row, *HEADINGS[column]) is not None for column in ("student", "question"))
+
+    table = tables.read(path, is_header)  # None if no row passes for the header
     if table is None or table.column(*HEADINGS["points"]) is None:
         raise UserError(f"{path} needs a header row with the columns {', '.join(HEADINGS)}.")
-    # Only the keys of `HEADINGS` are checked. So "Points" beside "points" is refused, but "point" beside it is not.
+    # `tables.plain` drops a heading's capitals and punctuation, so "Points" beside "points" is refused.
     known_headings = [heading for heading in map(tables.plain, table.header) if heading in HEADINGS]
     if len(known_headings) != len(set(known_headings)):
         raise UserError(f"{path} has two columns with the same title. Keep one.")
