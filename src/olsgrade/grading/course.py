@@ -233,7 +233,7 @@ class Assignment:
         return self.course.results / self.name
 
     @functools.cached_property
-    def siblings(self) -> list["Assignment"]:
+    def released_assignments(self) -> list["Assignment"]:
         """Every assignment of the course that has been released, including this one."""
         folders = sorted((self.course.root / "assignments").iterdir())
         assignments = (Assignment(self.course, folder.name) for folder in folders)

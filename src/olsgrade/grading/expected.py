@@ -30,13 +30,13 @@ MAX_KEYS_TEXT = 200  # characters of a dict's keys that a message shows
 class Fault:
     """What is wrong with one result. `kind` is raised, stopped, type, shape, value, property, changed or lost-model.
 
-    A `slip` is a fault that leaves the numbers right, such as a column where a vector is wanted. It costs the student
-    one hidden test, and not every test in which it shows.
+    A fault `is_only_form` if it leaves the numbers right, such as a column where a vector is wanted. It costs the
+    student one hidden test, and not every test in which it shows.
     """
 
     kind: str
     text: Words  # what the student reads
-    slip: bool = False
+    is_only_form: bool = False
 
 
 class Expected(ABC):
@@ -92,7 +92,7 @@ class Numeric(Expected):
         found = self._noun(array.shape) if self.is_plain else _shape_noun(array.shape)
         differs_only_in_axes_of_1 = bool(axis_fault(array, wanted_shape))
         is_slip = differs_only_in_axes_of_1 and self.judge_numbers(array.reshape(wanted_shape)) is None
-        return Fault("shape", instead(found, self._noun(self.shape)), slip=is_slip)
+        return Fault("shape", instead(found, self._noun(self.shape)), is_only_form=is_slip)
 
     def _noun(self, shape: tuple[int, ...] | None) -> Message:
         """Return the words for a result of this shape: a number, a list of numbers, an array, and so on."""
@@ -317,7 +317,7 @@ class Several(Expected):
                 faults[key] = fault
         if not faults:
             return None
-        serious_keys = [key for key in faults if not faults[key].slip]
+        serious_keys = [key for key in faults if not faults[key].is_only_form]
         reported_key = serious_keys[0] if serious_keys else next(iter(faults))
         return _placed_in_item(faults[reported_key], reported_key)
 
@@ -357,7 +357,7 @@ def _placed_in_item(fault: Fault, key: object) -> Fault:
         text = Message(text.key, text.fields | {"item": place})
     else:
         text = message("fault.in-item", item=repr(key), fault=text)
-    return Fault(fault.kind, text, fault.slip)
+    return Fault(fault.kind, text, fault.is_only_form)
 
 
 @dataclass(frozen=True)

@@ -51,9 +51,13 @@ class ListedFile:
         return self.path_parts[-1]
 
     @property
-    def is_work(self) -> bool:
+    def is_file(self) -> bool:
+        return self.opener is not None
+
+    @property
+    def is_notebook_or_zip(self) -> bool:
         """Whether this is a file with the name of a notebook or a zip."""
-        return bool(self.opener) and is_work(self.name)
+        return self.is_file and is_notebook_or_zip(self.name)
 
     def read(self, limit: int = MAX_FILE) -> bytes:
         """Return the file's content. Raise `UnreadableError` if it cannot be read, or has more than `limit` bytes."""
@@ -75,7 +79,7 @@ class ListedFile:
         return b""
 
 
-def is_work(name: str) -> bool:
+def is_notebook_or_zip(name: str) -> bool:
     """Tell whether this is the name of a notebook or a zip. A browser may have added an ending to a notebook's."""
     return name.lower().endswith((".ipynb", ".ipynb.json", ".ipynb.txt", ".zip"))
 

@@ -80,15 +80,15 @@ class Called:
     def _side_effect_fault(self, reply: wire.Reply) -> Fault | None:
         """Return the fault of a call that changed its arguments, or whose `fit` lacks `return self`. Otherwise None.
 
-        Both are marked as a `slip`, which is a fault that costs one check, and not every check in which it shows.
+        Both are marked `is_only_form`. Such a fault costs one check, and not every check in which it shows.
         """
         if reply.changed_args:  # all the arguments as they are after the call, or none if it changed none
             # The names are the case's, matched by position. A check may pass fewer or more arguments than the case has.
             arguments = zip(self.case.args.keys(), self.call.args, reply.changed_args, strict=False)
             changed = [name for name, before, after in arguments if before != after]
-            return Fault("changed", message("fault.changed", names=changed), slip=True)
+            return Fault("changed", message("fault.changed", names=changed), is_only_form=True)
         if reply.lost_model:  # `fit` did not return the model
-            return Fault("lost-model", Message("form.lost-model"), slip=True)
+            return Fault("lost-model", Message("form.lost-model"), is_only_form=True)
         return None
 
 

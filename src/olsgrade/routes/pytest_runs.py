@@ -106,7 +106,7 @@ class GradedNotebook:
     def _attempts(self) -> dict[str, Attempt]:
         """The notebook's answers that can be run, by exercise. The notebook is graded once more to collect them."""
         attempts: list[Attempt] = []
-        self._worker.grade(self._task, witness=attempts.append)  # `witness` is called with each exercise's attempt
+        self._worker.grade(self._task, on_attempt=attempts.append)
         return {attempt.suite.name: attempt for attempt in attempts}
 
     def _failure_on(self, attempt: Attempt, check: Check, case: Case) -> str:

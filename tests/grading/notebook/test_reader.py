@@ -93,7 +93,7 @@ def test_any_cells_give_a_program_for_each_exercise(content):
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (lambda: b" " * (cells.MAX_BYTES + 1), "larger than 32 MB"),
+        (lambda: b" " * (cells.MAX_NOTEBOOK_BYTES + 1), "larger than 32 MB"),
         (lambda: b'{"cells": ' + b"[" * 200_000, "nested more than 100"),
         (lambda: b'{"cells": [' + b"{}," * 600_000, "more than 500,000 lists"),
         (lambda: json.dumps({"cells": [{}] * 2001}).encode(), "more than 2000 cells"),

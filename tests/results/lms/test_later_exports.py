@@ -185,7 +185,7 @@ def test_no_sheet_that_an_earlier_release_filled_in_stays_beside_new_feedback():
 def test_new_words_in_a_rubric_make_an_export_out_of_date():
     def is_out_of_date():
         with opening.reading(Path("out")) as folder:
-            return lms_feedback.is_out_of_date(folder, folder.export_history.last_files)
+            return lms_feedback.is_out_of_date(folder, folder.export_history.last_homework_files)
 
     hand_in(s1="One.")
     make(ticking("s1", 1))

@@ -57,7 +57,7 @@ def try_all(solution: Attempt, cases: SuiteCases) -> Mutation:
     solution_process = solution.remote_function.student_process
     process = StudentProcess(solution_process.sandbox, solution_process.data)  # a new one, with the same data files
     setup = solution.remote_function.setup  # its `program` has the statements that the answer needs, from any cell
-    statements = [statement for statement in setup.program if statement.cell == solution.cell]
+    statements = [statement for statement in setup.program if statement.cell_number == solution.cell_number]
     edits = [(statement, edit) for statement in statements for edit in all_edits.edits(statement.source)]
     edits.sort(key=lambda pair: pair[1].rank)  # the lower an edit's rank, the likelier is that kind of slip
     likeliest_edits = edits[:MAX_MUTANTS]

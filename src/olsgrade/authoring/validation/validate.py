@@ -239,7 +239,7 @@ def _points_lost_by_solution(engine: Engine, solution: Lesson, attempts: list[At
 
     Each answer's `Attempt`, with which it can be run again, is added to `attempts`.
     """
-    for result in engine.grade(solution.cells, witness=attempts.append).exercises:
+    for result in engine.grade(solution.cells, on_attempt=attempts.append).exercises:
         if result.score == result.max_score:
             continue
         notebook = _solution_file_with(engine.assignment, result.name)

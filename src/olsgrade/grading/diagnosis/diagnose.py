@@ -31,7 +31,7 @@ class Diagnosis:
     verdicts: list[Verdict]  # on all calls, with the form put right
     failures: list[tuple[Check, Verdict]]  # those that are still wrong then. If there are none, the method is right
     depends_on_earlier_calls: bool
-    why_no_attempt: Message | None = None  # set only for an idle answer, to the sentence that tells the student so
+    why_idle: Message | None = None  # set only for an idle answer, to the sentence that tells the student so
     has_arithmetic: bool = False  # its code has an operator such as `+`, so even if idle it may be a real attempt
     known_mistake: MistakeMatch | None = None
     tally: Tally | None = None  # of the cases on which the method is right
@@ -60,7 +60,7 @@ def diagnose(attempt: Attempt) -> Diagnosis:
         return diagnosis
     verdicts = diagnosis.verdicts
     diagnosis.known_mistake = known_mistakes.mistake(attempt.suite, diagnosis.leniency, verdicts)
-    diagnosis.why_no_attempt = non_attempts.idleness(attempt)
+    diagnosis.why_idle = non_attempts.idleness(attempt)
     diagnosis.has_arithmetic = non_attempts.has_arithmetic(attempt)
     if all(isinstance(verdict.reply.value, wire.Drawing) for verdict in verdicts):
         return diagnosis  # it always draws a plot, and the failing checks already say what is wrong with that
@@ -68,7 +68,7 @@ def diagnose(attempt: Attempt) -> Diagnosis:
     # If a known mistake sets the share, the right cases are not counted. The answer can then earn more only if the
     # mistake came from a slip of the pen or a forgotten line (a "loose end"), so only those kinds of edit are tried.
     # An idle answer never has a mistake's share, even if its results are those of one.
-    has_fixed_share = diagnosis.mistake_share is not None and not diagnosis.why_no_attempt
+    has_fixed_share = diagnosis.mistake_share is not None and not diagnosis.why_idle
     asks_for_a_plot = result_form.is_plot(verdicts[0].expected)  # the first case stands for them all
     if not has_fixed_share and not asks_for_a_plot:
         diagnosis.tally = partly_right.tally(attempt.suite, verdicts, case_count=len(attempt.suite_run.cases))
@@ -82,9 +82,9 @@ def diagnose(attempt: Attempt) -> Diagnosis:
     if diagnosis.repair:
         # One slip costs once, so a fault of form that the same edit mends is dropped.
         diagnosis.form_faults = [fault for fault in diagnosis.form_faults if fault in diagnosis.repair.form_faults_left]
-        if diagnosis.why_no_attempt:
+        if diagnosis.why_idle:
             # It was a real attempt after all. One slip made it compute nothing, as `==` for `=` can.
-            diagnosis.why_no_attempt = None
+            diagnosis.why_idle = None
             diagnosis.known_mistake = None  # a match with results that show no method says nothing about the method
     return diagnosis
 

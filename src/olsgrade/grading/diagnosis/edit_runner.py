@@ -93,9 +93,9 @@ class EditRunner:
         statement = version.statement
         previous = self._last_edited
         self._last_edited = statement
-        runs = [wire.Run(statement.cell, statement.line, version.source)]
+        runs = [wire.Run(statement.cell_number, statement.line, version.source)]
         if previous and previous != statement:
-            runs.insert(0, wire.Run(previous.cell, previous.line, previous.source))
+            runs.insert(0, wire.Run(previous.cell_number, previous.line, previous.source))
         return runs
 
 

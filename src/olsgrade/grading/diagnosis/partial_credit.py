@@ -23,7 +23,9 @@ class Credit(NamedTuple):
 
     share: float
     reason: Words  # completes "It keeps 50% of the points, because ..."
-    keeps_floor: bool = True  # it still gets the points of the checks that it passes, which a mere guess does not
+    keeps_points_of_checks: bool = (
+        True  # it still gets the points of the checks that it passes, which a mere guess does not
+    )
     is_unexplained: bool = False  # we found no reason for a share, so the marking screen lists it for a person
 
 
@@ -61,7 +63,7 @@ def credit(diagnosis: Diagnosis, is_allowed: bool) -> Credit:
     is_method_right = not diagnosis.failures
     earned = Credit(1, reason="") if is_method_right else _credit_for_wrong_method(diagnosis)
     # A mere guess earns nothing, not even for its checks. So it must not get `TURNED_OFF`, which keeps those points.
-    is_more_than_a_guess = earned.keeps_floor
+    is_more_than_a_guess = earned.keeps_points_of_checks
     if not is_allowed and is_more_than_a_guess:
         return TURNED_OFF
 
@@ -78,7 +80,7 @@ def credit(diagnosis: Diagnosis, is_allowed: bool) -> Credit:
     return earned
 
 
-def less_form(without_the_fault: ExerciseResult) -> Credit:
+def minus_quarter_for_form(without_the_fault: ExerciseResult) -> Credit:
     """Return three quarters of what an answer would earn without its fault of form, such as a missing `return`.
 
     `without_the_fault` is the result of grading the answer with that fault mended. It earned either the points of the
@@ -96,7 +98,7 @@ def less_form(without_the_fault: ExerciseResult) -> Credit:
     return Credit(share * FORM_FACTOR, message("reason.less-form", reason=reason))
 
 
-def is_open(diagnosis: Diagnosis, earned: Credit) -> bool:
+def may_earn_more(diagnosis: Diagnosis, earned: Credit) -> bool:
     """Tell whether the search for a repair ran out of time, when finishing it might have given a higher share.
 
     A person must then look at the answer. No repair earns more than a slip of the pen does.
@@ -110,8 +112,8 @@ def _credit_for_wrong_method(diagnosis: Diagnosis) -> Credit:
     It can claim one for a repair. It can also claim the fixed share of a known mistake, or else a share for the cases
     on which it is right. Of equal shares, the first in `candidates` gives the reason that the student reads.
     """
-    if diagnosis.why_no_attempt:  # the answer is idle (line 8). If it has arithmetic, a person should look at it
-        return Credit(0, Message("reason.idle"), keeps_floor=False, is_unexplained=diagnosis.has_arithmetic)
+    if diagnosis.why_idle:  # the answer is idle (line 8). If it has arithmetic, a person should look at it
+        return Credit(0, Message("reason.idle"), keeps_points_of_checks=False, is_unexplained=diagnosis.has_arithmetic)
 
     candidates = [_credit_for_repair(diagnosis.repair)] if diagnosis.repair else []
     if diagnosis.form_faults and ONLY_FORM in candidates:
@@ -126,7 +128,7 @@ def _credit_for_wrong_method(diagnosis: Diagnosis) -> Credit:
             for_cases = _credit_for_plot(diagnosis)
         candidates.append(for_cases)
         # A fault of form may have failed checks that the method would pass. Those count too, unless it only guesses.
-        is_more_than_a_guess = for_cases.keeps_floor or diagnosis.repair
+        is_more_than_a_guess = for_cases.keeps_points_of_checks or diagnosis.repair
         if diagnosis.form_faults and is_more_than_a_guess:
             candidates.append(_credit_for_checks(diagnosis))
     return max(candidates, key=lambda candidate: candidate.share)
@@ -175,7 +177,7 @@ def _credit_for_right_cases(diagnosis: Diagnosis, tally: Tally) -> Credit:
 
     is_more_than_a_guess = tally.fraction_right > 0 or diagnosis.known_mistake is not None
     reason = message("reason.seldom-right", tally=count_without_easy)
-    return Credit(0, reason, keeps_floor=is_more_than_a_guess, is_unexplained=True)
+    return Credit(0, reason, keeps_points_of_checks=is_more_than_a_guess, is_unexplained=True)
 
 
 def _credit_for_plot(diagnosis: Diagnosis) -> Credit:
@@ -185,7 +187,7 @@ def _credit_for_plot(diagnosis: Diagnosis) -> Credit:
     case, is listed for a person to look at.
     """
     if all(verdict.fault for verdict in diagnosis.verdicts):
-        return Credit(0, Message("reason.other-plot"), keeps_floor=False, is_unexplained=True)
+        return Credit(0, Message("reason.other-plot"), keeps_points_of_checks=False, is_unexplained=True)
     return Credit(0, reason="")
 
 

@@ -151,7 +151,7 @@ class _RepairSearch:
         # An edit's `rank` is the position of its kind in the list of all kinds, which starts with the likely ones.
         for repair in heapq.merge(*edits_by_statement, key=lambda repair: repair.edit.rank):
             is_likely_kind = repair.edit.rank < len(all_edits.LIKELY_KINDS)
-            is_at_the_error = error and (error.cell, error.line) == (repair.statement.cell, repair.line_in_cell)
+            is_at_the_error = error and (error.cell, error.line) == (repair.statement.cell_number, repair.line_in_cell)
             if is_likely_kind or is_at_the_error:  # groups 1 and 2
                 yield repair
             elif is_plot:

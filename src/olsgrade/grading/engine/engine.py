@@ -68,12 +68,12 @@ class Engine:
         self,
         cells: list[Cell],
         handed_in: Mapping[str, bytes] = NO_FILES,
-        witness: Callable[[Attempt], object] = lambda _: None,
+        on_attempt: Callable[[Attempt], object] = lambda _: None,
     ) -> Findings:
         """Return a result for each of the lesson's questions: its exercises, its test cells and its written questions.
 
-        `handed_in` has the files that came with the notebook. `witness` lets a caller see more than the results: it is
-        called once for each exercise that has an answer, with the attempt that the mark is based on.
+        `handed_in` has the files that came with the notebook. `on_attempt` lets a caller see more than the results: it
+        is called once for each exercise that has an answer, with the attempt that the mark is based on.
         """
         language = self.assignment.language_of(cells)
         lesson = self._lesson_in(language)
@@ -86,7 +86,7 @@ class Engine:
             test_results, cells = self.nbgrader_test_runner.grade(cells, handed_in)
             results |= test_results
         for attempt in grader.counted_attempts.values():
-            witness(attempt)
+            on_attempt(attempt)
         for name, answer in written_answers.answers(lesson, cells, handed_in).items():
             results[name] = _written_result(name, lesson.points[name], answer)
         return Findings([results[name] for name in lesson.questions], grader.notes, language=language)
@@ -148,12 +148,12 @@ class _ExerciseGrader:
             return result
 
         cell_numbers = (str(copy.cell.number) for copy in copies)
-        self.notes.append(message("note.copies", name=name, cells=cell_numbers, cell=best.cell))
-        is_last = best.cell == copies[-1].cell.number  # an attempt's `cell` is a number too
-        is_only_one_in_answer_cell = [copy.cell.number for copy in in_answer_cell] == [best.cell]
+        self.notes.append(message("note.copies", name=name, cells=cell_numbers, cell=best.cell_number))
+        is_last = best.cell_number == copies[-1].cell.number
+        is_only_one_in_answer_cell = [copy.cell.number for copy in in_answer_cell] == [best.cell_number]
         if is_last or is_only_one_in_answer_cell or result.flag:  # a result has room for only one flag
             return result
-        return replace(result, flag=Flag.with_key("doubt.copies", name, cell=best.cell))
+        return replace(result, flag=Flag.with_key("doubt.copies", name, cell=best.cell_number))
 
     def _best_of(self, suite: Suite, copies: list[Code]) -> tuple[ExerciseResult, Attempt]:
         """Return the result and the attempt of the copy that earns most, or of the first among equals.
@@ -211,7 +211,7 @@ class _ExerciseGrader:
         suite = attempt.suite
         credit = partial_credit.credit(diagnosis, self._allows_partial_credit(suite))
         result = _with_credit(result, credit)
-        if partial_credit.is_open(diagnosis, credit):  # the search for a small edit ran out of time
+        if partial_credit.may_earn_more(diagnosis, credit):  # the search for a small edit ran out of time
             result = replace(result, flag=Flag.with_key("doubt.cut-short", suite.name, seconds=repair.MAX_SECONDS))
         try:
             examples = self.engine.examples[suite.name]
@@ -243,7 +243,7 @@ class _ExerciseGrader:
         returning = self._result_of(self._run_copy(suite, corrected, copy))
         if not returning.score or returning.mistake is None:  # it earns nothing, is left to a person, or is right
             return result
-        credited = _with_credit(result, partial_credit.less_form(returning))  # which takes off the quarter
+        credited = _with_credit(result, partial_credit.minus_quarter_for_form(returning))  # which takes off the quarter
         if (credited.score or 0) <= (result.score or 0):
             return result
         return replace(
@@ -261,7 +261,7 @@ class _ExerciseGrader:
         student wrote nothing for it, it is not attempted. Otherwise their cell has a syntax error or does not define
         the name. It then earns 0, or the share `ONE_SLIP` if mending one typo gives a right answer.
         """
-        code = self.answers.unusable(suite.name)  # the cell that the student worked in, or None
+        code = self.answers.unusable_cell(suite.name)  # the cell that the student worked in, or None
         source = code.cell.source if code else ""
         result = ExerciseResult(suite.name, suite.points, "not attempted", score=0, text=source)
         if flag := cannot_run.flag_for_missing_answer(self.answers, suite.name):
@@ -294,8 +294,7 @@ class _ExerciseGrader:
         has_one_answer = len(inputs) == 1
         if not suite.exercise.partial_credit or has_one_answer:
             return False
-        is_bug_to_fix = self.answers.is_to_be_mended(suite.name)
-        return not is_bug_to_fix
+        return not self.answers.is_bug_to_fix(suite.name)
 
 
 def _written_result(name: str, points: float, answer: written_answers.WrittenAnswer) -> WrittenResult:
@@ -328,7 +327,7 @@ def _wrong_value_result(result: ExerciseResult, variable: Variable, attempt: Att
 
 def _with_credit(result: ExerciseResult, credit: Credit) -> ExerciseResult:
     """Return the result with the points for this credit's share. Some credits, as for a guess, remove the floor."""
-    floor = result.points_of_checks if credit.keeps_floor else 0
+    floor = result.points_of_checks if credit.keeps_points_of_checks else 0
     result = replace(result, points_of_checks=floor, is_unexplained=credit.is_unexplained)
     return result.with_share(credit.share, credit.reason)
 
@@ -345,6 +344,6 @@ def _note_on_stand_ins(attempt: Attempt) -> list[Message]:
     If an answer calls a wrong answer to an earlier exercise, a right function of ours may stand in for that one, so
     that one mistake costs only once.
     """
-    replaced_exercises = attempt.options.mended
+    replaced_exercises = attempt.options.with_stand_ins
     names = [f"`{suite.name}`" for suite in replaced_exercises]
     return [message("said.follow-through", names=names)] if names else []

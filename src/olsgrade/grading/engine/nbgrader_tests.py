@@ -61,8 +61,8 @@ class NbgraderTestRunner:
             if question and not lesson.cell_with_same_text(cell)
         }
         steps = whole_notebook.steps_for(lesson, cells, self.tests.sources)
-        # `run` writes what happened into the steps. It keeps the plots of the cells that are `pictured`.
-        whole_notebook.run(self.sandbox, steps, folder, self.tests.timeout, pictured=by_hand)
+        # `run` writes what happened into the steps.
+        whole_notebook.run(self.sandbox, steps, folder, self.tests.timeout, keep_plots_of=by_hand)
         public_steps = self._public_steps(steps, folder, by_hand)
 
         results = {tag: self._not_attempted(tag) for tag in lesson.test_cells}
@@ -123,7 +123,7 @@ class NbgraderTestRunner:
         needs_second_run = last_shown >= first_hidden
         if needs_second_run:
             steps_to_run = public_steps[: last_shown + 1]  # `run` writes what happened into these
-            whole_notebook.run(self.sandbox, steps_to_run, folder, self.tests.timeout, pictured=by_hand)
+            whole_notebook.run(self.sandbox, steps_to_run, folder, self.tests.timeout, keep_plots_of=by_hand)
         return steps[:first_hidden] + public_steps[first_hidden:]
 
     def _as_handed_out(self, cell: Cell) -> Cell:

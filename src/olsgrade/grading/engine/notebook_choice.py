@@ -36,7 +36,7 @@ class SubmittedFile:
             raise UnreadableError(self.problem)
         return cells.read(self.data)
 
-    def work(self) -> str:
+    def work_digest(self) -> str:
         """Return a digest of what the student wrote. Running, saving or renaming a notebook does not change it."""
         try:
             file_cells = self.cells()
@@ -119,7 +119,8 @@ def _choose_for_each_part(assignment: Assignment, files: list[SubmittedFile], on
     whole.flags += _flags_on_unreadable_work(rejected)
     whole.flags += [Flag.with_key("doubt.notebook-missing", f"{part}.ipynb") for part in missing_parts]
     for file in files:
-        if file.problem and not file_listing.is_work(file.name):  # "work" is a notebook or a zip, as flagged above
+        # A notebook or a zip was flagged above.
+        if file.problem and not file_listing.is_notebook_or_zip(file.name):
             whole.flags.append(Flag.with_key("doubt.file-left-out", file.name, problem=file.problem))
     return whole
 
@@ -195,7 +196,7 @@ def _flags_on_unreadable_work(rejected: list[SubmittedFile]) -> list[Flag]:
     return [
         Flag.with_key("doubt.other-file", file.name, problem=file.problem)
         for file in rejected
-        if file_listing.is_work(file.name) and key_of(file.problem) not in was_read_but_does_not_fit
+        if file_listing.is_notebook_or_zip(file.name) and key_of(file.problem) not in was_read_but_does_not_fit
     ]
 
 
@@ -227,7 +228,10 @@ def _check_assignment(assignment: Assignment, file_cells: list[Cell]) -> None:
     lessons, a notebook with at least half of its exercises is accepted, whatever else it holds.
     """
     # For each of the course's assignments, this one too, the likeness to its best-matching part.
-    likeness = {sibling.name: max(_likeness(sibling.handout, file_cells).values()) for sibling in assignment.siblings}
+    likeness = {
+        sibling.name: max(_likeness(sibling.handout, file_cells).values())
+        for sibling in assignment.released_assignments
+    }
     most_alike = max(likeness, key=lambda name: likeness[name])
     likeness_to_this = likeness[assignment.name]
     lesson = assignment.handout

@@ -97,19 +97,19 @@ class Worker:
             self.engine.nbgrader_test_runner.prove_solution()
         return self._case_set
 
-    def grade(self, task: GradingTask, witness: "Callable[[Attempt], object]" = lambda _: None) -> Findings:
+    def grade(self, task: GradingTask, on_attempt: "Callable[[Attempt], object]" = lambda _: None) -> Findings:
         """Choose the notebook among the task's files, and return the findings on it.
 
         If there is no such notebook, or the grader itself fails, every question is left ungraded and a flag says why.
-        An answer may be run in several ways. For each exercise, `witness` is called with the run that counted, so that
-        the caller can see more of it than the findings keep.
+        An answer may be run in several ways. For each exercise, `on_attempt` is called with the run that counted, so
+        that the caller can see more of it than the findings keep.
         """
         questions = self.setup.assignment.handout.questions.values()
         try:
             chosen = notebook_choice.choose(self.setup.assignment, task.files, task.one_student)
             if not chosen.name:  # there is no notebook to grade
                 return Findings.ungraded(questions, chosen.flags)
-            findings = self.engine.grade(chosen.cells, handed_in=chosen.other_files, witness=witness)
+            findings = self.engine.grade(chosen.cells, handed_in=chosen.other_files, on_attempt=on_attempt)
         except Exception as error:  # our fault, which must not stop the grading of the class
             return Findings.ungraded(questions, [Flag.our_fault(error)])
         return replace(findings, notes=chosen.notes + findings.notes, flags=chosen.flags, file=chosen.name)

@@ -30,12 +30,12 @@ class RunOptions:
 
     extent: Extent = Extent.NEEDED  # how much of the student's other code runs first
     older: bool = False  # imitate older versions of NumPy and Matplotlib
-    mended: tuple[Suite, ...] = ()  # the wrong earlier exercises that get a stand-in
+    with_stand_ins: tuple[Suite, ...] = ()  # the wrong earlier exercises that get a stand-in
     own_form: bool = False  # the stand-ins give the right numbers in the form that the student's own functions use
     afresh: bool = False  # load the code again for each call, so that no call can affect the next
 
     def has_same_stand_ins(self, other: "RunOptions") -> bool:
-        return self.mended == other.mended and self.own_form == other.own_form
+        return self.with_stand_ins == other.with_stand_ins and self.own_form == other.own_form
 
 
 @dataclass
@@ -50,7 +50,7 @@ class Attempt:
     as_pasted: RemoteFunction  # the same function as the student would see it: in a fresh kernel, with no stand-ins
 
     @property
-    def cell(self) -> int:
+    def cell_number(self) -> int:
         """The number of the cell that holds the answer."""
         return self.namespace.answers[self.suite.name].cell.number
 
@@ -70,7 +70,7 @@ class Attempt:
         """Whether the answer's code could remember something from one call to the next."""
         if isinstance(self.suite.exercise, Variable):
             return False
-        has_own_files = bool(self.namespace.modules)  # we do not look into the student's `.py` files
+        has_own_files = bool(self.namespace.own_modules)  # we do not look into the student's `.py` files
         return has_own_files or any(map(earlier_calls.can_keep_state, self.own_statements))
 
     @functools.cached_property
@@ -80,8 +80,8 @@ class Attempt:
         if self.options.afresh:
             # The code was loaded again for each call, and that allowance is only kept if it changed the results. So
             # earlier calls did matter, and all that is left to ask is whether any result has the right numbers. One
-            # with a `slip` has them, and only its form is off, as with a column where a vector is wanted.
-            return any(not verdict.fault or verdict.fault.slip for verdict in verdicts)
+            # that `is_only_form` has them, as with a column where a vector is wanted.
+            return any(not verdict.fault or verdict.fault.is_only_form for verdict in verdicts)
         if self.suite_run.failures:  # it is wrong in any case
             return False
         # All the results are right, so any one shows what kind they are. A plot's suite tests earlier calls itself.
@@ -161,7 +161,7 @@ class Attempt:
         helpers = [
             statement.source
             for statement in program
-            if statement.is_students and statement.cell not in self.namespace.answer_cells
+            if statement.is_students and statement.cell_number not in self.namespace.answer_cells
         ]
         return "\n\n".join([*files, *helpers, self.namespace.answers[self.suite.name].cell.source])
 
@@ -197,7 +197,7 @@ class AnswerRunner:
         """Return the attempt that counts. While the answer fails, each allowance that improves its run is kept."""
         starts_new_process = self._student_process.process is None  # no earlier exercise has left one running
         # Stand-ins are there from the start only if the student's own helper would hang or crash.
-        attempt = self._run(RunOptions(mended=self._faulty_helpers if self._has_hanging_helper() else ()))
+        attempt = self._run(RunOptions(with_stand_ins=self._faulty_helpers if self._has_hanging_helper() else ()))
         # A run in a process that earlier exercises have used does not count as tried, so it is repeated if it fails.
         if starts_new_process:
             self._tried_setups.add(attempt.remote_function.setup.key)
@@ -207,9 +207,9 @@ class AnswerRunner:
                 break
             attempt = improved
 
-        if self._faulty_helpers and not attempt.options.mended and attempt.depends_on_earlier_calls:
+        if self._faulty_helpers and not attempt.options.with_stand_ins and attempt.depends_on_earlier_calls:
             # It may be an earlier exercise that remembers something between calls, and one mistake costs only once.
-            with_stand_ins = self._run(replace(attempt.options, mended=self._faulty_helpers, afresh=False))
+            with_stand_ins = self._run(replace(attempt.options, with_stand_ins=self._faulty_helpers, afresh=False))
             if not with_stand_ins.is_wrong:
                 attempt = with_stand_ins
         if attempt.suite_run.stops:  # some call hung or crashed
@@ -242,9 +242,9 @@ class AnswerRunner:
         options = attempt.options
         yield options  # in a new process, in case an earlier exercise has spoilt the one that they shared
         if self._faulty_helpers:
-            yield replace(options, mended=self._faulty_helpers)
+            yield replace(options, with_stand_ins=self._faulty_helpers)
             if not self._has_hanging_helper():  # finding the student's own form means calling their function
-                yield replace(options, mended=self._faulty_helpers, own_form=True)
+                yield replace(options, with_stand_ins=self._faulty_helpers, own_form=True)
         # The process is overtaxed once the notebook's statements have cost too much time to run them any more often.
         if attempt.can_keep_state and not self._student_process.is_overtaxed:
             yield replace(options, afresh=True)
@@ -258,7 +258,7 @@ class AnswerRunner:
         cases = self._case_set.exercises[self._suite.name]
         remote = self._remote(options)
         caller = remote_function.batched_caller(remote, suite_run.cases_in_order(self._suite, cases))
-        as_pasted = self._remote(replace(options, mended=(), own_form=False, afresh=True))
+        as_pasted = self._remote(replace(options, with_stand_ins=(), own_form=False, afresh=True))
         run = suite_run.run(self._suite, cases, caller)
         return Attempt(self._suite, self._namespace, options, remote, run, as_pasted)
 
@@ -266,19 +266,19 @@ class AnswerRunner:
         """Return the student's function, set up with these options. Nothing runs until it is called."""
         namespace = self._namespace
         exercise = self._suite.exercise
-        stand_ins = {helper.name: _stand_in(helper, namespace) for helper in options.mended}
+        stand_ins = {helper.name: _stand_in(helper, namespace) for helper in options.with_stand_ins}
         # For `own_form`, the student's wrong functions are loaded too, since the stand-ins copy their form.
         left_out = () if options.own_form else stand_ins
         program = namespace.program(self._suite.name, left_out, options.extent)
 
-        earlier_exercises = namespace.before(self._suite.name)
+        earlier_exercises = namespace.exercises_before(self._suite.name)
         # The sandbox watches for calls of barred functions. Barred packages are found in the source.
         barred_functions = tuple(name for name in exercise.barred if not libraries.is_package(name))
         # Inside the answers to earlier exercises, nothing is barred.
         bars = wire.Bars(barred_functions, exercise.barred_in_libraries, earlier_exercises)
         own_files = {
             name: wire.Run(file.cell.number, line=1, source=file.cell.source)
-            for name, file in namespace.modules.items()
+            for name, file in namespace.own_modules.items()
         }
         begin = wire.Begin(tuple(stand_ins), options.own_form, bars, own_files, options.older)  # the first request
         primers = self._primers(earlier_exercises, program)
@@ -322,7 +322,7 @@ def _is_improvement(before: Attempt, after: Attempt) -> bool:
     if after.rank != before.rank:
         return after.rank > before.rank
     if not after.options.has_same_stand_ins(before.options):
-        stand_ins_are_new = not before.options.mended
+        stand_ins_are_new = not before.options.with_stand_ins
         return stand_ins_are_new
     old_replies = [verdict.reply for verdict in before.suite_run.verdicts]
     return old_replies != [verdict.reply for verdict in after.suite_run.verdicts]

@@ -28,7 +28,7 @@ def flag_for_missing_answer(answers: Answers, exercise: str) -> Flag | None:
     """
     namespace = answers.namespace(chosen={})  # the notebook's code, with the last answer to each exercise
     # This is a cell in which the student worked on the exercise, but which does not parse or lacks the function.
-    unusable_cell = answers.unusable(exercise)
+    unusable_cell = answers.unusable_cell(exercise)
     for code in answers.codes:  # case 1
         is_answer_cell = code.cell.tag == exercise
         # If the student tried to write the answer in the notebook, an import in another cell is not meant to give it.

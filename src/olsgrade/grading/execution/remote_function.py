@@ -23,7 +23,7 @@ from olsgrade.sandbox import limits, wire
 from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.sandbox.process import Process, SandboxError, StoppedError
 
-MAX_FATAL_STATEMENTS = 3  # a statement is fatal if running it hangs or crashes the process
+MAX_RESTARTS = 3  # a statement is fatal if running it hangs or crashes the process
 MAX_LOADING_SECONDS = 60
 LOADING_PASSES = 2
 BATCH_SIZE = 48  # the most requests that are sent to the process at once
@@ -77,7 +77,7 @@ class StudentProcess:
     @property
     def is_overtaxed(self) -> bool:
         """Whether loading the student's code has hung or crashed too often, or taken too long, to try any extra run."""
-        return len(self.fatal_statements) >= MAX_FATAL_STATEMENTS or self.loading_seconds > MAX_LOADING_SECONDS
+        return len(self.fatal_statements) >= MAX_RESTARTS or self.loading_seconds > MAX_LOADING_SECONDS
 
     def start(self) -> None:
         """Start a clean process, and put the data files in its folder."""
@@ -116,7 +116,7 @@ class RemoteFunction:
         if self.setup.afresh and isinstance(request, wire.Call | wire.Calls):
             self.student_process.unload_code()
         while self.student_process.loaded_function is not self:  # a loading that hangs or crashes is tried again
-            if len(self._loading_stops) >= MAX_FATAL_STATEMENTS:
+            if len(self._loading_stops) >= MAX_RESTARTS:
                 raise StoppedError(self._loading_stops[0])
             start = time.monotonic()
             self._load()
@@ -164,7 +164,7 @@ class RemoteFunction:
             for statement in pending:
                 self._loading_errors.pop(statement, None)  # its error from the pass before
                 try:
-                    reply = self._request(wire.Run(statement.cell, statement.line, statement.source))
+                    reply = self._request(wire.Run(statement.cell_number, statement.line, statement.source))
                 except StoppedError as stop:
                     self.student_process.fatal_statements[statement] = stop.what_happened
                     self._loading_stops.append(stop.what_happened)

@@ -12,7 +12,7 @@ from msgspec import field
 
 from olsgrade.common import files
 from olsgrade.common.messages import Message
-from olsgrade.grading.execution.remote_function import MAX_FATAL_STATEMENTS, no_stand_in
+from olsgrade.grading.execution.remote_function import MAX_RESTARTS, no_stand_in
 from olsgrade.grading.notebook.cells import Cell
 from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.sandbox import wire
@@ -71,17 +71,21 @@ def steps_for(lesson: Lesson, cells: list[Cell], test_sources: Mapping[str, str]
 
 
 def run(
-    sandbox: Sandbox, steps: list[Step], folder: Mapping[str, bytes], timeout: float, pictured: Collection[int] = ()
+    sandbox: Sandbox,
+    steps: list[Step],
+    folder: Mapping[str, bytes],
+    timeout: float,
+    keep_plots_of: Collection[int] = (),
 ) -> None:
     """Run the steps' cells in order, and write what happened into each step.
 
     Each notebook has its own process, and they share one copy of the files in `folder`. If a cell ends its process, as
-    by a crash, the run starts again from the first step and skips that cell. After `MAX_FATAL_STATEMENTS` new starts,
-    the next such cell ends the run for good. `pictured` has the numbers of the cells whose plots are wanted.
+    by a crash, the run starts again from the first step and skips that cell. After `MAX_RESTARTS` new starts,
+    the next such cell ends the run for good. `keep_plots_of` has the numbers of the cells whose plots are wanted.
     """
     if not steps:
         return
-    for _ in range(MAX_FATAL_STATEMENTS + 1):  # the first run, and each new start
+    for _ in range(MAX_RESTARTS + 1):  # the first run, and each new start
         process = sandbox.start(FIRST_NOTEBOOK)
         part = steps[0].cell.notebook_name
         for name, content in folder.items():
@@ -94,7 +98,7 @@ def run(
             if cell.notebook_name != part:
                 process = sandbox.start(NEXT_NOTEBOOK)  # a new process, with the same files
                 part = cell.notebook_name
-            request = wire.RunCell(cell.number, cell.source, timeout, with_pictures=cell.number in pictured)
+            request = wire.RunCell(cell.number, cell.source, timeout, with_pictures=cell.number in keep_plots_of)
             try:
                 reply = process.request(request, no_stand_in)
             except StoppedError as stop:

@@ -79,9 +79,9 @@ def explain(attempt: Attempt, diagnosis: Diagnosis, examples: Examples) -> Expla
     if example_verdict:
         pasted = failing_call.as_pasted(attempt, check, example_verdict)  # the same call, as the student will make it
         explanation.example = failing_call.as_example(attempt, diagnosis, pasted)
-        # `options.mended` are the student's wrong earlier exercises, which grading replaced by right ones. Their own
+        # `with_stand_ins` has the student's wrong earlier exercises, which grading replaced by right ones. Their own
         # notebook still has the wrong ones, so the pasted call may give another result there.
-        if attempt.options.mended and pasted.reply != example_verdict.reply:
+        if attempt.options.with_stand_ins and pasted.reply != example_verdict.reply:
             explanation.said.append(Message("said.own-earlier-answers"))
     if diagnosis.repair:
         explanation.highlight = pointing.highlight(attempt, diagnosis.repair)
@@ -157,8 +157,8 @@ def _about_the_cause(attempt: Attempt, diagnosis: Diagnosis, examples: Examples,
     sentences: list[Words] = []
     if diagnosis.known_mistake:
         sentences += diagnosis.known_mistake.method.mistake.parts  # the catalogue's sentences on that mistake
-    elif diagnosis.why_no_attempt:
-        return [diagnosis.why_no_attempt]
+    elif diagnosis.why_idle:
+        return [diagnosis.why_idle]
     elif diagnosis.pattern:
         sentences.append(diagnosis.pattern)
 
@@ -219,7 +219,9 @@ def _about_the_example(attempt: Attempt, verdict: Verdict) -> list[Words]:
     for statement in attempt.remote_function.setup.program:  # all that was run to load the function
         # `fatal_statements` has each statement that hung or crashed, with the words for what it did.
         if hang_or_crash := attempt.remote_function.student_process.fatal_statements.get(statement):
-            sentences.append(message("said.fatal-line", number=statement.line, cell=statement.cell, deed=hang_or_crash))
+            sentences.append(
+                message("said.fatal-line", number=statement.line, cell=statement.cell_number, deed=hang_or_crash)
+            )
     return sentences
 
 
@@ -262,7 +264,7 @@ def _title_of_unknown_mistake(diagnosis: Diagnosis, typical: Verdict) -> Words:
     The last resort is the text of the typical failure. That is a plain string if the exercise's author wrote it.
     """
     assert typical.fault
-    if diagnosis.why_no_attempt:
+    if diagnosis.why_idle:
         return Message("wrong.idle")
     if diagnosis.repair and diagnosis.repair.edit.kind.mistake_key:
         return Message(diagnosis.repair.edit.kind.mistake_key)
@@ -282,9 +284,10 @@ def _lesson_variable_read_by(attempt: Attempt) -> str:
     """
     for statement in attempt.namespace.definition(attempt.suite.name):
         for name in sorted(statement.reads):
-            setters = attempt.namespace.lookup(name, statement.cell)  # the statements that give the name its value
+            # These are the statements that give the name its value.
+            setters = attempt.namespace.lookup(name, statement.cell_number)
             # The lesson's own statements have negative cell numbers. A *definition*, such as a function or an import,
             # is no variable, and is there to be used.
-            if setters and all(setter.cell < 0 and not setter.is_definition for setter in setters):
+            if setters and all(setter.cell_number < 0 and not setter.is_definition for setter in setters):
                 return name
     return ""

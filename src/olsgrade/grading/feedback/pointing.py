@@ -45,9 +45,9 @@ def _place_in_words(attempt: Attempt, repair: Repair) -> Message:
     first_line = code_at_fault.split("\n")[0]
     quoted = first_line[:MAX_QUOTED]
     place = message("place.in-line", code=quoted, number=repair.line_in_cell)
-    if statement.cell != attempt.cell:  # both are the numbers of cells
-        place = message("place.of-cell", place=place, cell=statement.cell)
-    whole_line = attempt.namespace.source_line(statement.cell, repair.line_in_cell)[:MAX_QUOTED]
+    if statement.cell_number != attempt.cell_number:  # both are the numbers of cells
+        place = message("place.of-cell", place=place, cell=statement.cell_number)
+    whole_line = attempt.namespace.source_line(statement.cell_number, repair.line_in_cell)[:MAX_QUOTED]
     if len(quoted) < MIN_QUOTED and whole_line != quoted:
         place = message("place.quoted", place=place, line=whole_line)
     return place

@@ -97,7 +97,7 @@ class Answers:
         """
         return _is_filled_in(defining(self.lesson.blank_answers[name], name))
 
-    def is_to_be_mended(self, name: str) -> bool:
+    def is_bug_to_fix(self, name: str) -> bool:
         """Tell whether the task is to fix a bug: the hand-out defines the function, and all that the function needs."""
         if not self.was_given(name):
             return False
@@ -106,14 +106,15 @@ class Answers:
         other_exercises = self.lesson.exercises.keys() - {name}
         for statement in handout.needed_by(name, leave_out=other_exercises):
             reads_undefined_name = any(
-                not handout.lookup(read, statement.cell) and not hasattr(builtins, read) for read in statement.reads
+                not handout.lookup(read, statement.cell_number) and not hasattr(builtins, read)
+                for read in statement.reads
             )
             # Either leaves something for the student to write. A stub is a `raise NotImplementedError`.
             if reads_undefined_name or statement.has_stub:
                 return False
         return True
 
-    def unusable(self, name: str) -> Code | None:
+    def unusable_cell(self, name: str) -> Code | None:
         """Return a cell in which the student worked on an exercise, but which gives no such function, or else None.
 
         That is the last such cell that cannot be parsed, or else an answer cell whose code does not define `name`.
@@ -133,7 +134,7 @@ class Answers:
         """
         definitions = {code: defining(code, name) for code in self.codes}
         copies = [code for code, definition in definitions.items() if _is_filled_in(definition)]
-        if self.is_to_be_mended(name):  # 1. A cell that holds only the function with its bug is no answer.
+        if self.is_bug_to_fix(name):  # 1. A cell that holds only the function with its bug is no answer.
             # The last statement that makes the function is its `def`, unless that is wrapped.
             with_bug = ast.dump(defining(self.lesson.blank_answers[name], name)[-1].node)
             copies = [

@@ -12,7 +12,7 @@ from olsgrade.common.messages import Message, Words, message
 from olsgrade.grading.notebook.set_up import without_self_checks
 
 MEGABYTE = 1 << 20
-MAX_BYTES = 32 * MEGABYTE
+MAX_NOTEBOOK_BYTES = 32 * MEGABYTE
 MAX_DEPTH = 100  # of JSON's lists and objects inside each other
 MAX_CONTAINERS = 500_000  # JSON's lists and objects
 MAX_CELLS = 2000
@@ -56,8 +56,8 @@ def read(data: bytes) -> list[Cell]:
 
 def parse(data: bytes) -> dict[str, Any]:
     """Return the JSON object in a notebook's file, or raise `UnreadableError` with what is wrong with the file."""
-    if len(data) > MAX_BYTES:
-        raise UnreadableError(message("file.large-notebook", limit=MAX_BYTES // MEGABYTE))
+    if len(data) > MAX_NOTEBOOK_BYTES:
+        raise UnreadableError(message("file.large-notebook", limit=MAX_NOTEBOOK_BYTES // MEGABYTE))
     start = data[:200].removeprefix(BYTE_ORDER_MARK).lstrip().lower()
     for signature, problem in LOOKALIKES.items():
         if start.startswith(signature):

@@ -5,7 +5,7 @@ nothing (`docs/grading.md`, "Other rules"). This module only reads the source. A
 such as a computed `getattr`, is caught in the sandbox.
 
 A *path* is a dotted name as a list, such as `["np", "linalg", "inv"]`. A student's *own files* are the `.py` files that
-they handed in. A *namespace* is a notebook's top-level statements, with the own files by name in `modules`. Its
+they handed in. A *namespace* is a notebook's top-level statements, with the own files in `own_modules`. Its
 `lookup(name, cell)` gives the statements that give a name its value for code in that cell. A statement's `reads` are
 the global names that it uses, and its `binds` are those that it assigns, defines or imports.
 """
@@ -37,7 +37,7 @@ def barred(namespace: Namespace, exercise: str, barred_names: Collection[str]) -
             continue
         written_path = dotted(node)  # such as ["la", "inv"]. It is empty for a node that is no dotted name
         full_paths = _imported_paths(scope, statement, written_path, MAX_HOPS)  # such as ["numpy", "linalg", "inv"]
-        library_paths = [path for path in full_paths if path[0] not in namespace.modules]  # not those into own files
+        library_paths = [path for path in full_paths if path[0] not in namespace.own_modules]
         if node in _called_while_loading(statement):
             # A top-level call like `B = inv(A)` is over before the answer runs, so only a barred package counts in it.
             in_barred_package = [path for path in library_paths if path[0] in barred_names]
@@ -53,7 +53,7 @@ def barred(namespace: Namespace, exercise: str, barred_names: Collection[str]) -
 def missing_package(namespace: Namespace, statement: Statement) -> str:
     """Return a package that the statement imports, and that is neither installed nor an own file, or else ""."""
     # `__main__` is the notebook itself.
-    own_packages = {"__main__", *(name.split(".")[0] for name in namespace.modules)}
+    own_packages = {"__main__", *(name.split(".")[0] for name in namespace.own_modules)}
     for package, *_ in _imports(statement):  # the package is "" for `from . import a`
         if package and package not in own_packages and not is_package(package):
             return package
@@ -68,14 +68,14 @@ def is_package(name: str) -> bool:
 
 def own_files(namespace: Namespace, statements: Iterable[Statement]) -> list[Code]:
     """Return the student's own files that these statements import, directly or through each other."""
-    if not namespace.modules:
+    if not namespace.own_modules:
         return []
     files: list[Code] = []
     pending = list(statements)
     while pending:
         for path in _imports(pending.pop()):
             for length in range(1, len(path) + 1):  # `import a.b` loads both `a` and `a.b`
-                file = namespace.modules.get(".".join(path[:length]))
+                file = namespace.own_modules.get(".".join(path[:length]))
                 if file and file not in files:
                     files.append(file)
                     pending += file.statements
@@ -87,12 +87,12 @@ def _reachable_nodes(namespace: Namespace, exercise: str) -> Iterator[PlacedNode
 
     The answers to earlier exercises are left out: an answer may call those, whatever they use.
     """
-    earlier_exercises = namespace.before(exercise)
+    earlier_exercises = namespace.exercises_before(exercise)
     statements = namespace.needed_by(exercise, leave_out=earlier_exercises)  # the answer, and all that it depends on
     in_notebook = [((namespace, statement), statement.node) for statement in statements]
     in_files: dict[str, list[PlacedNode]] = defaultdict(list)  # by the name that each statement binds
     for file in own_files(namespace, statements):
-        file_namespace = Namespace([file], answers={}, modules=namespace.modules)  # a file has its own global names
+        file_namespace = Namespace([file], answers={}, modules=namespace.own_modules)  # a file has its own global names
         for statement in file.statements:
             for name in statement.binds:
                 in_files[name].append(((file_namespace, statement), statement.node))
@@ -105,7 +105,7 @@ def _is_students(namespace: Namespace, statement: Statement, node: ast.AST) -> b
     name = name_in(node)
     if isinstance(node, ast.Name):
         is_local = name not in statement.reads  # `reads` has only the global names
-        return is_local or bool(namespace.lookup(name, statement.cell))
+        return is_local or bool(namespace.lookup(name, statement.cell_number))
     return namespace.has_method(name)  # whether any class in the notebook defines it
 
 
@@ -143,9 +143,10 @@ def _imported_paths(namespace: Namespace, statement: Statement, path: list[str],
         return
     name, *attributes = path
     is_global = name in statement.reads
-    binders = namespace.lookup(name, statement.cell) if is_global else []  # the statements that give it its value
+    # The binders are the statements that give the name its value.
+    binders = namespace.lookup(name, statement.cell_number) if is_global else []
     is_undefined = is_global and not binders and not hasattr(builtins, name)
-    if is_undefined and namespace.blanket_imports(statement.cell):
+    if is_undefined and namespace.blanket_imports(statement.cell_number):
         # There is a `from x import *` that the name may come from. "*" stands in for the unknown package.
         yield ["*", *path]
     direct_binders = [binder for binder in binders if name in binder.binds]  # not those that only change its value

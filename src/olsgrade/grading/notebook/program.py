@@ -47,7 +47,7 @@ class Namespace:
         files, by the names under which they can be imported.
         """
         self.answers = answers
-        self.modules = modules
+        self.own_modules = modules
         self.answer_cells = {code.cell.number for code in answers.values()}
         self._codes = codes
         self._position = {code.cell.number: index for index, code in enumerate(codes)}
@@ -60,7 +60,7 @@ class Namespace:
 
     def source_line(self, cell: int | None, line: int | None) -> str:
         """Return the text of a line in the cell or own file with this number. It is empty if there is no such line."""
-        sources = {code.cell.number: code.cell.source for code in (*self._codes, *self.modules.values())}
+        sources = {code.cell.number: code.cell.source for code in (*self._codes, *self.own_modules.values())}
         return line_of(sources[cell], line) if line and cell in sources else ""
 
     def has_method(self, name: str) -> bool:
@@ -69,7 +69,7 @@ class Namespace:
         members = (member for node in nodes if isinstance(node, ast.ClassDef) for member in node.body)
         return any(getattr(member, "name", "") == name for member in members)
 
-    def before(self, exercise: str) -> tuple[str, ...]:
+    def exercises_before(self, exercise: str) -> tuple[str, ...]:
         """Return the names of the exercises that come before this one."""
         return tuple(itertools.takewhile(lambda name: name != exercise, self.answers))
 
@@ -101,7 +101,9 @@ class Namespace:
         if extent == Extent.NEEDED:
             return []
         last_position = self._position[cell] if extent == Extent.ABOVE else len(self._codes)
-        in_extent = (statement for statement in self._statements if self._position[statement.cell] <= last_position)
+        in_extent = (
+            statement for statement in self._statements if self._position[statement.cell_number] <= last_position
+        )
         return [
             statement for statement in in_extent if statement.is_students and statement.binds.isdisjoint(self.answers)
         ]
@@ -120,10 +122,12 @@ class Namespace:
         looked_up: set[tuple[str, int]] = set()
         while pending:
             statement = pending.pop()
-            cells = [statement.cell]  # from which its names are looked up
-            is_helper = statement.makes_function and statement.is_students and statement.cell not in self.answer_cells
+            cells = [statement.cell_number]  # from which its names are looked up
+            is_helper = (
+                statement.makes_function and statement.is_students and statement.cell_number not in self.answer_cells
+            )
             if is_helper:
-                answer_cell = start[-1].cell
+                answer_cell = start[-1].cell_number
                 cells.append(answer_cell)
             names = statement.reads.difference(leave_out)
             for name, cell in set(itertools.product(names, cells)) - looked_up:
@@ -142,7 +146,7 @@ class Namespace:
         return [
             statement
             for statement in self._statements
-            if statement.is_blanket_import and self._position[statement.cell] <= self._position[cell]
+            if statement.is_blanket_import and self._position[statement.cell_number] <= self._position[cell]
         ]
 
     def lookup(self, name: str, cell: int) -> list[Statement]:
@@ -166,10 +170,10 @@ class Namespace:
         code_binders = [binder for binder in nearest if name in binder.binds and binder.defines_code]
         if code_binders:  # A function, class or module: its last definition, and what that cell goes on to do with it.
             first = code_binders[-1]
-            last_position = self._position[first.cell]
+            last_position = self._position[first.cell_number]
         else:  # A variable: from its first value to the cell that reads it, or to its last binder if that is later.
             first = nearest[0]
-            last_position = max(self._position[cell], self._position[nearest[-1].cell])
+            last_position = max(self._position[cell], self._position[nearest[-1].cell_number])
 
         # Functions may set the name through `global`. Calling them then changes it too. Calls of an exercise are left
         # out here, since the grader makes one itself if an earlier answer sets a global.
@@ -179,12 +183,12 @@ class Namespace:
         # Two kinds of statement count wherever they stand. One is like `import scipy.linalg`, which adds to the module
         # `scipy`. The other is a function in an answer's cell that sets the name through `global`.
         found = [binder for binder in binders if isinstance(binder.node, ast.Import) and f"{name}." in binder.source]
-        found += [setter for setter in global_setters if setter.cell in self.answer_cells]
+        found += [setter for setter in global_setters if setter.cell_number in self.answer_cells]
 
         # Add what sets or changes the name in the stretch. A later `def`, `class` or import is not part of this value.
         is_variable = not code_binders
         for statement in self._statements[self._statements.index(first) :]:
-            is_too_late = self._position[statement.cell] > last_position
+            is_too_late = self._position[statement.cell_number] > last_position
             is_other_definition = statement.is_definition and statement is not first
             if is_too_late or is_other_definition or isinstance(statement.node, ast.Delete):
                 continue
@@ -205,7 +209,8 @@ class Namespace:
         return [
             binder
             for binder in binders
-            if binder.cell == cell or (binder.is_definition and self._position[binder.cell] < self._position[cell])
+            if binder.cell_number == cell
+            or (binder.is_definition and self._position[binder.cell_number] < self._position[cell])
         ]
 
     def _nearest_binders(self, name: str, cell: int, binders: list[Statement]) -> list[Statement]:
@@ -218,8 +223,8 @@ class Namespace:
         value come first: the student's above, or if there are none, the lesson's.
         """
         position = self._position[cell]
-        in_cell = [binder for binder in binders if binder.cell == cell]
-        earlier = [binder for binder in binders if self._position[binder.cell] < position]  # the lesson's too
+        in_cell = [binder for binder in binders if binder.cell_number == cell]
+        earlier = [binder for binder in binders if self._position[binder.cell_number] < position]  # the lesson's too
         above = [binder for binder in earlier if binder.is_students]
         if in_cell:
             first = in_cell[0]
@@ -227,7 +232,9 @@ class Namespace:
                 return in_cell
             # The old value may also be read higher up in the cell. A `def` there does not count: its body runs later.
             before = self._statements[: self._statements.index(first)]
-            run_before = [statement for statement in before if statement.cell == cell and not statement.defines_code]
+            run_before = [
+                statement for statement in before if statement.cell_number == cell and not statement.defines_code
+            ]
             if any(_uses_old_value(statement, name) for statement in [*run_before, first]):
                 return (above or earlier) + in_cell
             if name in first.reads:
@@ -235,11 +242,11 @@ class Namespace:
                 # on some path, so the student's binders above are kept. The lesson's are not run for that.
                 return above + in_cell
             return in_cell
-        if in_set_up := [binder for binder in binders if self._position[binder.cell] == SET_UP_POSITION]:
+        if in_set_up := [binder for binder in binders if self._position[binder.cell_number] == SET_UP_POSITION]:
             return in_set_up
         if above:
             return above
-        below = [binder for binder in binders if self._position[binder.cell] > position]
+        below = [binder for binder in binders if self._position[binder.cell_number] > position]
         if below and not self.blanket_imports(cell):
             return below
         return [binder for binder in binders if not binder.is_students]

@@ -29,7 +29,7 @@ LONGEST_LINE = 200  # the characters of a line of code that a message quotes
 class Statement:
     """One top-level statement of a cell, such as an import, an assignment or a whole function."""
 
-    cell: int  # the cell's number, which is negative for a cell that the lesson provides
+    cell_number: int  # the cell's number, which is negative for a cell that the lesson provides
     line: int  # the statement's first line in that cell
     source: str
     node: ast.stmt
@@ -44,7 +44,7 @@ class Statement:
     @property
     def is_students(self) -> bool:
         """Whether the statement is the student's, and not one that the lesson provides."""
-        return self.cell > 0
+        return self.cell_number > 0
 
     @property
     def is_definition(self) -> bool:

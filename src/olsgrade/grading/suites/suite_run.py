@@ -70,8 +70,8 @@ def run(suite: Suite, cases: SuiteCases, caller: Caller, to_first_failure: bool 
                 if to_first_failure:
                     return suite_run
         # A check passes if it has no faults, or only slips that an earlier check has paid for.
-        passed = all(fault.slip and fault.kind in slips_paid_for for fault in faults)
-        slips_paid_for |= {fault.kind for fault in faults if fault.slip}
+        passed = all(fault.is_only_form and fault.kind in slips_paid_for for fault in faults)
+        slips_paid_for |= {fault.kind for fault in faults if fault.is_only_form}
         suite_run.checks.append(CheckResult(check.name, check.title, check.points, passed))
     return suite_run
 

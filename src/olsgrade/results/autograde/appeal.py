@@ -44,8 +44,8 @@ def replay(setup: WorkerSetup, folder: ResultsFolder, student: Student, exercise
         if saved_cases is None:
             raise UserError(f"{folder.path} has no saved cases. Restore cases.json from a backup.")
         cases = worker.draw_cases(saved_cases.seed, saved_cases)  # the saved ones, unless their suite has changed
-        # The whole notebook is graded, and `witness` collects the attempt at each of our own exercises.
-        findings = worker.grade(GradingTask(folder.files(student.counting_version)), witness=attempts.append)
+        # The whole notebook is graded, and `on_attempt` collects the attempt at each of our own exercises.
+        findings = worker.grade(GradingTask(folder.files(student.counting_version)), on_attempt=attempts.append)
     result = next(result for result in findings.exercises if result.name == exercise)
     report: list[Words] = [*map(str, findings.flags), f"{result.text}\n\n{feedback(result)}\n"]
 

@@ -4,7 +4,6 @@
 LMS put in the file's name, or else the name of the student's folder or file.
 
 - An *entry* (`ListedFile`) is a file or a folder. Its `path_parts` are its path from the folder or zip that was given.
-  A folder has no `opener`, and `is_work` is true of a file that is named like a notebook or a zip.
 - An LMS *claims* an entry if the entry has a name as that LMS makes them. The claim is an `Origin`, with the id.
 - A *title word* names the work and not a student, such as `hw` or `closed-form`. A name that has only such words
   gives no id.
@@ -114,7 +113,7 @@ class Intake:
         if len({submission.origin.student for submission in submissions}) > 1:
             raise UserError("These files are several students'. With a student's id, give only that student's files.")
         if claims:
-            unclaimed_files = (entry for entry in entries if entry.opener and entry not in claims)
+            unclaimed_files = (entry for entry in entries if entry.is_file and entry not in claims)
             self.ignored += ["/".join(entry.path_parts) for entry in unclaimed_files]
         else:
             submissions = [in_own_folder(self.assignment, place, entries)]
@@ -173,7 +172,7 @@ class Intake:
             folder = entry.path_parts[:-1]
             is_unclaimed_zip = entry.name.lower().endswith(".zip") and entry not in claims_outside
             members = _zip_members(entry) if is_unclaimed_zip and folder in searched_folders else []
-            work = [member for member in members if member.is_work]
+            work = [member for member in members if member.is_notebook_or_zip]
             students_inside = {origin.student for origin in registry.claims(work, self.assignment.name).values()}
             if len(students_inside) > 1 or (students_inside and claims_outside):  # cases 1 and 2
                 opened += [replace(member, path_parts=(*folder, *member.path_parts)) for member in members]
@@ -194,7 +193,7 @@ class Intake:
         if _has_stamp(self.assignment.name, entries):
             return ""
         top_names = {entry.path_parts[0] for entry in entries if not _is_paperwork(entry)}
-        work = [entry for entry in entries if entry.is_work]
+        work = [entry for entry in entries if entry.is_notebook_or_zip]
         # With one name at the top, all the work is under it. So any one file shows whether that name is a folder's.
         is_all_in_one_folder = len(top_names) == 1 and work and len(work[0].path_parts) > 1
         if not is_all_in_one_folder:
@@ -209,10 +208,10 @@ class Intake:
         The names of the other files must start with a title word too, since `lee.pdf` could be another student's work.
         Only supplements, such as `plot.png`, may have any name.
         """
-        work = [entry for entry in entries if entry.is_work]
+        work = [entry for entry in entries if entry.is_notebook_or_zip]
         if len(work) != 1 or len(work[0].path_parts) > 1:
             return None
-        may_be_work = [entry for entry in entries if entry.opener and not entry.name.lower().endswith(SUPPLEMENTS)]
+        may_be_work = [entry for entry in entries if entry.is_file and not entry.name.lower().endswith(SUPPLEMENTS)]
         for entry in work + may_be_work:
             if not file_names.starts_with_title_word(file_names.stem(entry.name), self.assignment.name):
                 return None
@@ -240,7 +239,7 @@ class Intake:
         for entry in entries:
             if not _is_loose_file(entry):
                 by_folder[entry.path_parts[0]].append(entry)
-            elif _is_paperwork(entry) or (beside_download and not entry.is_work):
+            elif _is_paperwork(entry) or (beside_download and not entry.is_notebook_or_zip):
                 self.ignored.append(entry.name)
             else:
                 by_stem[file_names.stem(entry.name)].append(entry)
@@ -292,7 +291,7 @@ def _without_other_assignments(assignment: Assignment, entries: list[ListedFile]
     has_stamp = any(entry.name == STAMP for entry in in_subfolder)
     if has_stamp or not assignment.is_own_format:
         return in_subfolder
-    assignment_names = {sibling.name for sibling in assignment.siblings}  # this one's too
+    assignment_names = {sibling.name for sibling in assignment.released_assignments}  # this one's too
     return in_subfolder + [entry for entry in entries if assignment_names.isdisjoint(entry.path_parts[:-1])]
 
 
@@ -416,7 +415,7 @@ def _has_stamp(assignment: str, entries: list[ListedFile]) -> bool:
 
 def _is_loose_file(entry: ListedFile) -> bool:
     """Tell whether an entry is a file at the top, and so neither a folder nor in one."""
-    return len(entry.path_parts) == 1 and entry.opener is not None
+    return len(entry.path_parts) == 1 and entry.is_file
 
 
 def _is_paperwork(entry: ListedFile) -> bool:

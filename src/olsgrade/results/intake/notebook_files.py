@@ -1,8 +1,7 @@
 """Reads those of one student's files that may be their notebook, and the files that the notebook may import or show.
 
-An *entry* (`ListedFile`) is a file or a folder that has been found but not read. A folder has no `opener`, and
-`is_work` is true of a file that is named like a notebook or a zip. Nothing here raises for a file that cannot be read.
-Such a file is returned with a `problem`, which later flags the student.
+An *entry* (`ListedFile`) is a file or a folder that has been found but not read. Nothing here raises for a file that
+cannot be read. Such a file is returned with a `problem`, which later flags the student.
 """
 
 import io
@@ -28,10 +27,10 @@ def read(entries: list[ListedFile]) -> list[SubmittedFile]:
     If no file is named like a notebook, the first 20 files are read instead, since the notebook may have another name.
     If there are too many notebooks, or they are too large together, the result is one nameless file with that problem.
     """
-    without_folders = [entry for entry in entries if entry.opener]
+    without_folders = [entry for entry in entries if entry.is_file]
     files = list(_with_zips_opened(without_folders))
-    notebooks = [entry for entry in files if entry.is_work]
-    notebooks += [entry for entry in files if _has_ending_after_ipynb(entry) and not entry.is_work]
+    notebooks = [entry for entry in files if entry.is_notebook_or_zip]
+    notebooks += [entry for entry in files if _has_ending_after_ipynb(entry) and not entry.is_notebook_or_zip]
     if len(notebooks) > MAX_CANDIDATES:
         return [SubmittedFile("", problem=message("file.many-notebooks", limit=MAX_CANDIDATES))]
     candidates = notebooks or files[:MAX_CANDIDATES]
@@ -51,10 +50,11 @@ def read_folder(entries: list[ListedFile]) -> list[SubmittedFile]:
     Only 500 files are read. If there are more, the next one is returned unread, with the problem that there are too
     many. If the 500 are too large together, the result is one nameless file with that problem.
     """
-    files = [entry for entry in entries if entry.opener]  # this leaves out the folders
+    files = [entry for entry in entries if entry.is_file]
     if not any(entry.name.lower().endswith(".ipynb") for entry in files):
         files = list(_with_zips_opened(files))
-    files.sort(key=lambda entry: (not entry.is_work, len(entry.path_parts)))  # notebooks and zips first, then by depth
+    # Notebooks and zips come first, and then the files nearest the top.
+    files.sort(key=lambda entry: (not entry.is_notebook_or_zip, len(entry.path_parts)))
     within_limit = files[:MAX_IN_FOLDER]
     if _are_too_large(within_limit):
         return [SubmittedFile("", problem=TOO_LARGE)]
@@ -72,7 +72,7 @@ def _has_ending_after_ipynb(entry: ListedFile) -> bool:
 
 def _are_too_large(files: list[ListedFile]) -> bool:
     """Tell whether these files are too large together. A file that is too large by itself does not count."""
-    limit_for_one = cells.MAX_BYTES  # a larger file is never read
+    limit_for_one = cells.MAX_NOTEBOOK_BYTES  # a larger file is never read
     limit_for_all = file_listing.MAX_FILE
     return sum(entry.size for entry in files if entry.size <= limit_for_one) > limit_for_all
 
@@ -87,7 +87,7 @@ def _supplements(files: list[ListedFile]) -> Iterator[ListedFile]:
     supplements = [entry for entry in files if entry.name.lower().endswith(SUPPLEMENTS) and not entry.problem]
     supplements = [entry for entry in supplements if not set_up.is_self_checks_file(entry.name)]
     supplements.sort(key=lambda entry: (_is_picture(entry), len(entry.path_parts), entry.path_parts))
-    bytes_left = cells.MAX_BYTES
+    bytes_left = cells.MAX_NOTEBOOK_BYTES
     for entry in supplements[:MAX_SUPPLEMENTS]:
         if entry.size <= bytes_left and not _has_ending_after_ipynb(entry):
             bytes_left -= entry.size
@@ -117,13 +117,13 @@ def _with_zips_opened(files: list[ListedFile]) -> Iterator[ListedFile]:
         except UnreadableError as error:
             yield ListedFile(entry.path_parts, entry.opener, problem=error.problem)
         else:
-            yield from (member for member in members if member.opener)  # this leaves out the folders
+            yield from (member for member in members if member.is_file)
 
 
 def _read_file(entry: ListedFile) -> SubmittedFile:
     """Return a file with its content and the name that it had before an LMS renamed it, or else with its problem."""
     path = "/".join(entry.path_parts)
     try:
-        return SubmittedFile(path, entry.read(cells.MAX_BYTES), own_name=registry.own_name(path))
+        return SubmittedFile(path, entry.read(cells.MAX_NOTEBOOK_BYTES), own_name=registry.own_name(path))
     except UnreadableError as error:
         return SubmittedFile(path, problem=error.problem)

@@ -129,8 +129,7 @@ def _origin(entry: ListedFile, match: re.Match[str]) -> Origin:
     # The feedback must be named as the work was: "ID - NAME - TIME - feedback.html" if Brightspace put those fields in
     # the file's own name, and "ID - NAME - TIME/feedback.html" if it put them in a folder's.
     matched_name = match.string
-    is_file = entry.opener is not None  # a folder has no opener
-    has_no_folder = is_file and matched_name == entry.name
+    has_no_folder = entry.is_file and matched_name == entry.name
     up_to_the_time = matched_name[: match.end("time")]
     feedback = f"{up_to_the_time} - feedback.html" if has_no_folder else f"{matched_name}/feedback.html"
     return Origin(

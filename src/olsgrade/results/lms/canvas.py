@@ -11,7 +11,7 @@ import re
 
 from olsgrade.common import tables
 from olsgrade.common.messages import Message
-from olsgrade.grading.file_listing import ListedFile, is_work
+from olsgrade.grading.file_listing import ListedFile, is_notebook_or_zip
 from olsgrade.grading.notebook import file_names
 from olsgrade.results.decisions.on_roster import NUMBER, PARTICIPANT, USER, USERNAME, RosterRow
 from olsgrade.results.lms.downloads import Claims, Download, Origin
@@ -148,7 +148,7 @@ class CanvasSheet(GradeSheet):
 def _quiz_uploads(entries: list[ListedFile]) -> Claims:
     """Yield each file that was uploaded as the answer to a question of a Canvas quiz, with its origin."""
     for entry in entries:
-        if entry.opener and (match := QUIZ_FILE_NAME.fullmatch(entry.name)):  # a folder has no opener
+        if entry.is_file and (match := QUIZ_FILE_NAME.fullmatch(entry.name)):
             name = match["name"].strip("_")
             attempt = int(match["attachment"])
             yield entry, Origin(match["id"], name, LMS, late=False, attempt=attempt, ids={USER: match["id"]})
@@ -160,8 +160,10 @@ def _assignment_uploads(entries: list[ListedFile], assignment: str) -> Claims:
     `FILE_NAME` is loose, and lab_2026_001_s1.ipynb fits it too. So the files that fit must also behave as Canvas's do:
     an id goes with one person's name, no two share a prefix, they are most of the work, and a student has only a few.
     """
-    all_files = [entry for entry in entries if entry.opener]  # a folder has no opener
-    work_files = [file for file in all_files if file.is_work] or all_files  # the notebooks and zips, if there are any
+    all_files = [entry for entry in entries if entry.is_file]
+    work_files = [
+        file for file in all_files if file.is_notebook_or_zip
+    ] or all_files  # the notebooks and zips, if there are any
     # Canvas puts all files side by side. So we try only those that lie as many folders deep as the outermost work file.
     top_depth = min((len(file.path_parts) for file in work_files), default=0)
     origins: dict[ListedFile, Origin] = {}
@@ -191,7 +193,7 @@ def _origin(match: re.Match[str]) -> Origin:
     """
     file_name = match.string
     feedback = ""
-    if match["attachment"] and is_work(file_name):  # an uploaded notebook or zip
+    if match["attachment"] and is_notebook_or_zip(file_name):  # an uploaded notebook or zip
         ending = ".zip" if file_name.lower().endswith(".zip") else ".ipynb"
         feedback = f"{match['prefix']}feedback{ending}"
     student_id = match["id"] or match["anonymous_id"]

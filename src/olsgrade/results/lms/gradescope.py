@@ -49,7 +49,7 @@ class GradescopeDownload(Download):
             return
         root = metadata.path_parts[:-1]  # the folder of the metadata file, as in ("export",)
         depth = len(root)
-        has_work_outside_root = any(entry.is_work and entry.path_parts[:depth] != root for entry in entries)
+        has_work_outside_root = any(entry.is_notebook_or_zip and entry.path_parts[:depth] != root for entry in entries)
         if has_work_outside_root:
             return
         submissions = _read_submissions(metadata)

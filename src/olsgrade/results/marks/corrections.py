@@ -163,7 +163,9 @@ def _versions_meant(class_list: ClassList, who: str, number: int | None) -> list
     if number is None:
         return class_list.student(who, removed_too=True).versions_with_removed
     # `who` is tried as an exact id first, since an id keeps its numbers even if all its work has been given away.
-    ever_held = class_list.numbered.get(who) or class_list.student(who, removed_too=True).versions_ever_held
+    ever_held = (
+        class_list.submissions_ever_by_id.get(who) or class_list.student(who, removed_too=True).versions_ever_held
+    )
     if not 1 <= number <= len(ever_held):
         raise UserError(f"{who} has no version {number}. The last is {len(ever_held)}.")
     return [ever_held[number - 1]]

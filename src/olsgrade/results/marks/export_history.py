@@ -64,7 +64,9 @@ class ExportHistory:
     def __init__(self, decisions: Sequence[Decision], subject: str = "") -> None:
         """Gather the subject's exports from the decisions. An empty subject is the results folder's own assignment."""
         self.scale: LmsScale | None = None  # that of the last export
-        self.last_files: ExportFiles | None = None  # what the last export of the homework wrote, whatever the subject
+        self.last_homework_files: ExportFiles | None = (
+            None  # what the last export of the homework wrote, whatever the subject
+        )
         self.last_quiz_files: ExportFiles | None = None  # likewise for the quiz
         self._sendings: dict[str, list[Sending]] = defaultdict(list)  # by the roster row's id, oldest first
         self._points: dict[str, float | None] = {}  # by the roster row's id, our points at the last export
@@ -75,7 +77,7 @@ class ExportHistory:
                 case ExportFiles(is_of_quiz=True):
                     self.last_quiz_files = decision
                 case ExportFiles():
-                    self.last_files = decision
+                    self.last_homework_files = decision
 
     def sendings(self, row_id: str, column: str) -> list[Sending]:
         """Return what was sent for this roster row to the LMS's column with this title, oldest first.
@@ -84,7 +86,7 @@ class ExportHistory:
         """
         return [sending for sending in self._sendings.get(row_id, ()) if sending.export.column in ("", column)]
 
-    def shown_by(self, sheet: StoredSheet, row_id: str, column: str) -> list[Sending]:
+    def sendings_shown_by(self, sheet: StoredSheet, row_id: str, column: str) -> list[Sending]:
         """Return those of the row's sendings for which this downloaded sheet can show whether they reached the LMS.
 
         A sheet cannot show that for an export which was filled in from that very sheet, since the sheet is the older of

@@ -239,7 +239,7 @@ def _flags_about_the_student(student: Student, scores: Scores) -> Iterator[Flag]
         yield Flag.with_key("doubt.namesakes", ", ".join(student.namesakes))
     if student.claimants:  # the work fits several people or teams on the roster
         yield Flag.with_key("doubt.claimants", "; ".join(student.claimants))
-    for former_id in student.former_extensions:  # the work once had this id, which was given a longer extension
+    for former_id in student.former_ids_with_extension:  # the work once had this id, which was given a longer extension
         yield Flag.with_key("doubt.former-extension", former_id, student=student.id)
     for question, decisions in marks_and_comments(student, student.counting_version.id).items():
         marks = (decision for decision in decisions if isinstance(decision, Mark))

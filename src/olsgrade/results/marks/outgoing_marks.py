@@ -50,8 +50,8 @@ def for_enrolment(enrolment: Enrolment, finals: Mapping[str, FinalMark]) -> Outg
     """
     if enrolment.exemption:
         return OutgoingMark(None, enrolment.exemption, is_exempt=True)
-    if enrolment.student_id is not None:  # the id of their own work, or else of their team's
-        return for_final_mark(finals[enrolment.student_id])
+    if enrolment.marked_work_id is not None:  # the id of their own work, or else of their team's
+        return for_final_mark(finals[enrolment.marked_work_id])
     if enrolment.is_absent:  # we are sure that they handed in nothing
         return ZERO_FOR_NOTHING if enrolment.is_zero else OutgoingMark(None, NOTHING)
-    return OutgoingMark(None, enrolment.flag)  # the flag says why we cannot tell which work, if any, is theirs
+    return OutgoingMark(None, enrolment.reason_for_doubt)

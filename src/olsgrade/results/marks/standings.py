@@ -33,18 +33,18 @@ def standings(class_list: ClassList, finals: Iterable[FinalMark]) -> dict[str, N
     for enrolment in class_list.roster.enrolments:
         if enrolment.exemption:  # a reason why they are to have no mark
             standing = EXCUSED
-        elif enrolment.student_id is not None:  # the id of the work whose mark they get
-            standing = by_work[enrolment.student_id].standing
+        elif enrolment.marked_work_id is not None:  # the id of the work whose mark they get
+            standing = by_work[enrolment.marked_work_id].standing
         elif enrolment.is_absent and enrolment.is_zero:  # they handed in nothing, and the instructor gave 0 for that
             standing = ZERO
         else:
             standing = NO_MARK
         label = f"{enrolment.person_id} {enrolment.roster_row.name}".strip()
         everyone[enrolment.person_id] = NamedStanding(label, standing)
-    works_on_roster = {enrolment.student_id for enrolment in class_list.roster.enrolments}
+    works_on_roster = {enrolment.marked_work_id for enrolment in class_list.roster.enrolments}
     for work_id, named in by_work.items():
         if work_id not in works_on_roster:
-            is_excused = class_list.excused.get(work_id)
+            is_excused = class_list.excused_off_roster.get(work_id)
             everyone[work_id] = NamedStanding(named.label, EXCUSED) if is_excused else named
     return everyone
 

@@ -4,8 +4,8 @@ It is worked out from the submissions and the decisions alone. `docs/people.md` 
 
 A `Student` is whoever handed work in, with all their submissions, so it is also called their *work* here. An
 `Enrolment` is one person on the roster. Someone who handed in nothing has only an enrolment, and the members of a team
-each have an enrolment that points to the same `Student`. So `Enrolment.student_id` is not the person's own id. It is
-the id of the work whose mark they get, or None if there is no single such work.
+each have an enrolment that points to the same `Student`. An enrolment's `marked_work_id` is the id of the work
+whose mark the person gets, or None if there is no single such work.
 
 A student's submissions are their *versions*. The instructor can remove versions, which takes them out of
 `Student.versions`, so *removed work* is a student whose `versions` is empty. An id of the kind `PLAIN` is one that was
@@ -38,12 +38,12 @@ class ClassList:
         # By a submission's id, the id of the student who has it now.
         self.owner_ids = {submission.id: submission.student for submission in submissions}
         # By a student's id, every submission that has ever had that id. Versions are numbered in this order.
-        self.numbered: dict[str, list[Submission]] = defaultdict(list)
+        self.submissions_ever_by_id: dict[str, list[Submission]] = defaultdict(list)
         self.students_by_id: dict[str, Student] = {}  # by id, also those whose versions were all removed
         # The days of each extension whose id fits nobody or several, by that id.
         self.unclaimed_extensions: dict[str, float] = {}
         # Whether work that is not on the roster is excused, by its id. The work may not have come in yet.
-        self.excused: dict[str, bool] = {}
+        self.excused_off_roster: dict[str, bool] = {}
         deadlines = [decision for decision in decisions if isinstance(decision, Deadline)]
         self.deadline = deadlines[-1] if deadlines else Deadline()
 
@@ -120,7 +120,7 @@ class ClassList:
         meant = self.find(text)  # raises if the text could mean several, even if only one of them is on the roster
         enrolments = self.roster.people.with_ids({PLAIN: text}) or self.roster.people.with_name(text)
         if not enrolments and isinstance(meant, Student):  # the text names a work, so take whoever gets its mark
-            enrolments = [enrolment for enrolment in self.roster.enrolments if enrolment.student_id == meant.id]
+            enrolments = [enrolment for enrolment in self.roster.enrolments if enrolment.marked_work_id == meant.id]
         if len(enrolments) != 1:
             raise UserError(f"There is no one student {text!r} on the roster. Use an id or a whole name from it.")
         return enrolments[0]
@@ -170,8 +170,8 @@ class ClassList:
         - A work that may be theirs is listed already, as one of the students or through a teammate.
         - They have no work, and one of the students was removed. That removed work is likely theirs.
 
-        For any other enrolment, the list gets the work that the person handed in themselves (`own_work`). If there is
-        none, it gets the enrolment.
+        For any other enrolment, the list gets the work that the person handed in themselves (`own_work_id`). If there
+        is none, it gets the enrolment.
         """
         # An entry's key is a work's id, so that teammates share an entry. An enrolment without work is its own key.
         meanings: dict[str | Enrolment, Student | Enrolment] = {student.id: student for student in students}
@@ -180,8 +180,8 @@ class ClassList:
             work_is_listed = any(work_id in meanings for work_id in enrolment.likely_work_ids)
             work_was_removed = fits_removed_work and not enrolment.likely_work_ids
             if not work_is_listed and not work_was_removed:
-                key = enrolment.student_id or enrolment
-                meanings[key] = self.work_with_id(enrolment.own_work) or enrolment
+                key = enrolment.marked_work_id or enrolment
+                meanings[key] = self.work_with_id(enrolment.own_work_id) or enrolment
         return list(meanings.values())
 
     def _work_of(self, enrolment: Enrolment) -> Student | None:
@@ -189,17 +189,17 @@ class ClassList:
 
         If they have no work, return the removed work that has one of their ids, or None unless there is exactly one.
         """
-        if enrolment.student_id is not None:
-            return self.students_by_id[enrolment.student_id]
+        if enrolment.marked_work_id is not None:
+            return self.students_by_id[enrolment.marked_work_id]
         if enrolment.likely_work_ids:  # some works may be theirs, but no single one is for sure
-            raise UserError(f"{enrolment.roster_row.label}: {enrolment.flag}.")  # the flag says why it is in doubt
+            raise UserError(f"{enrolment.roster_row.label}: {enrolment.reason_for_doubt}.")
         with_their_ids = self._student_lookup.with_ids(enrolment.roster_row.ids)
         removed = [student for student in with_their_ids if not student.versions]
         return removed[0] if len(removed) == 1 else None
 
     def _successors(self, former_id: str) -> list[Student]:
         """Return the students who now have the submissions that ever had this id, as after a rename or a merge."""
-        owner_ids = {self.owner_ids[submission.id] for submission in self.numbered.get(former_id, ())}
+        owner_ids = {self.owner_ids[submission.id] for submission in self.submissions_ever_by_id.get(former_id, ())}
         return [self.students_by_id[owner_id] for owner_id in owner_ids]
 
     def _enrolments_with(self, student_id: str) -> list[Enrolment]:
@@ -212,7 +212,9 @@ class ClassList:
         """Fill in `students_by_id`: one student for each id, with their submissions and the decisions about these."""
         self._apply_reassignments(decisions)
         for student_id in sorted(set(self.owner_ids.values())):
-            self.students_by_id[student_id] = Student(student_id, versions_ever_held=self.numbered[student_id])
+            self.students_by_id[student_id] = Student(
+                student_id, versions_ever_held=self.submissions_ever_by_id[student_id]
+            )
         removed = _removed_submissions(decisions)
         for submission in self.submissions.values():
             student = self.owner(submission.id)
@@ -228,7 +230,7 @@ class ClassList:
     def _apply_reassignments(self, decisions: Sequence[Decision]) -> None:
         """Update `owner_ids` for the submissions that the instructor gave to another student's id.
 
-        Also fill in `numbered`, which lists a submission under every student's id that it has ever had.
+        Also fill in `submissions_ever_by_id`, which lists a submission under every student's id that it has ever had.
         """
         owners_ever = {submission_id: {owner} for submission_id, owner in self.owner_ids.items()}
         for decision in decisions:
@@ -238,7 +240,7 @@ class ClassList:
                     owners_ever[submission_id].add(decision.student)
         for submission in self.submissions.values():
             for student_id in owners_ever[submission.id]:
-                self.numbered[student_id].append(submission)
+                self.submissions_ever_by_id[student_id].append(submission)
 
     def _index_students(self) -> IdLookup[Student]:
         """Return a look-up of all students by their id, and by the ids and the name that are on their files."""
@@ -276,7 +278,7 @@ class ClassList:
             student.sheet_times = {version.id: times[version.id] for version in student.versions if version.id in times}
             student.claimants = self.roster.claimants.get(student.id, [])
         for enrolment in self.roster.enrolments:
-            if work := self.work_with_id(enrolment.student_id):
+            if work := self.work_with_id(enrolment.marked_work_id):
                 _add_roster_row(work, enrolment)
 
     def _apply_extensions_zeros_and_excuses(self, decisions: Sequence[Decision]) -> None:
@@ -285,7 +287,8 @@ class ClassList:
         Each work then gets the longest extension among its own and those of the people who get its mark.
 
         An extension does not follow a work that is renamed, so it ends up in `unclaimed_extensions`. If it is longer
-        than the work's present one, the old id is added to `former_extensions`, and the instructor is asked to look.
+        than the work's present one, the old id is added to `former_ids_with_extension`, and the instructor is asked to
+        look.
         """
         for decision in decisions:
             match decision:
@@ -296,12 +299,12 @@ class ClassList:
                 case Excuse():
                     self._apply_excuse(decision)
         for enrolment in self.roster.enrolments:
-            if work := self.work_with_id(enrolment.student_id):
+            if work := self.work_with_id(enrolment.marked_work_id):
                 work.extension = max(work.extension, enrolment.extension)
         for former_id, days in self.unclaimed_extensions.items():
             for student in self._successors(former_id):
                 if days > student.extension:
-                    student.former_extensions.append(former_id)
+                    student.former_ids_with_extension.append(former_id)
 
     def _apply_extension(self, extension: Extension) -> None:
         """Replace a student's extension with this one. If its id fits nobody or several, keep it as unclaimed.
@@ -331,17 +334,17 @@ class ClassList:
 
         1. The people on the roster who have that id.
         2. The people on the roster who get the mark of the work with that id, even if it has been renamed since.
-        3. That work itself, in `self.excused`.
+        3. That work itself, in `self.excused_off_roster`.
         """
         work_ids = self._works_meant_by(excuse)
         enrolments = self._enrolments_with(excuse.student)  # rule 1
         if not enrolments:  # rule 2
-            enrolments = [enrolment for enrolment in self.roster.enrolments if enrolment.student_id in work_ids]
+            enrolments = [enrolment for enrolment in self.roster.enrolments if enrolment.marked_work_id in work_ids]
         for enrolment in enrolments:
             enrolment.is_excused = excuse.is_excused
         if not enrolments:  # rule 3
             # There are several ids only if the work was split. The excuse then follows its first submission.
-            self.excused[work_ids[0]] = excuse.is_excused
+            self.excused_off_roster[work_ids[0]] = excuse.is_excused
 
     def _works_meant_by(self, excuse: Excuse) -> list[str]:
         """Return the present ids of the work that an excuse is for. The list is never empty, and may repeat an id.
@@ -353,7 +356,7 @@ class ClassList:
         - If any is still `lee`'s, or there are none, the result is `["lee"]`. So giving one of several versions to
           someone else does not move the excuse.
         """
-        ever_had_the_id = self.numbered.get(excuse.student, [])
+        ever_had_the_id = self.submissions_ever_by_id.get(excuse.student, [])
         in_at_the_time = [submission for submission in ever_had_the_id if submission.arrived <= excuse.at]
         present_ids = [self.owner_ids[submission.id] for submission in (in_at_the_time or ever_had_the_id)]
         if not present_ids or excuse.student in present_ids:
@@ -379,7 +382,7 @@ def _representatives(team: Team) -> list[Enrolment]:
     team without any work gives its first member.
     """
     # Of the members who share a work, the last is kept.
-    by_work = {member.student_id: member for member in team.enrolments if member.student_id is not None}
+    by_work = {member.marked_work_id: member for member in team.enrolments if member.marked_work_id is not None}
     return list(by_work.values()) or team.enrolments[:1]
 
 

@@ -105,7 +105,7 @@ class People:
             raise UserError(f"There is no one student {text!r}. The ids are in the quiz's key.")
         return fitting[0]
 
-    def in_a_sheet(self, row_ids: dict[str, str]) -> Person | None:
+    def with_row_ids(self, row_ids: dict[str, str]) -> Person | None:
         """Return the person who has the ids of a row in the quiz's grade sheet. None unless there is exactly one."""
         # In the LMS the quiz is another assignment than the homework, so ids that last for one assignment are ignored.
         return self._lookup.across_assignments(row_ids)
@@ -160,11 +160,11 @@ class People:
 def _enrolled_person(class_list: ClassList, enrolment: Enrolment) -> Person:
     """Return the person for a row of the roster, with the work whose mark they get."""
     row = enrolment.roster_row
-    own_work = class_list.work_with_id(enrolment.own_work)  # None unless they handed it in themselves
+    own_work = class_list.work_with_id(enrolment.own_work_id)  # None unless they handed it in themselves
     own_submission_id = own_work.counting_version.id if own_work else ""
     # `person_id` is the id of their own work or, without any, their id on the roster.
     owner = PageOwner(enrolment.person_id, roster_id=row.id, submission=own_submission_id)
-    marked_work = class_list.work_with_id(enrolment.student_id)  # their own, or else their team's
+    marked_work = class_list.work_with_id(enrolment.marked_work_id)  # their own, or else their team's
     is_exempt = bool(enrolment.exemption)  # a reason why they are to have no mark, such as an excuse
     return Person(owner, row.name, marked_work, enrolment, is_exempt=is_exempt)
 
@@ -172,6 +172,6 @@ def _enrolled_person(class_list: ClassList, enrolment: Enrolment) -> Person:
 def _people_behind(class_list: ClassList, work: Student) -> list[Person]:
     """Return the persons for work that is on no roster: whoever handed it in, and any partners who are listed on it."""
     owner = PageOwner(work.id, submission=work.counting_version.id)
-    submitter = Person(owner, work.name, work, is_exempt=class_list.excused.get(work.id, False))
+    submitter = Person(owner, work.name, work, is_exempt=class_list.excused_off_roster.get(work.id, False))
     partners = [Person(PageOwner(partner_id), name="", student=work) for partner_id in work.origin.partners]
     return [submitter, *partners]

@@ -50,20 +50,20 @@ class Enrolment:
         return self.by_name
 
     @property
-    def student_id(self) -> str | None:
+    def marked_work_id(self) -> str | None:
         """The id of the work whose mark they get: their own, or else their team's. None unless there is exactly one."""
         works = self.own_work_ids or self.team_work_ids
         return works[0] if len(works) == 1 else None
 
     @property
-    def own_work(self) -> str | None:
+    def own_work_id(self) -> str | None:
         """The id of the work that they handed in themselves. None unless there is exactly one."""
         return self.own_work_ids[0] if len(self.own_work_ids) == 1 else None
 
     @property
     def person_id(self) -> str:
         """The id that they go by in our tables: that of their own work, as in `grades.csv`, or else the roster's."""
-        return self.roster_row.id if self.own_work is None else self.own_work
+        return self.roster_row.id if self.own_work_id is None else self.own_work_id
 
     @property
     def exemption(self) -> Words:
@@ -93,16 +93,16 @@ class Enrolment:
         return self.may_be_absent and (not obstacle or obstacle == self.overruled_obstacle)
 
     @property
-    def flag(self) -> Words:
+    def reason_for_doubt(self) -> Words:
         """Why we cannot tell which work's mark they get.
 
-        Ask this only of a person who is in doubt: no single work gives them a mark (`student_id` is None), and they are
-        not known to have handed in nothing (`is_absent` is false).
+        Ask this only of a person who is in doubt: no single work gives them a mark (`marked_work_id` is None), and they
+        are not known to have handed in nothing (`is_absent` is false).
         """
         row = self.roster_row
         if self.team_work_ids and row.other_teams:  # different lists put them in different teams
             return message("seat.two-teams", teams=[*row.other_teams, row.team or ""])
-        if self.own_work_ids or self.team_work_ids:  # there are several, since a single one would be their `student_id`
+        if self.own_work_ids or self.team_work_ids:  # there are several, since a single one would give them its mark
             return message("seat.several", works=self.likely_work_ids)
         if self.disputed:
             return message("seat.disputed", works=self.disputed)
@@ -175,7 +175,7 @@ class Roster:
         return [
             enrolment
             for enrolment in self.enrolments
-            if enrolment.student_id is None and not enrolment.exemption and not enrolment.is_absent
+            if enrolment.marked_work_id is None and not enrolment.exemption and not enrolment.is_absent
         ]
 
     def enrolment_of(self, roster_row: RosterRow) -> Enrolment:

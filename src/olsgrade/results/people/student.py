@@ -30,7 +30,7 @@ class Student:
     claimants: list[str] = field(default_factory=list)  # the people and teams that this work fits, if several
     extension: float = 0  # in days
     # The work's former ids that have a longer extension than `extension`. It does not carry over, and raises a flag.
-    former_extensions: list[str] = field(default_factory=list)
+    former_ids_with_extension: list[str] = field(default_factory=list)
     roster_rows: list[RosterRow] = field(default_factory=list)  # the people on the roster who get this work's mark
     sheet_times: dict[str, SheetTime] = field(default_factory=dict)  # from the grade sheets, by the version's id
 

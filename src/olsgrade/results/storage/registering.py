@@ -106,7 +106,7 @@ class _Registrar:
         stored_files = [self.folder.store_copy(file) for file in submitted_files]
         works = self.works_by_copies.get(_copy_names(stored_files))  # known if the very same files came in before
         if not works:
-            works = sorted({file.work() for file in submitted_files})
+            works = sorted({file.work_digest() for file in submitted_files})
         absolute_place = printable(str(incoming.place))
         relative_place = printable(os.path.relpath(incoming.place, self.folder.path))
         return _Offer(incoming, incoming.origin, (absolute_place, relative_place), stored_files, works)

@@ -98,7 +98,7 @@ def build(assignment: Assignment, case_set: CaseSet, packages: list[str], visibi
         *assignment.translated_paths.values(),  # the hand-out in its other languages
     }
     # The other lessons' hand-outs go along, so that a notebook for one of them is recognised as that.
-    for lesson in assignment.siblings:
+    for lesson in assignment.released_assignments:
         course_files.update(lesson.notebooks(lesson.handout_path))  # an nbgrader hand-out may be several notebooks
     with (
         files.writing(target) as file,

@@ -274,7 +274,7 @@ def _find_student(folder: ResultsFolder, text: str, saved: datetime.datetime) ->
     student = folder.class_list.student(text)
     first_submission = student.versions_with_removed[0]  # even if the instructor has removed it since
     if first_submission.arrived > saved:  # the marker cannot have seen any of this student's work
-        submissions_by_id = folder.class_list.numbered  # for each id, all the work that has ever had it
+        submissions_by_id = folder.class_list.submissions_ever_by_id  # for each id, all the work that has ever had it
         for past_id, submissions in submissions_by_id.items():
             was_in_use = submissions and submissions[0].arrived <= saved  # they are oldest first
             if past_id.casefold() == student.id.casefold() and was_in_use:

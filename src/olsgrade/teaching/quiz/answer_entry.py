@@ -18,7 +18,7 @@ from olsgrade.results.decisions.base import Decision
 from olsgrade.results.decisions.on_quizzes import EXCUSED, QuizAnswers
 from olsgrade.results.lms import numerals
 from olsgrade.results.people.persons import Person
-from olsgrade.teaching.quiz.pages import LENGTH, LETTERS, QuizPage
+from olsgrade.teaching.quiz.pages import LETTERS, QUESTIONS_PER_PAGE, QuizPage
 from olsgrade.teaching.quiz.quiz_marks import Quizzes
 
 COLUMNS = ("student", "question", "answer")
@@ -35,15 +35,17 @@ def from_typed_row(quizzes: Quizzes, page: QuizPage, row: str, via: str) -> list
     """
     typed = row.replace(";", " ").replace(", ", " ").split()  # a comma without a space is a decimal one, as in "2,5"
     if not typed:
-        typed = [ABSENT] * LENGTH
-    elif typed == [BLANK * LENGTH]:
-        typed = [BLANK] * LENGTH
+        typed = [ABSENT] * QUESTIONS_PER_PAGE
+    elif typed == [BLANK * QUESTIONS_PER_PAGE]:
+        typed = [BLANK] * QUESTIONS_PER_PAGE
     elif len(typed) == 1 and typed[0].casefold() in (ABSENT, EXCUSED):
-        typed *= LENGTH
-    if len(typed) != LENGTH:
-        raise UserError(f"Type {LENGTH} answers with spaces between them, and - for one that was left blank.")
+        typed *= QUESTIONS_PER_PAGE
+    if len(typed) != QUESTIONS_PER_PAGE:
+        raise UserError(
+            f"Type {QUESTIONS_PER_PAGE} answers with spaces between them, and - for one that was left blank."
+        )
     changed = {}
-    for number, text in zip(page.numbered, typed, strict=True):  # the page's question numbers, such as 1 to 5
+    for number, text in zip(page.questions_by_number, typed, strict=True):
         answer = stored_answer(page, number, text)
         if answer != quizzes.answers[page.id].get(number):
             changed[number] = answer
@@ -108,7 +110,7 @@ def _read_file(quizzes: Quizzes, path: Path) -> list[QuizAnswers]:
         if not written:
             return
         number = question_number(quizzes, question)
-        page = _page_named(quizzes, student, quiz=(number - 1) // LENGTH)  # the questions 1 to 5 are quiz 0
+        page = _page_named(quizzes, student, quiz=(number - 1) // QUESTIONS_PER_PAGE)  # the questions 1 to 5 are quiz 0
         if page.id not in entries_by_page:
             # A row may name a spare page by its label, as in "spare-1", or by the student who took it. In the latter
             # case, the answers follow that student if the spare page turns out to be someone else's.
@@ -207,7 +209,8 @@ def _check_for_the_key(quizzes: Quizzes, entries: list[QuizAnswers], path: Path)
 
 def question_number(quizzes: Quizzes, text: str) -> int:
     """Return the number of a question as it was typed. Raise UserError if no quiz so far has such a question."""
-    last_number = LENGTH * quizzes.count  # the numbers run on from one quiz to its resits: 1 to 5, 6 to 10, and so on
+    # The numbers run on from one quiz to its resits: 1 to 5, 6 to 10, and so on.
+    last_number = QUESTIONS_PER_PAGE * quizzes.count
     number = numerals.read(text, usual_decimal_mark=".")  # as a float, since a spreadsheet may write 3 as "3.0"
     if number is None or number.value not in range(1, last_number + 1):  # this admits 3.0, but not 3.5
         raise UserError(f"There is no question {text!r}. They are numbered from 1 to {last_number}.")
@@ -223,7 +226,7 @@ def stored_answer(page: QuizPage, number: int, written: str) -> str | None:
         return None
     if written.casefold() == EXCUSED:
         return EXCUSED
-    question = page.numbered[number]
+    question = page.questions_by_number[number]
     answer = question.read(written)  # such as "B" for "b", "3" for "+3,0", and "" for "-"
     if answer is None:  # it is the wrong kind of answer
         wanted = f"a letter from A to {LETTERS[len(question.options) - 1]}" if question.options else "a number"

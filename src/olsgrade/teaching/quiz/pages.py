@@ -13,7 +13,7 @@ from olsgrade.common import tables
 from olsgrade.common.files import Stored
 from olsgrade.results.decisions.on_quizzes import PageOwner
 
-LENGTH = 5  # questions on a page
+QUESTIONS_PER_PAGE = 5
 LETTERS = "ABCDEF"  # of the options of a multiple-choice question
 # Students work by hand. So each number in an answer, or on the way to it, must be small and a multiple of 1/4.
 LARGEST_NUMBER = 99  # in absolute value
@@ -79,12 +79,12 @@ class QuizPage(msgspec.Struct, frozen=True):
     @property
     def key(self) -> dict[int, str]:
         """The right answers, by the question's number."""
-        return {number: question.answer for number, question in self.numbered.items()}
+        return {number: question.answer for number, question in self.questions_by_number.items()}
 
     @property
-    def numbered(self) -> dict[int, QuizQuestion]:
+    def questions_by_number(self) -> dict[int, QuizQuestion]:
         """The questions by their number, which goes on from the quiz before: a first resit starts at 6."""
-        return dict(enumerate(self.questions, start=LENGTH * self.quiz + 1))
+        return dict(enumerate(self.questions, start=QUESTIONS_PER_PAGE * self.quiz + 1))
 
 
 class QuizPages(Stored, frozen=True, kw_only=True):

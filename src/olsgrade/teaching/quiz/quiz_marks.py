@@ -25,7 +25,7 @@ from olsgrade.results.marks.outgoing_marks import OutgoingMark
 from olsgrade.results.people import roster
 from olsgrade.results.people.persons import People, Person
 from olsgrade.results.storage.folder import RESIT, ResultsFolder
-from olsgrade.teaching.quiz.pages import LENGTH, QuizPage, QuizPages
+from olsgrade.teaching.quiz.pages import QUESTIONS_PER_PAGE, QuizPage, QuizPages
 
 ABSENT = OutgoingMark(None, Message("outcome.no-quiz"))
 EXCUSED_FROM_QUIZ = OutgoingMark(None, roster.EXCUSED, is_exempt=True)
@@ -52,7 +52,10 @@ class QuizAttempt(NamedTuple):
     @property
     def right_count(self) -> int:
         """How many of the questions that count have the right answer."""
-        return sum(self.answers.get(number) == self.page.numbered[number].answer for number in self.counted_questions)
+        return sum(
+            self.answers.get(number) == self.page.questions_by_number[number].answer
+            for number in self.counted_questions
+        )
 
     @property
     def has_mark(self) -> bool:
@@ -121,8 +124,8 @@ class Quizzes:
 
     def counted_questions(self, quiz: int) -> list[int]:
         """Return the numbers of this quiz's questions that are not dropped."""
-        first = LENGTH * quiz + 1
-        return [number for number in range(first, first + LENGTH) if number not in self.dropped]
+        first = QUESTIONS_PER_PAGE * quiz + 1
+        return [number for number in range(first, first + QUESTIONS_PER_PAGE) if number not in self.dropped]
 
     def pages_of(self, quiz: int) -> list[QuizPage]:
         """Return all the pages of one quiz, with the spare ones last."""

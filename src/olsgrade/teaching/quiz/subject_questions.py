@@ -4,9 +4,9 @@ A *prompt* is a function in the author's `quiz.py` that draws the numbers for on
 subject it returns an `Ask`, with the answer. For a question on a mistake it names an `exercise`, and returns the
 arguments of a call. `require(...)` raises UnfairError if its condition is false, and the numbers are then drawn again.
 
-A page has `LENGTH` questions. Some may be on the student's own code, and those are made elsewhere. `in_print` gives a
-value as the page prints it, and `datum` puts a name to that. A `Method` is one way to answer an exercise: it is either
-*sound*, or a known mistake.
+A page has `QUESTIONS_PER_PAGE` questions. Some may be on the student's own code, and those are made elsewhere.
+`in_print` gives a value as the page prints it, and `datum` puts a name to that. A `Method` is one way to answer an
+exercise: it is either *sound*, or a known mistake.
 """
 
 import contextlib
@@ -26,9 +26,9 @@ from olsgrade.grading.quiz_prompts import Ask, Prompt, Quiz
 from olsgrade.grading.suites.suite import Suite
 from olsgrade.teaching.quiz.pages import (
     LARGEST_NUMBER,
-    LENGTH,
     LETTERS,
     QUARTERS,
+    QUESTIONS_PER_PAGE,
     QuizPage,
     QuizQuestion,
     datum,
@@ -43,12 +43,12 @@ POSITION_OF_MISTAKE = 2  # counted from 0, so it is the third question
 def shortage(assignment: Assignment, quiz: Quiz) -> str:
     """Return the text that tells the author how many prompts to add for a quiz, or "" if there are enough."""
     count = len(quiz.on_the_subject) + len(quiz.on_mistakes)
-    if count >= LENGTH:
+    if count >= QUESTIONS_PER_PAGE:
         return ""
     return (
-        f"{assignment.name} has too few questions for a quiz. A page without a student's code takes {LENGTH}, so add "
-        f"{LENGTH - count} to {assignment.suites_folder / QUIZ}, with @quiz.question or @quiz.mistakes. "
-        "See docs/exercises.md, under 'Questions for the quiz'."
+        f"{assignment.name} has too few questions for a quiz. A page without a student's code takes "
+        f"{QUESTIONS_PER_PAGE}, so add {QUESTIONS_PER_PAGE - count} to {assignment.suites_folder / QUIZ}, with "
+        "@quiz.question or @quiz.mistakes. See docs/exercises.md, under 'Questions for the quiz'."
     )
 
 
@@ -75,7 +75,7 @@ def prompts_for(quiz: Quiz, printed: Sequence[QuizPage], rng: Generator) -> list
                 kept_by_position[position] = prompt
                 unused.remove(prompt)
                 break
-    return [kept_by_position.get(position) or unused.pop(0) for position in range(LENGTH)]
+    return [kept_by_position.get(position) or unused.pop(0) for position in range(QUESTIONS_PER_PAGE)]
 
 
 def _is_drawn_from(question: QuizQuestion, prompt: Prompt) -> bool:

@@ -93,8 +93,8 @@ def file_name(class_list: ClassList, student: Student, lms: str) -> str:
         if upload.student == student.id:  # rule 1
             return upload.feedback_name
     for upload in uploads:
-        uploaders = class_list.roster.possible_authors(upload)  # each one's `student_id` says whose mark they get
-        if any(uploader.student_id == student.id for uploader in uploaders):  # rule 2
+        uploaders = class_list.roster.possible_authors(upload)
+        if any(uploader.marked_work_id == student.id for uploader in uploaders):  # rule 2
             return upload.feedback_name
     return ""
 

@@ -46,7 +46,7 @@ def closing(folder: ResultsFolder) -> list[Message]:
         if final.flags
     )
     lines = listing("closing.flagged", flagged, most=LISTED) or [Message("closing.nobody")]
-    lines += [*about_the_roster(folder), *about_time(folder.class_list, finals), *marks_to_reconsider(folder)]
+    lines += [*about_the_roster(folder), *lateness_warnings(folder.class_list, finals), *marks_to_reconsider(folder)]
     if unmarked := count_unmarked(finals):
         lines.append(message("closing.unmarked", count=unmarked, folder=shlex.quote(str(folder.path))))
     lines.append(
@@ -169,7 +169,7 @@ def about_the_roster(folder: ResultsFolder) -> list[Message]:
         for enrolment in folder.absent
     )
     in_doubt = (
-        message("list.because", who=enrolment.roster_row.label, reason=enrolment.flag)
+        message("list.because", who=enrolment.roster_row.label, reason=enrolment.reason_for_doubt)
         for enrolment in class_list.roster.in_doubt
     )
     unmatched = (class_list.students_by_id[student_id].label for student_id in class_list.roster.unmatched_work_ids)
@@ -181,7 +181,7 @@ def about_the_roster(folder: ResultsFolder) -> list[Message]:
     ]
 
 
-def about_time(class_list: ClassList, finals: list[FinalMark]) -> list[Message]:
+def lateness_warnings(class_list: ClassList, finals: list[FinalMark]) -> list[Message]:
     """Return warnings about extensions for ids that have not turned up, and about work whose lateness is unknown.
 
     Lateness is unknown if there is a due date, the work has no time, and the LMS does not say that it was on time.
@@ -222,8 +222,8 @@ def _old_and_new(name: str, old: float | None, new: float | None) -> Message:
 def _split_teams(class_list: ClassList) -> Iterator[Message]:
     """Yield a line for each team that handed in work as a team, but whose members get the marks of different work."""
     for team in class_list.roster.teams.holders:  # `teams` is an index by id, and `holders` lists every team in it
-        # A member's `student_id` is the work whose mark they get: their own if they have any, or else their team's.
-        work_ids = {member.student_id for member in team.enrolments if member.student_id is not None}
+        # A member's marked work is their own if they have any, or else their team's.
+        work_ids = {member.marked_work_id for member in team.enrolments if member.marked_work_id is not None}
         has_team_work = any(member.team_work_ids for member in team.enrolments)
         if len(work_ids) > 1 and has_team_work:
             yield message("list.because", who=team.name, reason=sorted(work_ids))

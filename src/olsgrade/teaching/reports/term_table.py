@@ -143,9 +143,9 @@ class Term:
                 entry.marks.clear()  # the entry itself is still needed, since they may have sat the resit's quiz
             self._add_entry(entry, person.page_owner, folder, quizzes)
 
-        # The loop above misses an excused student who has neither work nor a row on the roster. `excused` has only ids
-        # that are not on the roster. A `PLAIN` id is one that was typed, and may be of any kind.
-        for student_id, is_excused in folder.class_list.excused.items():
+        # The loop above misses an excused student who has neither work nor a row on the roster. A `PLAIN` id is one
+        # that was typed, and may be of any kind.
+        for student_id, is_excused in folder.class_list.excused_off_roster.items():
             has_work = student_id in finals
             if is_excused and not has_work and not folder.is_resit:
                 entry = TermEntry(student_id, name="", ids={PLAIN: student_id}, marks={column: EXCUSED_MARK})

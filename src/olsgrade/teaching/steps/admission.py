@@ -1,9 +1,9 @@
 """Decides which of the files that the instructor gave may be students' work. Nothing else is taken in.
 
 An incoming submission is one student's files, which have been found but not yet stored. Its `entries` are those files,
-and its `origin` says whose they are and from which LMS. An entry's `path_parts` are the parts of its path, and only an
-entry that has an `opener` can be read. A submission's `place` is its student's folder or loose files, so `place.parent`
-is the folder that it shares with its classmates' work.
+and its `origin` says whose they are and from which LMS. An entry's `path_parts` are the parts of its path. A
+submission's `place` is its student's folder or loose files, so `place.parent` is the folder that it shares with its
+classmates' work.
 """
 
 from collections.abc import Sequence
@@ -51,7 +51,7 @@ def admit(
     """
     folders_with_work = set()  # an LMS's download is not counted as such a folder
     for submission in incoming:
-        has_notebook_or_zip = any(entry.is_work for entry in submission.entries)
+        has_notebook_or_zip = any(entry.is_notebook_or_zip for entry in submission.entries)
         if has_notebook_or_zip and not submission.origin.lms:
             folders_with_work.add(submission.place.parent)
 
@@ -73,7 +73,7 @@ def admit(
 
 def _is_our_feedback(submission: IncomingSubmission) -> bool:
     """Tell whether a submission is just a feedback page that we wrote, either by itself or alone in a zip."""
-    readable = [entry for entry in submission.entries if entry.opener]
+    readable = [entry for entry in submission.entries if entry.is_file]
     if len(readable) != 1:
         return False
     if readable[0].name.lower().endswith(".zip"):
@@ -90,7 +90,7 @@ def _is_stray_file(folder: ResultsFolder, submission: IncomingSubmission) -> boo
     """
     has_known_owner = submission.origin.lms or submission.has_id_from_instructor
     # A loose file is in no folder of its own, so its path is only its name. It must also be readable.
-    is_loose = all(len(entry.path_parts) == 1 and entry.opener for entry in submission.entries)
+    is_loose = all(len(entry.path_parts) == 1 and entry.is_file for entry in submission.entries)
     if has_known_owner or not is_loose or not submission.entries:
         return False
     has_notebook = any(map(_is_notebook, notebook_files.read(submission.entries)))

@@ -53,7 +53,7 @@ class DeadlineOptions:
 def show(session: ResultsSession) -> list[Message]:
     """Return messages with the deadline, the extensions, and any warnings about them."""
     with session.reading() as folder:
-        return [*_describe(folder.class_list), *summary.about_time(folder.class_list, folder.final_marks)]
+        return [*_describe(folder.class_list), *summary.lateness_warnings(folder.class_list, folder.final_marks)]
 
 
 def change(session: ResultsSession, typed: DeadlineOptions, assignment: str | None = None) -> list[Message]:
@@ -84,7 +84,7 @@ def extensions(class_list: ClassList) -> list[tuple[str, float]]:
     """
     granted = [(student.id, student.extension) for student in class_list.students]
     for enrolment in class_list.roster.enrolments:
-        if enrolment.student_id is None:  # no work is matched to them
+        if enrolment.marked_work_id is None:  # no work is matched to them
             granted.append((enrolment.roster_row.id, enrolment.extension))
     granted += class_list.unclaimed_extensions.items()  # the days by each id that has not turned up
     return [(student_id, days) for student_id, days in granted if days]

@@ -18,7 +18,7 @@ def awaited(results: Path) -> list[str]:
     return path.read_text("utf-8").splitlines() if path.exists() else []
 
 
-def expect(results: Path, names: list[str]) -> None:
+def set_awaited(results: Path, names: list[str]) -> None:
     """Note that these files, and no others, are still to be downloaded."""
     if names:
         files.write(results / AWAITED, "\n".join(names).encode())

@@ -121,7 +121,7 @@ def _sheets_to_fill(folder: ResultsFolder) -> dict[GradeSheet, StoredSheet]:
     for stored in stored_sheets.all_stored(folder):
         folder.read_copy(stored.copy_name)  # raises an error if the copy is damaged
         sheet = registry.read_sheet(
-            folder.storage_path / "copies" / stored.copy_name, roster.sources(folder.class_list)
+            folder.storage_path / "copies" / stored.copy_name, roster.lms_names(folder.class_list)
         )
         in_this_sheet = {row.roster_row.id for row in sheet.rows(grades=None)} & on_the_roster
         if isinstance(sheet, GradeSheet) and in_this_sheet and in_this_sheet.isdisjoint(in_newer_sheets):

@@ -97,8 +97,8 @@ def _work_in_no_sheet(folder: ResultsFolder, fillers: list[SheetFiller]) -> list
     class_list = folder.class_list
     enrolments = (class_list.roster.enrolment_of(row.roster_row) for filler in fillers for row in filler.rows)
     # `likely_work_ids` are the student ids on the work that is most likely this person's: their own, or their team's.
-    in_a_sheet = {student_id for enrolment in enrolments for student_id in enrolment.likely_work_ids}
-    return [student.label for student in class_list.students if student.id not in in_a_sheet]
+    with_row_ids = {student_id for enrolment in enrolments for student_id in enrolment.likely_work_ids}
+    return [student.label for student in class_list.students if student.id not in with_row_ids]
 
 
 def _lms_for_feedback(folder: ResultsFolder) -> str:
@@ -110,7 +110,7 @@ def _lms_for_feedback(folder: ResultsFolder) -> str:
     2. Otherwise, if any of them has grade sheets, raise an error that asks for the sheet.
     3. Otherwise return any that takes feedback, or "" if none does.
     """
-    sources = roster.sources(folder.class_list)  # the names of the LMSs that the work came from
+    sources = roster.lms_names(folder.class_list)  # the names of the LMSs that the work came from
     taking_feedback = [lms for lms in sources if registry.DOWNLOADS[lms].takes_feedback]
     has_grade_sheets = any(sheet_class.lms in sources for sheet_class in registry.GRADE_SHEETS)
     if len(taking_feedback) != 1 and has_grade_sheets:
@@ -188,13 +188,13 @@ def _note_export(
         upload_instructions=steps,
         sheets=tuple(map(own_output.sheet_digest, sheets)),
     )
-    last_note: ExportFiles | None = folder.export_history.last_files
+    last_note: ExportFiles | None = folder.export_history.last_homework_files
     # The last note is given the new one's id, time, author and (empty) step, so that only their contents are compared.
     is_repeat = last_note and replace(last_note, id=note.id, at=note.at, by=note.by, step="") == note
     if not is_repeat:
         folder.decide([note])  # adds it to the folder's log
     regrade.note_handed_back(folder, sent)  # so that no regrade lowers these marks unasked
-    downloads.expect(folder.path, names=[])  # empties the list of files that the instructor has yet to download
+    downloads.set_awaited(folder.path, names=[])  # empties the list of files that the instructor has yet to download
 
     older = [path for path in downloads.exported_in(folder.path) if path not in written]
     downloads.move_to_outdated(older)
@@ -218,6 +218,8 @@ def _last_warnings(folder: ResultsFolder, sent: list[FinalMark]) -> list[Message
     return [
         *listing("export.penalised", penalised),
         *listing("export.spared", spared),
-        *summary.about_time(folder.class_list, folder.final_marks),  # extensions for unknown ids, and unknown lateness
+        *summary.lateness_warnings(
+            folder.class_list, folder.final_marks
+        ),  # extensions for unknown ids, and unknown lateness
         *summary.marks_to_reconsider(folder),  # such as those that a regrade would lower
     ]

@@ -222,7 +222,7 @@ def _id_for_work_of(class_list: ClassList, who: str) -> str:
         return found.id
     # `found` is now someone on the roster. For a team's name, it is one of the members.
     if class_list.roster.teams_named(who):
-        id_of_team_work = found.student_id  # None if the team has no work yet
+        id_of_team_work = found.marked_work_id  # None if the team has no work yet
         return id_of_team_work or who
     is_persons_name = class_list.roster.people.with_name(who)
     return found.roster_row.id if is_persons_name else who

@@ -32,7 +32,7 @@ def refuse_hand_out(path: Path, assignment: Assignment) -> None:
         released_notebooks = assignment.notebooks(assignment.handout_path)  # an nbgrader assignment may have several
         for released in released_notebooks:
             with archive.open(f"assignments/{assignment.name}/{released.name}") as packed:
-                packed_texts = _cell_texts(packed.read(cells.MAX_BYTES))
+                packed_texts = _cell_texts(packed.read(cells.MAX_NOTEBOOK_BYTES))
             in_each_language = (released, *assignment.translated_paths.values())
             is_unchanged = any(_cell_texts(handed_out.read_bytes()) == packed_texts for handed_out in in_each_language)
             if not is_unchanged:

@@ -25,7 +25,7 @@ from olsgrade.results.storage import translations
 from olsgrade.results.storage.folder import ResultsFolder, store_copy
 from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.teaching.quiz import answer_entry, spare_pages
-from olsgrade.teaching.quiz.pages import LENGTH, QuizPage, QuizPages
+from olsgrade.teaching.quiz.pages import QUESTIONS_PER_PAGE, QuizPage, QuizPages
 from olsgrade.teaching.quiz.quiz_marks import ABSENT, Quizzes
 from olsgrade.teaching.reports import quiz as quiz_reports
 from olsgrade.teaching.steps import quiz_export
@@ -224,9 +224,11 @@ def _drops_and_restores(quizzes: Quizzes, typed: QuizOptions) -> list[QuestionDr
     is_dropped_by_number = {number: number in to_drop for number in to_drop + to_restore}
     # `quizzes.dropped` has the numbers that were dropped before. What was typed now overrides that.
     afterwards = dict.fromkeys(quizzes.dropped, True) | is_dropped_by_number
-    # Each quiz has LENGTH questions: quiz 0 has the numbers 1 to 5, quiz 1 has 6 to 10, and so on.
-    dropped_per_quiz = Counter((number - 1) // LENGTH for number, is_dropped in afterwards.items() if is_dropped)
-    if LENGTH in dropped_per_quiz.values():  # all the questions of some quiz
+    # Quiz 0 has the numbers 1 to 5, quiz 1 has 6 to 10, and so on.
+    dropped_per_quiz = Counter(
+        (number - 1) // QUESTIONS_PER_PAGE for number, is_dropped in afterwards.items() if is_dropped
+    )
+    if QUESTIONS_PER_PAGE in dropped_per_quiz.values():  # all the questions of some quiz
         raise UserError("One question must be left. To leave the whole quiz out of the term, give it the weight 0.")
     return [
         QuestionDropped(question=number, is_dropped=is_dropped, via="quiz")

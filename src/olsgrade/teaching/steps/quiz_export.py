@@ -36,8 +36,8 @@ def export(session: ResultsSession, path: Path, choices: ExportOptions, quiz: in
         sheet_note = stored_sheets.describe(path, choices.column, choices.maximum)
         filler = SheetFiller(sheet, sheet_note, _marks_to_send(folder, quizzes, quiz))  # decides which rows to send
 
-        # `in_a_sheet` gives the person who has a row's ids, or None for a stranger.
-        in_the_sheet = {quizzes.people.in_a_sheet(row.roster_row.ids) for row in filler.rows}
+        # `with_row_ids` gives the person who has a row's ids, or None for a stranger.
+        in_the_sheet = {quizzes.people.with_row_ids(row.roster_row.ids) for row in filler.rows}
         with_mark = [person for person in quizzes.people.all if quizzes.mark_of(person, quiz).points is not None]
         if in_the_sheet.isdisjoint(with_mark):
             raise UserError(
@@ -82,7 +82,7 @@ def _marks_to_send(folder: ResultsFolder, quizzes: Quizzes, quiz: int) -> MarksT
 
     def mark_for_row(roster_row: RosterRow) -> RowMark | None:
         """Return the mark for one row of a sheet, or None if its student is unknown or did not sit this resit."""
-        person = quizzes.people.in_a_sheet(roster_row.ids)
+        person = quizzes.people.with_row_ids(roster_row.ids)
         if person is None:
             return None
         mark = quizzes.mark_of(person, quiz)

@@ -86,10 +86,10 @@ def change(
 def read_sheet(folder: ResultsFolder, path: Path) -> Sheet:
     """Read a grade sheet or a list of students. Raise an error if the file is one that we wrote ourselves."""
     own_output.refuse_sheet(path, folder.log, folder.path / "export")
-    return registry.read_sheet(path, sources(folder.class_list))
+    return registry.read_sheet(path, lms_names(folder.class_list))
 
 
-def sources(class_list: ClassList) -> set[str]:
+def lms_names(class_list: ClassList) -> set[str]:
     """Return the names of the LMSs from which the class's work was downloaded."""
     return {version.origin.lms for student in class_list.students for version in student.versions} - {""}
 
@@ -256,9 +256,9 @@ def _describe(enrolment: Enrolment) -> Message:
 
 
 def _list_excused(class_list: ClassList) -> list[Message]:
-    """List the students whom the instructor has excused. `class_list.excused` has only those not on the roster."""
+    """List the students whom the instructor has excused."""
     on_roster = [enrolment.roster_row.label for enrolment in class_list.roster.enrolments if enrolment.is_excused]
-    off_roster = [student_id for student_id, is_excused in class_list.excused.items() if is_excused]
+    off_roster = [student_id for student_id, is_excused in class_list.excused_off_roster.items() if is_excused]
     return listing("roster.excused", on_roster + off_roster)
 
 

@@ -123,7 +123,7 @@ class SheetFiller:
         row_id = row.roster_row.id
         points = row_mark.mark.points
         # The sendings from before this sheet's download, oldest first. The fate is that of the last of them.
-        earlier = self._marks.history.shown_by(self.stored, row_id, self._column.title)
+        earlier = self._marks.history.sendings_shown_by(self.stored, row_id, self._column.title)
         fate = fate_of(earlier, self._cells[row_id]) if earlier else None
         if self.sheet.is_locked(row.cells):  # the LMS lets nobody change this grade
             self._remarks["export.locked"].append(row_mark.label)

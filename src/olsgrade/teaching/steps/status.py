@@ -174,7 +174,7 @@ def _fill_in(status: AssignmentStatus, folder: ResultsFolder) -> None:
     status.would_fall = len(summary.would_fall(folder))
     status.awaits_download = bool(downloads.awaited(folder.path))
 
-    last_export: ExportFiles | None = folder.export_history.last_files
+    last_export: ExportFiles | None = folder.export_history.last_homework_files
     if last_export:
         # An export may write no file, if the LMS has every grade already. `scale` is set once any sheet was filled in.
         status.is_handed_back = bool(last_export.files or folder.export_history.scale)

@@ -61,7 +61,7 @@ def report_fates(
     lines_by_fate: dict[Fate, list[Message]] = defaultdict(list)
     for row in rows:
         roster_row = row.roster_row
-        if sendings := history.shown_by(stored, roster_row.id, column):  # the grades sent before this download
+        if sendings := history.sendings_shown_by(stored, roster_row.id, column):  # the grades sent before this download
             cell = cells[roster_row.id]
             last_sent = number(sendings[-1].mark.grade)  # the sendings are oldest first
             line = message("export.sent", who=roster_row.label, sent=last_sent, there=cell.text or "nothing")

@@ -91,12 +91,12 @@ def import_marks() -> Response:
 def hand_back() -> str:
     """Show the screen for handing marks back, with the files of the last export and the grade sheet to fill in."""
     with current_session().reading() as folder:
-        lms_names = roster.sources(folder.class_list)  # the LMSs from which the class's work was downloaded
+        lms_names = roster.lms_names(folder.class_list)  # the LMSs from which the class's work was downloaded
         sheet_kinds = [kind for kind in registry.GRADE_SHEETS if kind.lms in lms_names]  # their grade sheets' formats
         sheets_newest_first = stored_sheets.all_stored(folder)  # the grade sheets that were uploaded earlier
         return render_screen(
             "hand_back.html",
-            last_export=folder.export_history.last_files,
+            last_export=folder.export_history.last_homework_files,
             sheet_kinds=sheet_kinds,
             stored_sheet=next(iter(sheets_newest_first), None),
             remarks=summary.marks_to_reconsider(folder),  # marks that one may want to change before they go out
@@ -117,9 +117,9 @@ def export_marks() -> Response:
     else:
         messages = export.export(session, path=None, choices=options)
     # The export has noted in the results folder which files it wrote, and how to upload them to the LMS.
-    last_export = session.read_without_lock().export_history.last_files
+    last_export = session.read_without_lock().export_history.last_homework_files
     file_names = last_export.files if last_export else []
-    downloads.expect(session.path, file_names)
+    downloads.set_awaited(session.path, file_names)
     # The screen already has the instructions next to the files, so the notice at its top leaves them out.
     how_to_upload = last_export.upload_instructions if last_export else []
     return respond_with_notice(message for message in messages if message not in how_to_upload)
@@ -132,7 +132,7 @@ def written_file(part: str, file: str) -> Response:
     response = send_from_directory(results / part, file, as_attachment=True)
     if part == "export":
         still_to_download = [name for name in downloads.awaited(results) if name != file]
-        downloads.expect(results, still_to_download)  # this replaces the stored list of awaited files
+        downloads.set_awaited(results, still_to_download)  # this replaces the stored list of awaited files
     return response
 
 

@@ -104,7 +104,7 @@ def everyone() -> str:
         # The roster's rows, by the id of the student whose mark they get. Those that match no work are under None.
         enrolments_of = defaultdict(list)
         for enrolment in class_list.roster.enrolments:
-            enrolments_of[enrolment.student_id].append(enrolment)
+            enrolments_of[enrolment.marked_work_id].append(enrolment)
         return render_screen(
             "students.html",
             folder=folder,

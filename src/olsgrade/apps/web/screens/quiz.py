@@ -19,7 +19,7 @@ from olsgrade.apps.web.screens.common import (
 )
 from olsgrade.common.errors import UserError
 from olsgrade.results.decisions.on_quizzes import EXCUSED
-from olsgrade.teaching.quiz.pages import LENGTH, QuizPage
+from olsgrade.teaching.quiz.pages import QUESTIONS_PER_PAGE, QuizPage
 from olsgrade.teaching.quiz.quiz_marks import QuizAttempt, Quizzes
 from olsgrade.teaching.steps import quiz as steps
 from olsgrade.teaching.steps import quiz_export
@@ -29,7 +29,7 @@ LETTER = r"[A-Fa-f\-]"
 NUMBER = r"[\-+−\d.,]+"
 SEPARATOR = "[ ,;]+"
 ONE_WORD = "[A-Za-z]{6,7}"  # "excused" or "absent", in place of all the answers
-ALL_BLANK = f"-{{{LENGTH}}}"  # a dash for each question, with nothing between: "-----"
+ALL_BLANK = f"-{{{QUESTIONS_PER_PAGE}}}"  # a dash for each question, with nothing between: "-----"
 
 
 def row_of(attempt: QuizAttempt) -> dict[str, str]:
@@ -38,8 +38,8 @@ def row_of(attempt: QuizAttempt) -> dict[str, str]:
     A dash is a blank answer, and an answer that has not been entered is left out. An excused student's row is
     "excused". The mark is empty for them, and until every answer that counts has been entered.
     """
-    # `numbered` has the page's questions by their numbers, in order. `answers` goes by the same numbers.
-    entered_numbers = [number for number in attempt.page.numbered if number in attempt.answers]
+    # The page's questions are in order, and `answers` goes by the same numbers.
+    entered_numbers = [number for number in attempt.page.questions_by_number if number in attempt.answers]
     answers = [attempt.answers[number] or "-" for number in entered_numbers]
     out_of = len(attempt.counted_questions)  # the questions that were not dropped
     mark = f"{attempt.right_count} of {out_of}" if attempt.has_mark else ""

@@ -135,7 +135,7 @@ def deadline() -> str:
         return _deadline_screen(empty_class, inherited, remarks=[])
     with session.reading() as folder:
         inherited = inherited_deadline.policy(folder)  # an empty list if the folder has a deadline of its own
-        remarks = summary.about_time(folder.class_list, folder.final_marks)  # warnings about lateness and extensions
+        remarks = summary.lateness_warnings(folder.class_list, folder.final_marks)
         return _deadline_screen(folder.class_list, inherited, remarks)
 
 

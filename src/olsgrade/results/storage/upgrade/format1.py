@@ -248,7 +248,9 @@ def _convert_versions(folder: Path, key: str, old: _OldRecord, rows: StudentRows
             copy_name = store_copy(folder, name, notebook)
             own_name = registry.own_name(name)  # the name without what an LMS added to it
             stored_files = [StoredFile(name, copy_name, own_name=own_name)]
-            work = SubmittedFile(name="", data=notebook).work()  # today's digest, which may differ from the old one
+            work = SubmittedFile(
+                name="", data=notebook
+            ).work_digest()  # today's digest, which may differ from the old one
         else:
             stored_files = []
             work = whole_digests[digest]

@@ -74,5 +74,5 @@ def _with_its_notebook(folder: ResultsFolder, submission: Submission) -> Submiss
     name = record.findings.file  # the name of the notebook that was graded
     own_name = registry.own_name(name)  # that name without what an LMS added to it
     file = SubmittedFile(name, copy.read_bytes(), own_name=own_name)
-    todays_digest = file.work()  # which may differ from the one that format 1 made
+    todays_digest = file.work_digest()  # which may differ from the one that format 1 made
     return replace(submission, files=[folder.store_copy(file)], work_digests=[todays_digest])
