@@ -41,8 +41,8 @@ def remove_sample_class(session: ResultsSession) -> None:
     """
     with session.reading() as folder:
         all_places = [submission.places for submission in folder.register.submissions]
-    # `places` says where a submission was found: first as an absolute path, and last as a path from the results folder,
-    # such as `sample-class/s001.ipynb`. It is empty if an early version of olsgrade took the submission in.
+    # `places[-1]` is where a submission was found, relative to the results folder, such as `sample-class/s001.ipynb`.
+    # `places` is empty if an early version of olsgrade took the submission in.
     is_all_made_up = all(places and Path(places[-1]).is_relative_to(admission.SAMPLE_CLASS) for places in all_places)
     if not admission.is_sample_class(session.path) or not is_all_made_up:
         raise UserError("This folder also holds work that is not made up, so it was not removed.")

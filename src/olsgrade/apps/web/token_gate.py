@@ -70,8 +70,8 @@ class TokenGate:
 def _is_local(request: Request) -> bool:
     """Tell whether the request is addressed to this computer, and does not come from another site's page.
 
-    Another site's page sends its own Origin. If that site's name was made to point to this computer, it sends its own
-    name as the Host.
+    The Origin header shows when a request comes from another site's page. The Host header is checked too, because a
+    site can point its own name at this computer (DNS rebinding). Its requests then have that name in both headers.
     """
     host = request.headers.get("Host", "")
     host_without_port = host.partition(":")[0]

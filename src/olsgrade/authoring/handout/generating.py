@@ -55,15 +55,16 @@ def generate(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
 
 
 def _generate_from(assignment: Assignment, solution: Lesson, sources: dict[str, bytes]) -> dict[str, bytes]:
-    """Have nbgrader take the answers out of the `sources`, and return the hand-out. Both are notebooks by file name.
+    """Have nbgrader take the answers out of the `sources`, and return the hand-out's notebooks by file name.
 
-    The sources are the solution's notebooks with all that the hand-out adds to them, such as a header.
+    `sources` has the solution's notebooks by file name, with all that the hand-out adds to them, such as a header.
 
     nbgrader works in a temporary folder, so a failure leaves the last hand-out in place. A lesson in our own format
     has nbgrader's default markers, such as BEGIN SOLUTION, whatever the course sets.
     """
     config = Config() if assignment.is_own_format else course_config.load(assignment.course.root)
-    config.GenerateAssignment.exporter_class = NotebookExporter  # nbgrader's usual one, though the course names ours
+    # The course's config names our `EXPORTER`, which would repeat our own steps. So use nbgrader's usual exporter.
+    config.GenerateAssignment.exporter_class = NotebookExporter
     config.SaveCells.enabled = False  # it would write to nbgrader's gradebook
     config.IncludeHeaderFooter.enabled = config.InstantiateTests.enabled = False  # done already, in the sources
     with tempfile.TemporaryDirectory(prefix="olsgrade-") as folder:
@@ -80,7 +81,8 @@ def _generate_from(assignment: Assignment, solution: Lesson, sources: dict[str, 
             cause = _cause_in(logged_errors.getvalue())
             raise UserError(f"nbgrader cannot release {culprit}: {cause}. {REMEDY}") from error
         handout = {}
-        # `trimmed` drops unknown metadata, and puts placeholders such as "YOUR CODE HERE" into the lesson's language.
+        # `trimmed` drops unknown metadata, and translates placeholders such as "YOUR CODE HERE" into the current
+        # language. `as_written` makes the lesson's language the current one.
         with languages.as_written(assignment.course, solution):
             for name in sources:
                 generated = Path(folder, "release", assignment.name, name).read_text("utf-8")
@@ -100,7 +102,7 @@ def _generate_from(assignment: Assignment, solution: Lesson, sources: dict[str, 
 def _release_assignment(assignment: Assignment) -> Iterator[str]:
     """Bring one assignment's solution, hand-out and data files up to date, and yield what the author should know.
 
-    The hand-out is made and checked before any of those is written, so an error leaves the last release in place.
+    The hand-out is made and checked before those files are written, so a failed check leaves the last release in place.
     """
     saved = solution_file.read(assignment) if assignment.is_own_format else nbgrader_assignment.solution_of(assignment)
     suites = suite.load_all(assignment, assignment.solution_path)
@@ -109,7 +111,7 @@ def _release_assignment(assignment: Assignment) -> Iterator[str]:
         solution = solution_file.refreshed(assignment, saved, suites)  # with the points that the suites give
     elif problems := list(nbgrader_assignment.mismatches(solution, suites)):
         raise UserError(" ".join(problems))
-    # A signature is what a known mistake gives on a self-check's examples. The self-check recognises the mistake by it.
+    # Store what each known mistake gives on the self-checks' examples, so that a student's notebook can name a mistake.
     selfcheck_file.store_mistake_signatures(assignment, solution, suites)
     going_out, withheld = packing.data_files(assignment)
     data = {name: path.read_bytes() for name, path in going_out.items()}
@@ -118,7 +120,7 @@ def _release_assignment(assignment: Assignment) -> Iterator[str]:
     # A plain nbgrader assignment is graded by its own test cells. After any change, the solution must pass them again.
     tests = None if assignment.is_own_format else nbgrader_assignment.tests_of(assignment, solution, sources)
     if tests and not nbgrader_assignment.has_current_tests(assignment, solution):
-        nbgrader_assignment.prove_solution(assignment, handout, tests, data)  # which raises if it does not
+        nbgrader_assignment.prove_solution(assignment, handout, tests, data)  # raises if the solution loses a point
 
     if not solution_file.is_same(saved, solution):
         yield from points_and_bars.overruled(saved, solution)  # tells of points in headings that we have changed
@@ -144,8 +146,8 @@ def _write_handout(assignment: Assignment, handout: dict[str, bytes], tests: Who
 
     In our own format `tests` is None, and any that an earlier release kept are deleted.
 
-    If a notebook changes, its old cells are noted first. Students may still hand in the old notebook, and its text
-    must not be taken for their own writing.
+    If a notebook changes, the old hand-out's cells are first added to a list of earlier cells. A student may still hand
+    in the old hand-out, and grading needs that list to tell the hand-out's text from what the student wrote.
     """
     notebooks = {assignment.handout_path.with_name(name): content for name, content in handout.items()}
     if any(path.is_file() and path.read_bytes() != content for path, content in notebooks.items()):
@@ -159,9 +161,10 @@ def _write_handout(assignment: Assignment, handout: dict[str, bytes], tests: Who
 
 
 def _add_exporter_to_config(config: Path) -> Iterator[str]:
-    """Add our exporter to the course's nbgrader_config.py if that lacks it, and then yield a sentence that says so.
+    """Add our exporter to the course's nbgrader_config.py if it is missing there, and yield a sentence that says so.
 
-    A course from an earlier version of olsgrade lacks it. Without it, nbgrader itself would hand out no self-checks.
+    `nbgrader generate_assignment` needs our exporter to put the self-checks into a hand-out. The exporter is missing
+    from a course that an earlier version of olsgrade made.
     """
     if config.is_file() and EXPORTER.encode() not in (text := config.read_bytes()):
         files.write(config, text + f'\nc.GenerateAssignment.exporter_class = "{EXPORTER}"\n'.encode())

@@ -36,12 +36,12 @@ class MistakeSignatures(files.Stored, frozen=True, kw_only=True):
 
 
 def mistakes(solution: Lesson, suites: Mapping[str, Suite], set_up: str) -> Iterator[tuple[str, list[list[str]]]]:
-    """Yield the name of each exercise that has known mistakes, with a list of pairs: a mistake's words and signature.
+    """Yield the name of each exercise that has known mistakes, with a pair `[hint, signature]` for each mistake.
 
-    A mistake is left out if it passes all the examples, or if they cannot be run on it. So a list may be empty.
+    A mistake is left out if it passes all the examples, or if they cannot be run on it. So there may be no pairs.
 
-    `set_up` is the program that installs the self-checks. It runs in this process, and so does as much of the
-    solution as the exercise and its self-check need.
+    `set_up` is the program that installs the self-checks. For each exercise, this process runs `set_up`, and then the
+    parts of the solution that the exercise and its self-check need.
     """
     # A cell's `tag` is its nbgrader id. For an answer's cell, that is the exercise's name.
     code_by_cell = {cell.tag: statements.parse(cell) for cell in solution.cells if cell.kind == "code"}
@@ -50,7 +50,7 @@ def mistakes(solution: Lesson, suites: Mapping[str, Suite], set_up: str) -> Iter
     for name, suite in suites.items():
         if not suite.exercise.mistakes:
             continue
-        # Running the exercise's self-check, in the cell `check_<name>`, makes its examples known to `_survey`.
+        # The self-check, in the cell `check_<name>`, must run too. It registers the examples that `_signature` tries.
         answer_and_self_check = [*notebook.definition(name), *code_by_cell[CHECK_PREFIX + name].statements]
         variables: dict[str, Any] = {"__name__": "__main__"}
         pairs = []

@@ -136,7 +136,7 @@ def _released_files(assignment: Assignment, language: str, single_file: bool) ->
     With `single_file`, the self-checks are put into the notebooks, and their own file is left out.
     """
     is_untranslated = language == assignment.handout.language
-    # The paths of the untranslated files are asked for with `ENGLISH`, even if the lesson is written in Dutch.
+    # To `handout_path_in` and `self_checks_in`, `ENGLISH` means "untranslated", whatever language the lesson is in.
     edition = ENGLISH if is_untranslated else language
     folder = assignment.handout_path_in(edition).parent
     going_out, _ = data_files(assignment)

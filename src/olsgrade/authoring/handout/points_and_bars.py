@@ -73,9 +73,9 @@ def overruled(saved: Lesson, refreshed: Lesson) -> Iterator[str]:
 def updated_bars(lesson: Lesson, suites: Mapping[str, Suite]) -> dict[int, str]:
     """Return the text of each exercise's prompt and self-check, by the cell's number, with the suite's bars in it.
 
-    An exercise has two lists of bars. `barred` has the functions that the student's own code may not call.
-    `barred_in_libraries` has those that it may not call through a library function either. We write the first list, or
-    the second if the first is empty. A self-check is changed only where it has the argument `barred=[...]` already.
+    An exercise has two lists of bars. The student's own code may not call a function in `barred`. A function in
+    `barred_in_libraries` may not even be called indirectly, by a library. We write `barred`, or `barred_in_libraries`
+    if `barred` is empty. A self-check is changed only where it has the argument `barred=[...]` already.
     """
     label = _label_for_bars(lesson)
     texts = {}
@@ -84,8 +84,8 @@ def updated_bars(lesson: Lesson, suites: Mapping[str, Suite]) -> dict[int, str]:
         prompt = lesson.prompt(name)
         if prompt.kind == "markdown":
             texts[prompt.number] = _prompt_with_bars(prompt.source, bars, label)
-        # `indirect=True` makes a self-check apply all its bars to libraries too. A lesson may define self-checks of its
-        # own in place of olsgrade's, and those do not take that argument.
+        # `indirect=True` makes a self-check apply all its bars to libraries too. Only olsgrade's self-checks take
+        # `indirect`. A lesson asks for them with a marker in its set-up cell, or else it defines its own.
         has_our_self_checks = set_up_cell.has_marker(lesson)
         are_all_barred_in_libraries = bars and set(bars) <= set(suite.exercise.barred_in_libraries)
         indirect = ", indirect=True" if are_all_barred_in_libraries and has_our_self_checks else ""
@@ -101,12 +101,13 @@ def omissions(lesson: Lesson, suites: Mapping[str, Suite]) -> Iterator[str]:
         prompt = lesson.prompt(name)
         points = format_points(lesson.points[name])
         match = heading(prompt.source)
-        # A heading's "(3 points)" may have any number, since a release corrects it. The text must have the right one.
+        # A heading's "(3 points)" may have any number, since a release corrects it. Points that are stated elsewhere in
+        # the prompt are not corrected, so they count only if the number is right.
         in_heading = match and POINTS.search(match["text"])  # "text" is the heading without the `#` signs
-        in_text = re.search(rf"(?<![\d.,]){re.escape(points)} points?\b", prompt.source)  # 5, but not 2.5 or 15
+        in_prompt = re.search(rf"(?<![\d.,]){re.escape(points)} points?\b", prompt.source)  # 5, but not 2.5 or 15
         if prompt.kind != "markdown":
             yield f"{name} has no task. Put a Markdown cell with a heading just above its answer."
-        elif not in_heading and not in_text:
+        elif not in_heading and not in_prompt:
             yield f"the text above {name} does not state its points. End its heading with ({points} points)."
 
 
@@ -141,7 +142,8 @@ def _label_for_bars(lesson: Lesson) -> str:
 def _prompt_with_bars(prompt: str, bars: tuple[str, ...], label: str) -> str:
     """Return the prompt with these bars in its paragraph of bars, which is like "**Barred:** `inv`, `solve` and so on".
 
-    `label` is such a paragraph's bold start. `BARS_MARK` is an HTML comment by which it is found again. The cases are:
+    `label` is the bold start for a new paragraph. The HTML comment `BARS_MARK` lets the next release find a paragraph
+    of bars, whatever its label. The cases are:
 
     1. The prompt has no such paragraph: one with this `label` is added at its end, unless there are no bars.
     2. It has one, but there are no bars: the whole paragraph is removed if it lists names, and kept if it does not.
@@ -158,9 +160,9 @@ def _prompt_with_bars(prompt: str, bars: tuple[str, ...], label: str) -> str:
         return (before.rstrip("\n") + after) if listed_names else prompt
     rest = paragraph["rest"].replace(BARS_MARK, "").rstrip()  # the author's text after the names
     if rest and not listed_names:
-        rest = f" {rest}"  # it followed the label, and will now follow the names
+        rest = f" {rest}"  # a space to part this text from the names that are put in before it
     had_mark = BARS_MARK in paragraph[0]
-    needs_mark = paragraph["label"] != BARS_LABEL  # only with the standard label can it be found without the mark
+    needs_mark = paragraph["label"] != BARS_LABEL  # a paragraph with the standard label is found without the mark
     if had_mark or needs_mark:
         rest += f" {BARS_MARK}"
     return f"{before}{paragraph['label']} {', '.join(quoted)}{rest}{after}"

@@ -92,11 +92,11 @@ def _split_rows(rows: list[Row], pattern: re.Pattern[str]) -> tuple[dict[str, Ro
 def _exercise_rows(lesson: Lesson, rows: list[Row]) -> list[Row]:
     """Return the up-to-date rows of a lesson's table of points: its exercises, its written questions and the total.
 
-    Any other table's rows are returned unchanged. The table of points ends in a bold total, and either has no other
-    rows yet, or names one of the lesson's exercises.
+    Any other table's rows are returned unchanged. The table of points is known by the bold total in its last row.
+    If it has rows above the total, one of them must also name an exercise of the lesson.
 
-    An exercise keeps its row, apart from its number and points. If the author has just one row that is no exercise's,
-    it gets the sum of the written questions. Otherwise all such rows make way for a new row for each written question.
+    An exercise keeps its row, apart from its number and points. The rows that name no exercise are for the written
+    questions. A single such row gets the sum of their points. Otherwise each written question gets a new row instead.
     """
     ends_in_a_total = rows and TOTAL.fullmatch(rows[-1][-1])  # in the last cell of the last row
     if not ends_in_a_total:
@@ -107,7 +107,7 @@ def _exercise_rows(lesson: Lesson, rows: list[Row]) -> list[Row]:
     if body and not names_an_exercise:
         return rows
     width = len(total_row)
-    # A table that has no exercise yet is numbered if it is wide enough.
+    # A wide enough table is numbered if each exercise's row starts with a number, or if it has no such rows yet.
     is_numbered = width >= MIN_NUMBERED_WIDTH and all(row[0].isdecimal() for row in by_exercise.values())
     number_cells = [""] if is_numbered else []  # in a numbered table, a new row starts with a cell for its number
     old_points = "".join(row[-1] for row in rows)  # new points get a decimal comma if this text has one

@@ -36,9 +36,8 @@ def row_of(attempt: QuizAttempt) -> dict[str, str]:
     """Return the two fields that the screen shows for a page, like `{"row": "A - 3.5 C B", "mark": "3 of 5"}`.
 
     A dash is a blank answer, and an answer that has not been entered is left out. An excused student's row is
-    "excused". The mark is empty for them, and until every answer that counts has been entered.
+    "excused". The mark is empty if the student is excused, or if an answer that counts has not been entered yet.
     """
-    # The page's questions are in order, and `answers` goes by the same numbers.
     entered_numbers = [number for number in attempt.page.questions_by_number if number in attempt.answers]
     answers = [attempt.answers[number] or "-" for number in entered_numbers]
     out_of = len(attempt.counted_questions)  # the questions that were not dropped
@@ -123,10 +122,10 @@ def export_quiz() -> Response:
     """Fill in the uploaded grade sheet with the quiz's marks."""
     options = forms.export_options()
     with forms.temporary_files() as paths:
-        sheet = paths[0]  # a form without a file has been refused by now
+        sheet = paths[0]  # `temporary_files` refuses a form without a file
         messages = quiz_export.export(current_session(), sheet, options, _quiz_number())
     last_export = current_session().read_without_lock().export_history.last_quiz_files
-    # The screen shows how to upload the file beside the file itself, so the notice leaves that out.
+    # The screen already says how to upload the filled-in sheet to the LMS, so the notice does not repeat that.
     how_to_upload = last_export.upload_instructions if last_export else []
     return respond_with_notice(message for message in messages if message not in how_to_upload)
 

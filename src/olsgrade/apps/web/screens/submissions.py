@@ -146,8 +146,8 @@ def _deadline_screen(class_list: ClassList, inherited: list[Deadline], remarks: 
     messages about lateness, to show under the form.
     """
     shown = inherited[0] if inherited else class_list.deadline
-    # The time zone was really chosen only if it came with a due date or was inherited. Otherwise the form leaves it
-    # out, and the browser fills in its own.
+    # The form shows the time zone only if the deadline has a due date or is inherited, as even the class's stored one
+    # may be. Otherwise the zone's field is left empty, and the browser fills in its own zone.
     has_zone = bool(shown.due) or inherited_deadline.is_inherited(shown)
     return render_screen(
         "deadline.html",
