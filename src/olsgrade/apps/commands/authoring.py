@@ -71,13 +71,13 @@ def translate(
 
     course = _editable_course()
     assignments = _named_or_all(course, names)
-    # A plain nbgrader assignment cannot be translated. If it is named, it is refused later. Otherwise it is left out.
+    # A plain nbgrader assignment cannot be translated, so the default of "all" leaves such assignments out.
     if not names:
         assignments = [assignment for assignment in assignments if assignment.is_own_format]
     names = [assignment.name for assignment in assignments]
     say(generating.release(course, names))  # writes the English hand-outs, from which the texts to translate come
-    # An assignment remembers what it has read of its files. Those may just have changed, so each is looked up anew.
-    say(translating.update(course, language, _named_or_all(course, names)))
+    reloaded_assignments = _named_or_all(course, names)  # the old objects may have cached the earlier hand-outs
+    say(translating.update(course, language, reloaded_assignments))
 
 
 def validate(
@@ -89,17 +89,19 @@ def validate(
     """Prove the solutions, the suites and the self-checks."""
     course = current_course()
     assignments = _named_or_all(course, names)
-    # The sandbox starts before the slow imports, so that it warms up meanwhile.
+    # The solutions run as a student's code does, in a sandbox that hides the course's files. They are trusted, so
+    # `for_our_own` lets them run unconfined on a machine that cannot confine code.
     with contextlib.closing(Sandbox(isolation.for_our_own(), hidden=[course.root])) as sandbox:
+        # These slow imports come after the sandbox's start, so that the sandbox warms up meanwhile.
         from olsgrade.authoring.handout import packing
-        from olsgrade.authoring.validation import validate
+        from olsgrade.authoring.validation import validate as validation
 
-        stray_files = packing.course_strays(course)
+        stray_files = packing.course_strays(course)  # files in assignments/ that belong to no assignment
         say(f"PROBLEM {path} is not part of the release. Delete it." for path in stray_files)
         problems = len(stray_files)
         notes = 0  # a note says what is not yet proved. Unlike a problem, it does not fail the command
         for assignment in assignments:
-            report = validate.validate(assignment, sandbox, validate.Options(seeds, strict, mutants))
+            report = validation.validate(assignment, sandbox, validation.Options(seeds, strict, mutants))
             say([*report.lines(every_mutant=mutants), ""])
             problems += len(report.problems)
             notes += len(report.notes)

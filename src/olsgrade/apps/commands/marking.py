@@ -82,10 +82,10 @@ def resolve(
 
 
 def _serve_marking_page(session: ResultsSession, port: int | None, in_browser: bool) -> None:
-    """Bring the reports up to date, and serve the instructor's page at this folder's marking screen until Ctrl-C."""
-    # This leaves alone the feedback pages that are up to date. It raises an error if the folder holds no results.
+    """Update the session's reports, and serve the instructor's web page until Ctrl-C, opened at the marking screen."""
+    # `report` also raises an error if the session's folder holds no results, so that no server starts in vain.
     marking.report(session, everything=False)
-    # The page shows the course's results folders. This folder is added to them, since it may lie outside the course.
+    # The session's folder may lie outside the course, where the web page would not find it without `extra`.
     course_results = CourseResults(session.course, extra=session)
     marking_url = f"a/{course_results.name_of(session)}/marking"
     page.serve(course_results, session.path, port, in_browser, first_screen=marking_url)

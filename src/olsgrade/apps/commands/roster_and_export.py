@@ -56,6 +56,7 @@ def roster(
     has_absence_option = absences != rosters.AbsenceOptions()
     if sheet or has_absence_option:
         new_sheet = GivenSheet(sheet, column, trust_ids, replace) if sheet else None
+        # If the results folder does not exist yet, `change` makes it for `assignment`.
         say(rosters.change(session_at(results), new_sheet, absences, assignment))
     else:
         say(rosters.show(session_at(results)))
@@ -78,6 +79,7 @@ def deadline(
     if changes == DeadlineOptions():  # no option was given
         say(deadlines.show(session))
     else:
+        # If the results folder does not exist yet, `change` makes it for `assignment`.
         say(deadlines.change(session, changes, assignment))
 
 
@@ -131,5 +133,6 @@ def gradescope(
     from olsgrade.routes.gradescope import archive
 
     chosen = current_course().assignment(assignment)
-    # `out` is a results folder. The zip is written in it and gets its test cases, so that both ways of grading agree.
-    say(archive.make(session_at(out or chosen.results), chosen, seed, visibility, package or []))
+    # The zip takes its test cases from a results folder, so that Gradescope and `olsgrade grade` give the same marks.
+    session = session_at(out or chosen.results)
+    say(archive.make(session, chosen, seed, visibility, package or []))

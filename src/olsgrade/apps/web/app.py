@@ -100,8 +100,9 @@ def _end_turn(error: BaseException | None) -> None:
 def _add_headers(response: Response) -> Response:
     """Add the security headers to a response, and the new revision if the browser will stay on the same screen.
 
-    After most forms, the browser loads a screen anew. But if the response has `fields`, as for a row of the quiz, it
-    only fills those into the form. It then needs the new revision, or its next form would be stale.
+    After most forms, the browser loads a screen anew, and so gets the new revision. After saving a row of quiz answers,
+    the browser stays, and only copies the response's `fields` into the form. Without the `Revision` header, the next
+    form from that screen would be stale.
     """
     response.headers.update(HEADERS)
     is_answer_to_form = request.method == "POST" and response.is_json

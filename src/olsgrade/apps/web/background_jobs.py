@@ -30,10 +30,10 @@ class BackgroundJob:
     def __init__(
         self, step: LongStep, results: Path, assignment: Assignment, options: GradingOptions, log_length: int = 0
     ) -> None:
-        """Start the step on the results folder in a new process, and a thread that listens to that process.
+        """Start the step on the folder `results` in a new process, and start a thread that listens to the process.
 
-        `results` is that folder's path. The folder has a log of all that was decided about the class, and `log_length`
-        is the present length of that log. It lets the page show what the job added.
+        `log_length` is the number of entries in the folder's log of decisions before the job. The job only keeps this
+        number for the page, which uses it to find the entries that the job added.
         """
         self.log_length = log_length
         self.done = 0
@@ -44,7 +44,7 @@ class BackgroundJob:
         receiver, sender = pool.PROCESSES.Pipe(duplex=False)
         self._process = pool.PROCESSES.Process(target=_run_step, args=(sender, step, results, assignment, options))
         self._process.start()
-        sender.close()  # our copy, so that the listener gets `EOFError` if the process dies
+        sender.close()  # if this process kept the sending end open, the listener would not notice the job's death
         self._listener = threading.Thread(target=self._listen, args=[receiver], daemon=True)
         self._listener.start()
 

@@ -28,8 +28,8 @@ class MarkingSession:
     def __init__(self, session: ResultsSession) -> None:
         """Open the results folder, and remember which assignment and which class of students it holds."""
         self._session = session
-        # `changing` locks the folder, and upgrades it if an earlier release of olsgrade wrote it. The later readings
-        # take no lock, and so cannot do that.
+        # This only reads, but `changing` also upgrades a folder that an earlier release of olsgrade wrote.
+        # `board` reads without a lock, and so needs a folder that is already upgraded.
         with session.changing() as folder:
             self.assignment = folder.register.assignment
             self._class_id = folder.register.id
@@ -53,8 +53,8 @@ class MarkingSession:
         record = folder.record(submission) if submission else None  # what the grader found in the submission
         if record is None:
             raise UserError("This answer is no longer in the results folder.")
-        author = folder.class_list.owner(submission_id)  # whose name is blacked out
-        return self._renderer.html(record, question, authors=[author])
+        author = folder.class_list.owner(submission_id)
+        return self._renderer.html(record, question, authors=[author])  # the renderer blacks out the author's name
 
     def change(self, change: AnyChange) -> None:
         """Store a marker's change, and write the reports again before returning.
@@ -72,12 +72,12 @@ class MarkingSession:
     def _try_to_store(self, change: AnyChange) -> UserError | None:
         """Store the change and write the reports. Return the error if the change itself is refused, or else None.
 
-        A failure of the folder, such as a lock that is taken, raises a `UserError` too. The refusal is returned and not
-        raised, so that the caller can tell the two apart.
+        A temporary failure, such as a locked folder, raises a `UserError` too. So a refusal is returned and not raised,
+        which lets the caller tell a refusal from a failure.
         """
         with self._session.changing(wait=WAIT_FOR_LOCK) as folder:
             try:
-                self._switch_to(folder)  # if the folder now holds another class, this raises past the `except` below
+                self._switch_to(folder)  # may raise `UnavailableError`, which is no `UserError` and is not caught
                 decisions = page_marks.decisions_for(folder, change)  # the entries for the folder's log
             except UserError as refusal:
                 return refusal

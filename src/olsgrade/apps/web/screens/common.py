@@ -66,14 +66,14 @@ def course_results() -> CourseResults:
 def current_session() -> ResultsSession:
     """Return the session of the results folder that the address names, and answer 404 if the name is unknown.
 
-    Every assignment's name is known, even before its folder exists.
+    `sessions` has every assignment's name, even before the assignment's folder exists.
     """
-    # It is looked up once for each request, and then kept in `g`.
+    # The session is looked up once for each request, and then kept in `g`.
     session: ResultsSession | None = g.get("results_session") or course_results().sessions.get(g.name)
     if session is None:
         if g.name not in server_state().jobs:
             raise NotFound
-        # This is the made-up sample class, `demo`. It is missing from `sessions` until its job has made its folder.
+        # Only the made-up sample class can have a job but no entry in `sessions`: the job has yet to make the folder.
         session = course_results().demo
     g.results_session = session
     return session
@@ -98,8 +98,9 @@ def revision() -> str:
     folder = current_folder()
     if folder is None or not (folder.log or folder.submissions):
         return "0"  # the same for a folder that is missing and for one that is still empty
-    # A mark that was given in nbgrader's gradebook is in `folder.log` at once. Storing it later adds a `Step` and a
-    # `StepOutcome`, which only frame it. Those two kinds are not counted, so that storing it makes no form stale.
+    # `Step` and `StepOutcome` entries only mark the start and the end of a step, and are not counted. The reason is
+    # that a mark from nbgrader's gradebook shows in `folder.log` at once, but gets these two entries only when olsgrade
+    # stores the mark later. Counting them would make open forms stale although no mark has changed.
     decision_count = sum(not isinstance(decision, Step | StepOutcome) for decision in folder.log)
     return files.digest(folder.register.id, decision_count, len(folder.register.submissions))[:REVISION_LENGTH]
 
@@ -150,6 +151,7 @@ def start_job(step: LongStep, options: GradingOptions, go_to: str = "") -> Respo
     """
     session = current_session()
     assignment = course_results().assignment_of(session)
+    # `app.py` has set `g.log_length` to the log's present length, by which a later screen finds what the job added.
     server_state().jobs[g.name] = BackgroundJob(step, session.path, assignment, options, g.log_length)
     return jsonify(go=go_to)
 

@@ -84,11 +84,11 @@ def term() -> str:
     if without_weight or table.lacks_resit_rule(settings):
         rows = [row._replace(mark=None, mark_resit=None) for row in rows]  # the term's mark, before and after resits
     marks = [row.mark for row in rows if row.mark is not None]
-    # The folder that is named after an assignment counts by itself. For any other, the instructor chooses whether it
-    # counts. The screen lists the folders with a choice, made or still open, with buttons to make or change it.
+    # A folder like `hw1`, which has its assignment's name, counts by default. For a folder like `hw1-old`, the
+    # instructor must choose. The screen lists such optional folders, with buttons to count them or leave them out.
     choice_by_name: dict[str, bool] = settings.folders
     counted_by_choice = [folder.path.name for folder in folders.counted if folder.path.name in choice_by_name]
-    folders_with_a_choice = sorted([*counted_by_choice, *folders.left_out, *folders.undecided])
+    optional_folders = sorted([*counted_by_choice, *folders.left_out, *folders.undecided])
     return render_screen(
         "term.html",
         term=table,
@@ -97,7 +97,7 @@ def term() -> str:
         rows=rows,
         bins=_histogram(marks, settings.out_of),
         without_weight=without_weight,
-        other_folders=folders_with_a_choice,
+        other_folders=optional_folders,
     )
 
 

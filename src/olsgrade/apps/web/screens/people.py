@@ -50,12 +50,12 @@ def controls_for(final: FinalMark) -> list[str]:
 
 
 def count_answered(folder: ResultsFolder, copy_name: str) -> int:
-    """Return how many exercises have an answer in the folder's stored copy of a notebook. 0 if it cannot be read."""
+    """Return how many exercises are answered in the notebook that is stored as `copy_name`. 0 if it is unreadable."""
     try:
         notebook = cells.read(folder.read_copy(copy_name))
-        # `copies` lists each exercise's answers, since a notebook may repeat a cell. `handed_in` is for the files that
-        # came with the notebook, which are left out here.
-        answers_by_exercise = Answers(folder.lesson, notebook, handed_in={}).copies
+        no_other_files: dict[str, bytes] = {}  # only the notebook itself is searched for answers
+        # `copies` has a list of answers for each exercise, since a student may have answered in several cells.
+        answers_by_exercise = Answers(folder.lesson, notebook, handed_in=no_other_files).copies
         return sum(1 for answers in answers_by_exercise.values() if answers)
     except (cells.UnreadableError, DamagedError):
         return 0
@@ -146,11 +146,11 @@ def submitted_file(submission_id: str, file_index: int) -> Response:
 def correct() -> Response:
     """Carry out the correction that a control asks for on one student, such as a new id or days late.
 
-    A form on the student's own screen has the field `follow`. The browser then goes to whichever student has their
-    last submission afterwards, since the id may have changed.
+    A form on the student's own screen has the field `follow`, which asks to show the student again. A rename or a merge
+    changes the student's id, so the new id is found by asking who now owns the student's last submission.
     """
     student_id = request.form["student"]
-    # The correction opens a `changing` block of its own. Inside this one, that works on this very `folder`.
+    # `_apply_correction` opens a nested `changing` block, which gets the same `folder` object and updates it.
     with current_session().changing() as folder:
         student_before = folder.class_list.student(student_id, removed_too=True)
         messages = _apply_correction(student_id, request.form["do"], forms.whole_number("version"))
