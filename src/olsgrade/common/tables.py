@@ -12,7 +12,7 @@ from olsgrade.common.errors import UserError
 from olsgrade.common.messages import LISTED, as_lines, message
 
 MAX_MEGABYTES = 32
-MAX_NOTEBOOK_BYTES = MAX_MEGABYTES << 20
+MAX_NOTEBOOK_BYTES = MAX_MEGABYTES << 20  # the size limit of a CSV file too
 SEPARATORS = ",;\t|"
 WORKBOOK_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")  # the first bytes of an .xlsx or a zip, and of an .xls
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?")  # such as "7", "-7,5", ".5" or "1e-05"
@@ -159,9 +159,10 @@ def unguarded(cell: str) -> str:
 def _numbered_rows(path: Path, text: str, separator: str, strict: bool) -> list[tuple[int, list[str]]]:
     """Return the rows that are not empty, each with its number.
 
-    With `strict`, a quotation mark that is never closed is an error. Without, it swallows the rows below it.
+    A quotation mark that is never closed is an error if `strict` is true. Otherwise the rest of the file becomes part
+    of the quoted cell.
     """
-    csv.field_size_limit(MAX_NOTEBOOK_BYTES)
+    csv.field_size_limit(MAX_NOTEBOOK_BYTES)  # one cell may be as long as the largest file that we accept
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=strict, skipinitialspace=True)
     try:
         return [(number, row) for number, row in enumerate(reader, 1) if _has_text(row)]

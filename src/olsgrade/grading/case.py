@@ -118,13 +118,13 @@ class Case(msgspec.Struct, frozen=True, eq=False):
     def size(self) -> tuple[bool, bool, bool, int]:
         """A key that sorts cases from the best example for feedback to the worst.
 
-        What matters most is that it can be done by hand, then that it is not degenerate, then that it is in whole
-        numbers. The last item measures how much it holds, and less is better.
+        A good case can be done by hand, is not degenerate, and has only small whole numbers, in that order of
+        importance. Among equally good cases, the one that holds less data comes first.
         """
-        # The leaves of a container are all that it holds, at any depth. Any other value, even an array, is one leaf.
+        # `leaves` flattens nested containers. A whole array is only one leaf, so its entries are counted separately.
         value_count = sum(len(wire.leaves(value)) for value in self.args.values())
         entry_count = sum(array.size for array in self._arrays)
-        # False sorts before True, so each of the three says that the case is the worse kind.
+        # False sorts before True, so each flag is False for a good case.
         return not self.by_hand, self.degenerate, not self.is_whole, value_count + entry_count
 
     @property
@@ -136,9 +136,8 @@ class Case(msgspec.Struct, frozen=True, eq=False):
         candidates = []
         for value in self.args.values():
             if isinstance(value, wire.Items):
-                # A list argument is stored item by item, so that it stays a list. `wire.pack` does not keep that type,
-                # and turns a list of numbers into one `wire.Array`.
-                candidates.append(wire.pack(wire.unpack(value)))
+                container = wire.unpack(value)
+                candidates.append(wire.pack(container))  # `pack` turns a list of numbers into one `wire.Array`
             elif isinstance(value, wire.DataTable):
                 candidates += map(wire.pack, value.columns)
             else:

@@ -215,24 +215,24 @@ class Exercise:
         """
         if args and isinstance(args[0], Case):
             return self._cached_expected(args[0])
-        # Packed arguments can be hashed, as the cache needs. An error names an argument by its number.
+        # Packed arguments can be hashed, as the cache needs. `name` only serves the error for an unpackable argument.
         packed_args = tuple(packed(name=str(number), value=arg) for number, arg in enumerate(args, 1))
         return self._cached_expected(packed_args)
 
     def _work_out_expected(self, inputs: Case | tuple[wire.Value, ...]) -> Expected:
-        """Run the reference, or else the first sound method, on a case or on packed arguments.
+        """Return what is right for a case or for packed arguments, by running the reference or the first sound method.
 
-        The result becomes an `Expected` with the exercise's tolerance. But if a reference returns something other than
-        a plain value, that is passed on as it is. It is an `Expected` already, or an object that holds several for the
-        suite's tests to choose from, as in `reference(case).labels`.
+        A plain result, such as an array, is wrapped in an `Expected` with the exercise's tolerance. A reference may
+        instead return its own `Expected`, or an object with several as attributes, so that a test can write
+        `reference(case).labels`. Such a result is returned unchanged.
         """
         args = self._arguments_from(inputs) if isinstance(inputs, Case) else list(map(wire.unpack, inputs))
         with np.errstate(all="ignore"):
-            right = self._reference(*args) if self._reference else self._run_first_method(args)
-        is_plain = isinstance(right, PLAIN_TYPES) or is_table(right)
+            result = self._reference(*args) if self._reference else self._run_first_method(args)
+        is_plain = isinstance(result, PLAIN_TYPES) or is_table(result)
         if self._reference and not is_plain:
-            return cast(Expected, right)
-        return like(right, self.tolerance)
+            return cast(Expected, result)
+        return like(result, self.tolerance)
 
     def _arguments_from(self, case: Case) -> list[Any]:
         """Return a value from the case for each of the reference's parameters.

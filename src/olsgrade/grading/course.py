@@ -195,10 +195,10 @@ class Assignment:
         return not has_test_cells and not _notebooks_in(self.solution_path.parent)
 
     def notebooks(self, notebook: Path) -> list[Path]:
-        """Return the paths of the solution's notebooks if given `solution_path`, or the hand-out's if `handout_path`.
+        """Return the notebooks of the solution or of the hand-out. `notebook` is `solution_path` or `handout_path`.
 
-        In our own format, the list has just that file. For an nbgrader assignment, or if that file is missing, it has
-        all the notebooks in the same folder, and may be empty.
+        In our own format, the list has just `notebook`. For an nbgrader assignment, or if `notebook` is missing, the
+        list has all the notebooks in that folder, and may be empty.
         """
         return [notebook] if notebook.is_file() and self.is_own_format else _notebooks_in(notebook.parent)
 
@@ -276,7 +276,8 @@ class Assignment:
         likeliest = max(shared, key=lambda language: shared[language])
         if likeliest in self.translated_paths:
             return likeliest
-        return self.handout.language  # the one that the author wrote in, which need not be English
+        # The untranslated hand-out won. Its key is `ENGLISH`, but the author may have written it in another language.
+        return self.handout.language
 
     def lesson_in(self, language: str) -> Lesson:
         """Return the lesson in this language.
@@ -345,10 +346,10 @@ def _notebooks_in(folder: Path) -> list[Path]:
 def _is_made_for_nbgrader(notebook: bytes, suites: frozenset[str] = frozenset()) -> bool:
     """Tell whether a solution was made for nbgrader, and so is not in our own format. False if it is unreadable.
 
-    `suites` names the exercises that have a hidden suite. A *written question* is one that a person marks. Any one of
-    these signs is enough:
+    `suites` names the exercises that have a hidden suite. Our own format keeps its real tests in those suites, and a
+    *written question*, which a person marks, is answered in text. So any one of these signs points to nbgrader:
 
-    - a test cell runs no self-check;
+    - a test cell runs no self-check, and so is a real test;
     - a written question is answered in code, or is one of nbgrader's tasks, which have no answer cell;
     - there are written questions, but no suite and no test cell.
     """
@@ -359,11 +360,11 @@ def _is_made_for_nbgrader(notebook: bytes, suites: frozenset[str] = frozenset())
     except (UnreadableError, AttributeError, KeyError, TypeError, ValueError):  # `release` says what is wrong with it
         return False
     has_real_test = any("selfcheck" not in lesson.by_tag[tag].source for tag in lesson.test_cells)
-    has_task_or_code_by_hand = any(
+    has_task_or_hand_marked_code = any(
         lesson.is_task(tag) or lesson.by_tag[tag].kind == "code" for tag in lesson.written_questions
     )
     is_only_written = bool(lesson.written_questions) and not suites and not lesson.test_cells
-    return has_real_test or has_task_or_code_by_hand or is_only_written
+    return has_real_test or has_task_or_hand_marked_code or is_only_written
 
 
 def engine_sources() -> list[Path]:

@@ -32,7 +32,7 @@ class _Pieces:
 def only_picks_a_candidate(original: str, edited: str, run: RunCode) -> bool:
     """Tell whether the edit from `original` to `edited` only chooses among candidates that were there already.
 
-    That is so if the edit picks from a list of candidates, or if it uses an unused one in place of others.
+    That is so if the edit picks from a list of candidates, or puts an unused candidate in the place of its rivals.
     """
     before = _pieces_of(original, run)
     if not before.unused and not before.listed:
@@ -43,9 +43,9 @@ def only_picks_a_candidate(original: str, edited: str, run: RunCode) -> bool:
 
 def _picks_from_a_list(before: _Pieces, after: _Pieces) -> bool:
     """Tell whether the edit picks one item of a list of candidates, and so leaves at least two pieces unused."""
-    # Either the list is still there, as when `[a, b, c][0]` became `[a, b, c][1]`.
+    # Either the list is still there. When `[a, b, c][0]` becomes `[a, b, c][1]`, the items `a` and `c` are unused.
     ignores_listed_pieces = len(after.unused & after.listed) > 1
-    # Or it is gone, as when `return [a, b, c]` became `return b`. The formulas for `a` and `c` are then unused.
+    # Or the list is gone. When `return [a, b, c]` becomes `return b`, the formulas assigned to `a` and `c` are unused.
     drops_a_list = len(before.listed - after.listed) > 1
     leaves_pieces_unused = len(after.unused) > 1
     return ignores_listed_pieces or (drops_a_list and leaves_pieces_unused)
@@ -57,8 +57,8 @@ def _replaces_rivals(before: _Pieces, after: _Pieces) -> bool:
     For example, after `a = X @ X` and `b = X.T @ X`, the edit turns `return a` into `return b`. Then `X.T @ X` is the
     winner, and `X @ X` is its rival. A *rival* is any piece of the old code that is unused after the edit.
 
-    Return True if a rival gave the result before the edit. Also do so if there are two or more rivals, and together
-    they are at least half as large as the winner, since smaller ones are scraps of code and not candidates.
+    One rival is enough if the old code returned a result that depended on that rival. Otherwise there must be two or
+    more rivals, together at least half as large as the winner. Smaller rivals are scraps of code, and not candidates.
     """
     newly_used = before.unused & after.used
     if not newly_used:
@@ -66,7 +66,7 @@ def _replaces_rivals(before: _Pieces, after: _Pieces) -> bool:
     old_pieces = set(before.sizes)
     new_pieces = set(after.sizes)
     rivals = old_pieces & after.unused
-    # A piece that is gone is a rival too. But if the edit also added a piece, it may only have rewritten that one.
+    # A piece that the edit removed is a rival too, unless a new piece appears, which may be the same piece rewritten.
     adds_no_piece = new_pieces <= old_pieces
     if adds_no_piece:
         rivals |= old_pieces - new_pieces

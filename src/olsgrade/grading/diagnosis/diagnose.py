@@ -48,7 +48,8 @@ class Diagnosis:
     def returns_nothing(self) -> bool:
         """Whether some call fails by returning None.
 
-        Forgetting to return a plot that was asked for does not count, since `leniency` has made that plot the result.
+        A call that draws the requested plot but returns None does not count. Putting its form right has already
+        replaced the None with the plot.
         """
         return any(verdict.reply.value is None and not verdict.reply.raised for _, verdict in self.failures)
 
@@ -65,14 +66,14 @@ def diagnose(attempt: Attempt) -> Diagnosis:
     if all(isinstance(verdict.reply.value, wire.Drawing) for verdict in verdicts):
         return diagnosis  # it always draws a plot, and the failing checks already say what is wrong with that
 
-    # If a known mistake sets the share, the right cases are not counted. The answer can then earn more only if the
-    # mistake came from a slip of the pen or a forgotten line (a "loose end"), so only those kinds of edit are tried.
-    # An idle answer never has a mistake's share, even if its results are those of one.
+    # A known mistake may fix the share of the points, but not for an idle answer whose results happen to match it.
     has_fixed_share = diagnosis.mistake_share is not None and not diagnosis.why_idle
     asks_for_a_plot = result_form.is_plot(verdicts[0].expected)  # the first case stands for them all
+    # Right cases are not counted where they earn nothing: the share is fixed, or a plot earns only by its checks.
     if not has_fixed_share and not asks_for_a_plot:
         diagnosis.tally = partly_right.tally(attempt.suite, verdicts, case_count=len(attempt.suite_run.cases))
         diagnosis.pattern = patterns.relation_to_right_results(verdicts)
+    # A fixed share can be raised only by mending a slip of the pen or a forgotten line (a "loose end").
     edit_kinds = all_edits.SLIPS_AND_LOOSE_ENDS if has_fixed_share else all_edits.KINDS
     try:
         diagnosis.repair = repair.find(attempt, diagnosis.leniency, verdicts, edit_kinds)
@@ -85,7 +86,7 @@ def diagnose(attempt: Attempt) -> Diagnosis:
         if diagnosis.why_idle:
             # It was a real attempt after all. One slip made it compute nothing, as `==` for `=` can.
             diagnosis.why_idle = None
-            diagnosis.known_mistake = None  # a match with results that show no method says nothing about the method
+            diagnosis.known_mistake = None  # the slip gave those results, so they matched the mistake by chance
     return diagnosis
 
 

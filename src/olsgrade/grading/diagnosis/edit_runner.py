@@ -46,8 +46,8 @@ class EditRunner:
         load, hangs or crashes.
         """
         calls = [replace(probe.call, hurried=self.is_hurried) for probe in probes]
-        # An answer that keeps state between calls has its code loaded `afresh` for each call, so it gets no batches.
-        # The edit goes into the code that is loaded, and no `wire.Run` is needed to put it in place.
+        # With `afresh`, the code is reloaded before each call, because the answer keeps state between calls. A reload
+        # would undo an edit made by a `wire.Run`, so the edit goes into the code that is loaded.
         if self._remote.setup.afresh:
             return [_run_one_by_one(self._loaded_with(version), runs=[], calls=calls) for version in versions]
 
@@ -74,8 +74,10 @@ class EditRunner:
         The code is loaded from the start and has the whole time limit, as in grading. So if we tell the student that
         this edit makes their answer right, that is true.
         """
-        # For speed, the first call on each case is made in advance, in batches, and each reply is remembered.
-        caller = remembering(remote_function.batched_caller(self._loaded_with(version), self._checks_with_cases))
+        edited_function = self._loaded_with(version)
+        # Both wrappers only save time. One sends calls ahead in batches, and the other never makes a call twice.
+        batched = remote_function.batched_caller(edited_function, self._checks_with_cases)
+        caller = remembering(batched)
         for check, case in self._checks_with_cases:
             yield check.run(caller, case)[-1]  # a check stops at its first fault, so its last verdict decides
 
@@ -102,8 +104,8 @@ class EditRunner:
 def _run_one_by_one(remote: RemoteFunction, runs: list[wire.Run], calls: list[wire.Call]) -> list[wire.Reply]:
     """Send the runs and then the calls as separate requests, and return the replies to the calls.
 
-    The last of the `runs`, if there are any, must be the edited statement. The list is empty if that raises, or if any
-    request hangs or crashes.
+    The last of the `runs`, if there are any, must be the edited statement. Return no replies if the edited statement
+    raises, or if any request hangs or crashes.
     """
     try:
         replies_to_runs = list(map(remote, runs))

@@ -119,7 +119,7 @@ def edits(source: str, kinds: Collection[EditKind] = ()) -> Iterator[Edit]:
     The search for a repair gives `kinds`, and a kind is then skipped if the code has too few operations for it. To get
     mutants, leave `kinds` out: all the `MUTATIONS` are then made, however short the code is.
     """
-    code = EditableCode(source)  # the source in a standard layout. `code.original` is as the student wrote it
+    code = EditableCode(source)  # `code.source` is reformatted, and `code.original` keeps the student's layout
     wanted_kinds = MUTATIONS
     if kinds:
         operation_count = code.operation_count
@@ -131,8 +131,9 @@ def edits(source: str, kinds: Collection[EditKind] = ()) -> Iterator[Edit]:
         # `node` is the part of the code that is at fault. `change` is its new text, or a list of splices to the source.
         for node, change in kind.changes(code):
             edited = code.with_change(node, change)
-            # Replacing `x` with `x` is no edit. That needs its own test, since `with_change` writes it as `(x)`.
-            if change == code.text(node) or edited in sources_so_far:
+            # `edited` cannot show that nothing changed, since `with_change` writes `(x)` when `x` replaces `x`.
+            changes_nothing = change == code.text(node)
+            if changes_nothing or edited in sources_so_far:
                 continue
             sources_so_far.add(edited)
             node_as_written = code.original_node[node]

@@ -23,7 +23,7 @@ def return_the_result(code: EditableCode) -> Iterator[Change]:
     for function in code.functions:
         if returns_a_value(function):
             continue
-        # One edit returns what is printed. If nothing is, the edit changes nothing, and `all_edits.edits` skips it.
+        # The first edit turns each final `print` or bare value into a `return`. With none, it leaves the code as it is.
         last = function.body[-1]
         with_returns = code.text(last)  # this may be an `if`, with a `print` in each branch
         for ending in endings(function.body):
@@ -31,7 +31,7 @@ def return_the_result(code: EditableCode) -> Iterator[Change]:
                 with_returns = with_returns.replace(code.text(ending), f"return {value}")
         yield last, with_returns
 
-        # The other edits each return one variable. A bare `return` or the like at the end must make way for that.
+        # The other edits each return one variable. They replace a final `return`, since no line after it would run.
         is_method = "self" in parameters_of(function)
         names = [*code.variables, "self"] if is_method else code.variables
         for name in names:
@@ -56,10 +56,10 @@ def add_last_return(code: EditableCode) -> Iterator[Change]:
 
 
 def move_statement(code: EditableCode) -> Iterator[Change]:
-    """Move one statement to just after or just before another in its function. The nearest places come first.
+    """Move one statement to just after or just before an *anchor*, which is another statement in the same function.
 
-    The statement takes the indentation of that other one, its anchor. For example, a `total = 0` inside a loop becomes
-    a `total = 0` before the loop.
+    The nearest anchors come first. The moved statement takes the anchor's indentation. For example, a `total = 0`
+    inside a loop becomes a `total = 0` before the loop.
 
     An exit, which is a `return`, `break` or `continue`, only moves down, to just after its anchor. Moving it up would
     drop the lines between, which is another edit.
@@ -73,8 +73,10 @@ def move_statement(code: EditableCode) -> Iterator[Change]:
             is_exit = isinstance(moved, EXITS)
             _, end_of_anchor = code.span(anchor)
             _, end_of_moved = code.span(moved)
-            if is_exit and end_of_anchor < end_of_moved:
-                continue  # it would move up. With equal ends, it moves out of the block that it ends, which is allowed
+            # A loop and the `return` on its last line end at the same place, so that `return` may move out of the loop.
+            moves_up = end_of_anchor < end_of_moved
+            if is_exit and moves_up:
+                continue
             # A block's text lacks the indentation of its first line only, so that is put back before dedenting.
             lines = textwrap.dedent(indent_of(moved) + code.text(moved))
             removal = code.replacing([moved], "pass")

@@ -131,11 +131,11 @@ def _related_values(code: EditableCode, constant: ast.Constant) -> list[float]:
 def _may_be_zero(code: EditableCode, integer: ast.expr) -> bool:
     """Tell whether 0 is worth trying in place of this integer, as it is for an index, a bound or a starting value.
 
-    As a size or a factor, a 0 would only blot something out. So it is not tried in a formula, in a list, or in a call
-    other than `range`.
+    A size of 0 would only empty an array, and a factor of 0 would only erase a term. So 0 is not tried in a formula,
+    in a list, or in a call other than `range`.
     """
     context = code.parent[integer]
-    if isinstance(context, ast.Tuple | ast.UnaryOp):  # as in `(m, 1)` and `-1`, where the next node out decides
+    if isinstance(context, ast.Tuple | ast.UnaryOp):  # look past a tuple or a sign, as in `np.ones((m, 1))` or `x[-1]`
         context = code.parent[context]
     if isinstance(context, ast.Call):
         return code.text(context.func) == "range"
@@ -204,7 +204,8 @@ def index_other_axis(code: EditableCode) -> Iterator[Change]:
 def change_order(code: EditableCode) -> Iterator[Change]:
     """Swap the sides of `-`, `/` or `@`, reorder a short tuple or list, or swap two arguments of a call.
 
-    For example, `A @ B` becomes `B @ A`, and `solve(y, A)` becomes `solve(A, y)`. A list turns into a tuple.
+    For example, `A @ B` becomes `B @ A`, and `solve(y, A)` becomes `solve(A, y)`. As a side effect, a reordered list
+    becomes a tuple.
     """
     for node in code.nodes:
         match node:
