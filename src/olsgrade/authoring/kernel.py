@@ -53,14 +53,14 @@ def printed(cell: NotebookNode) -> str:
 
 
 def fault(cell: NotebookNode) -> str:
-    """Return the error that the cell raised, or the report of a self-check that failed in it. Return "" if neither."""
+    """Return the error that the cell raised, or all that it printed if that reports a failure. Otherwise return ""."""
     for output in cell.get("outputs", ()):
         if output.output_type == "error":
             return f"{output.ename}: {output.evalue}"
     text = printed(cell)
-    # A failed self-check prints "gram: self-check not passed." With an empty name, that text fits any exercise.
-    signs_of_failure = (message("check.not-passed", name=""), message("check.unfinished"))
-    if any(str(sign) in text for sign in signs_of_failure):
+    not_passed = message("check.not-passed", name="")  # ": self-check not passed.", which follows any exercise's name
+    unfinished = message("check.unfinished")  # "This cell could not finish.", printed in place of a traceback
+    if str(not_passed) in text or str(unfinished) in text:
         return " ".join(text.split())
     return ""
 

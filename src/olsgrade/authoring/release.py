@@ -24,8 +24,8 @@ def release(
     from olsgrade.authoring.handout import generating, packing  # slow to import
     from olsgrade.authoring.translation import translating  # slow to import
 
-    # `outside_folder` is set if the user works outside any course. They then get the course that came with olsgrade,
-    # which is up to date, and not ours to write in.
+    # `outside_folder` is set if the user works outside any course. `course` is then the one installed with olsgrade,
+    # whose files are up to date and must not be changed.
     may_write = not course.outside_folder
     if may_write:
         yield from generating.release(course, names)  # writes the untranslated hand-outs and the guide
@@ -37,10 +37,12 @@ def release(
     if may_write:
         for assignment in chosen:
             yield from translating.missing_words(assignment)  # a warning if our messages lack the lesson's language
-        yield from _release_translations(course, names, requested=language if to_translate else ENGLISH)
+        requested = language if to_translate else ENGLISH  # `ENGLISH` means that no translation was asked for
+        yield from _release_translations(course, names, requested)
         yield message("release.done", folder=str(course.root / "assignments"), names=names)
     if archive:
-        guide_language = language if to_translate else _shared_language(chosen)  # the guide follows the notebooks
+        # The guide, which is the students' README, is in the same language as the zipped notebooks.
+        guide_language = language if to_translate else _shared_language(chosen)
         guide = translating.guide(course, guide_language, chosen)
         packing.write_zip(course, chosen, archive, language, guide, single_file)
         with contextlib.suppress(OSError):  # the zip is still good if the results folder cannot be written in

@@ -98,8 +98,8 @@ def add(assignment: Assignment, name: str) -> None:
 def _position_for_new_exercise(cells: list[dict[str, Any]]) -> int:
     """Return the index at which a new exercise goes: after the other exercises, and before the lesson's ending.
 
-    After the last graded cell, the first text cell or call of `show_progress()` starts the ending. With no graded cell
-    yet, only that call does, since the text may be the introduction. Without an ending, the exercise goes last.
+    The ending starts at the first text cell or call of `show_progress()` after the last graded cell. If no cell is
+    graded yet, text cells are skipped, since they may be the introduction. Without an ending, the exercise goes last.
     """
     graded_indices = [index for index, cell in enumerate(cells) if _nbgrader_metadata(cell).get("grade")]
     position = max(graded_indices) + 1 if graded_indices else 0

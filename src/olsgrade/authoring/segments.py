@@ -137,8 +137,8 @@ def strings(source: str, with_docstrings: bool = True) -> Iterator[Segment]:
 def _has_words(text: str) -> bool:
     r"""Tell whether the text has anything to translate, which takes two letters in a row.
 
-    Code and `{fields}` do not count, and of a formula only the words in its `\text{...}` do. But a text that is nothing
-    but several words in backticks, such as `not yet solved`, quotes a message, and so it counts.
+    Code, `{fields}` and formulas are ignored, except for the words in a formula's `\text{...}`. But if the whole text
+    is a phrase in backticks, such as `not yet solved`, it quotes a message, and is translated too.
     """
     prose = text
     for pattern in (FORMULA, CODE, FIELD):

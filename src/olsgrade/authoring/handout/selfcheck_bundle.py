@@ -40,8 +40,8 @@ def joined(lesson_code: str) -> str:
     for module in _with_their_imports(modules):
         source = OWN_IMPORT.sub("", _source_of(module))
         sources.append(MODULE_DOCSTRING.sub(_as_comment, source))
-    # `sources[0]` is `FIRST_MODULE`, which defines `refuse_old_versions`. The program must call that before it runs the
-    # other modules. The variable `lesson` is set above this text by `program`.
+    # `FIRST_MODULE` defines `refuse_old_versions`, and the call goes right after it, before the other modules run. The
+    # argument has the texts for its error message. `program`, below, writes the line that defines `lesson`.
     sources.insert(1, 'refuse_old_versions(lesson["words"])\n')
     imports_so_far: set[str] = set()
 
@@ -77,7 +77,7 @@ def _source_of(module: str) -> str:
 
 
 def _with_their_imports(modules: Iterable[str]) -> list[str]:
-    """Return these modules and all of olsgrade's that they import, without repeats. A module follows its imports."""
+    """Return these modules and every olsgrade module that they need, once each. Each is listed after its imports."""
     in_order = []
     for module in modules:
         in_order += _with_their_imports(OWN_IMPORT.findall(_source_of(module)))

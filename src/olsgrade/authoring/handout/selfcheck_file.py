@@ -34,7 +34,7 @@ def generated(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
     """Make the file, and return `{its name: its content}`. Return `{}` if the lesson does not use our self-checks."""
     if not set_up_cell.has_marker(solution):
         return {}
-    with languages.as_written(assignment.course, solution):
+    with languages.as_written(assignment.course, solution):  # a lesson written in Dutch gets its messages in Dutch
         return {set_up.file_name(assignment.name): _text(assignment, solution).encode()}
 
 
@@ -58,8 +58,8 @@ def _text(assignment: Assignment, solution: Lesson) -> str:
 
 def _translated_hint(hint: str) -> str:
     """Return the author's words on a mistake in the current language, as the grader's feedback has them."""
-    # We make the `Mistake` that the feedback would show. Its only part is a message with the hint, which `str`
-    # translates. The key does not affect the text.
+    # A hint's first sentence is translated apart from the rest. `Mistake.catalogued` splits the hint in that way, and
+    # puts both pieces in one message, which `str` translates. The key does not affect the text.
     [description] = Mistake.catalogued(key="", words=hint).parts
     return str(description)
 
@@ -97,15 +97,17 @@ def _signatures(assignment: Assignment, solution: Lesson, suites: Mapping[str, S
     mistakes_code = [
         mistake.source for exercise_suite in suites.values() for mistake in exercise_suite.exercise.mistakes
     ]
-    # Which arguments a self-check passes as lists, such as (0, 2). An exercise with none, (), is left out.
+    # A mistake may give another result on a list than on an array. So the digest also covers the positions of the
+    # arguments that each self-check passes as lists, such as (0, 2). `filter` drops the empty tuples.
     list_positions = filter(None, map(list_arguments.positions, suites.values()))
     digest = files.digest(_lesson_code(solution), *our_code, *mistakes_code, *list_positions)
     with contextlib.suppress(UserError):  # the stored file is missing or damaged
         stored = files.load(assignment.suites_folder / SIGNATURES_FILE, MistakeSignatures)
         if stored.sources == digest:  # `sources` is the digest that they were stored with
             return stored
-    program_without_mistakes = _program(solution, suites, mistakes={})  # the mistakes are run on its examples
-    mistakes = mistake_signatures.mistakes(solution, suites, program_without_mistakes)
+    # To get its signature, each mistake is run through the self-checks, which need not recognise any mistake for that.
+    self_checks = _program(solution, suites, mistakes={})
+    mistakes = mistake_signatures.mistakes(solution, suites, self_checks)
     return MistakeSignatures(sources=digest, mistakes=dict(mistakes))
 
 
@@ -117,8 +119,8 @@ def _program(solution: Lesson, suites: Mapping[str, Suite], mistakes: Mapping[st
     exercises = {name: _rules_of(suites[name]) | {"mistakes": mistakes.get(name, [])} for name in solution.exercises}
     written_questions = {tag: translated(solution.title(tag)) for tag in solution.written_questions}
     facts = {"file_name": f"{solution.name}.ipynb", "questions": written_questions, "exercises": exercises}
-    # `joined` gives the source of those of our modules that the lesson's code needs, and not that code itself.
-    return selfcheck_bundle.program(selfcheck_bundle.joined(_lesson_code(solution)), facts)
+    source_of_needed_modules = selfcheck_bundle.joined(_lesson_code(solution))
+    return selfcheck_bundle.program(source_of_needed_modules, facts)
 
 
 def _lesson_code(solution: Lesson) -> str:

@@ -104,10 +104,10 @@ def encoded(content: dict[str, Any]) -> bytes:
 
 
 def with_ids(content: dict[str, Any]) -> dict[str, Any]:
-    """Give each cell whose id is missing or repeated a new one, from its place and text, and return the notebook.
+    """Give a new id to each cell whose id is missing or repeated, and return the notebook.
 
-    nbformat would make up those ids at random, and no two releases would be alike. The cells are changed in place, but
-    only the returned notebook states a version of the format that allows ids.
+    The new id is a digest of the cell's number and text, since nbformat's random ids would differ in every release.
+    The cells are changed in place. The result is a new dict, with a format version that is high enough to allow ids.
     """
     ids_so_far = set()
     for number, cell in enumerate(content["cells"], 1):
@@ -118,7 +118,7 @@ def with_ids(content: dict[str, Any]) -> dict[str, Any]:
 
 
 def _with_texts(lesson: Lesson, texts: Mapping[int, str]) -> Lesson:
-    """Return a copy of the lesson in which some cells have a new text. `texts` has those by the cells' numbers."""
+    """Return a copy of the lesson in which some cells have a new text. `texts` maps a cell's number to its text."""
     content = copy.deepcopy(lesson.notebook)
     for number, text in texts.items():
         content["cells"][number - 1]["source"] = text

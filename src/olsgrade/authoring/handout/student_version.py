@@ -50,7 +50,7 @@ def completed(assignment: Assignment, solution: Lesson) -> dict[str, Any]:
 def sources(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
     """Return the notebooks from which nbgrader is to generate the hand-out, by file name. They still have the answers.
 
-    Those of a plain nbgrader assignment have also got their header and footer, and tests for their AUTOTEST lines.
+    For a plain nbgrader assignment, this also adds the header and the footer, and turns AUTOTEST lines into tests.
     """
     if assignment.is_own_format:
         return {assignment.solution_path.name: solution_file.encoded(completed(assignment, solution))}
@@ -78,7 +78,7 @@ def _complete(assignment: Assignment, solution: Lesson, content: dict[str, Any])
 
 
 def _fine_print(assignment: Assignment, solution: Lesson) -> str:
-    """Return the course's fine print, in the lesson's language as far as it has been translated into that."""
+    """Return the course's fine print, translated into the language that the lesson is written in."""
     text = packing.text_of(assignment.course.fine_print).strip()
     if solution.language == ENGLISH:
         return text

@@ -113,7 +113,8 @@ def _feedback_texts(suite: Suite) -> Iterator[str]:
     # The file with the tests and the file with the known mistakes may be the same one.
     suite_files = dict.fromkeys([suite.path, suite.catalogue_path])
     for path in suite_files:
-        # The hints on wrong values are strings in these files too, but were yielded above.
+        # Skip the hints, which were yielded above. A hint on a mistake is a docstring, which `_sentences_in` leaves
+        # out. A hint on a wrong value is an ordinary string, and must be left out here.
         yield from (text for text in _sentences_in(path) if text not in hints_on_values)
 
 

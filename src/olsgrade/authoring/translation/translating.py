@@ -199,7 +199,8 @@ def _failures_when_run(assignment: Assignment, solution: Lesson, language: str) 
     notebook. In the blank half, a failure of an exercise or of its self-check is expected, and is not reported.
     """
     notebook = solution_file.as_notebook(json.loads(assignment.handout_path_in(language).read_bytes()))
-    tags = [cell.tag for cell in assignment.handout.cells]  # nbgrader's IDs. The English has the same cells, in order
+    # The cells' nbgrader IDs are read from the English hand-out, which has the same cells in the same order.
+    tags = [cell.tag for cell in assignment.handout.cells]
     blank_cells = notebook.cells
     answered_cells = copy.deepcopy(blank_cells)
     for tag, cell in zip(tags, answered_cells, strict=True):
@@ -223,8 +224,9 @@ def _failures_when_run(assignment: Assignment, solution: Lesson, language: str) 
 def _wording(assignment: Assignment, language: str) -> Wording:
     """Return the translations of olsgrade's messages and of the assignment's texts.
 
-    A `Wording` has the messages by their keys in `entries`, and the texts by their English in `texts`. A placeholder
-    such as "YOUR CODE HERE" is a message, but in a hand-out's cell it is looked up as a text. So it is added there too.
+    A `Wording` has two dicts: `entries` maps a message's key to its translation, and `texts` maps an English text to
+    its translation. A placeholder such as "YOUR CODE HERE" is a message, but a hand-out's cells are translated through
+    `texts`. So the placeholders are added to `texts`.
     """
     wording = languages.wording(assignment.course, language, assignment.name)
     english = list(map(str, PLACEHOLDERS))

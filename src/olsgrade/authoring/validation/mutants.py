@@ -48,15 +48,16 @@ class Mutation:
 def try_all(solution: Attempt, cases: SuiteCases) -> Mutation:
     """Grade the mutants of the solution's answer cell on these test cases, and return which survive and differ.
 
-    Each mutant runs in the sandbox, as a student's answer does. A survivor with an edit is compared with the solution
-    on ordinary numbers, and one with a threshold on extreme numbers.
+    Each mutant runs in the sandbox, as a student's answer does. A survivor is then compared with the solution. The
+    probes have ordinary numbers if it was made by an edit, and extreme numbers if it was made by adding a threshold.
 
     A *ladder* is a list of mutants that have a threshold at the same place, from the most harmful (such as 1e-6) to the
     mildest (1e-15). They are tried in that order until one survives.
     """
     solution_process = solution.remote_function.student_process
     process = StudentProcess(solution_process.sandbox, solution_process.data)  # a new one, with the same data files
-    setup = solution.remote_function.setup  # its `program` has the statements that the answer needs, from any cell
+    setup = solution.remote_function.setup
+    # `setup.program` has every statement that the answer needs. Only the statements of the answer cell are mutated.
     statements = [statement for statement in setup.program if statement.cell_number == solution.cell_number]
     edits = [(statement, edit) for statement in statements for edit in all_edits.edits(statement.source)]
     edits.sort(key=lambda pair: pair[1].rank)  # the lower an edit's rank, the likelier is that kind of slip
@@ -88,7 +89,7 @@ def try_all(solution: Attempt, cases: SuiteCases) -> Mutation:
             for rung in ladder:
                 tried += 1
                 if mutant := survivor(statement, rung.source):
-                    if _differs(mutant, extreme_probes, atol=0):  # any other `atol` would hide the tiny results
+                    if _differs(mutant, extreme_probes, atol=0):  # results may be tiny, so compare them relatively
                         changes.append(_describe_change(statement, rung))
                     break  # a milder threshold would survive too
     finally:
@@ -128,7 +129,7 @@ def _reply(function: RemoteFunction, call: wire.Call) -> wire.Reply:
 
 
 def _differs(mutant: RemoteFunction, probes: list[Probe], atol: float) -> bool:
-    """Tell whether the mutant's result differs from the solution's on any probe for which the solution has one.
+    """Tell whether the mutant's result differs from the solution's on any probe where the solution gives a result.
 
     `atol` is the absolute tolerance, as in `np.allclose`.
     """
@@ -136,7 +137,8 @@ def _differs(mutant: RemoteFunction, probes: list[Probe], atol: float) -> bool:
         reply = _reply(mutant, call)
         if right_reply.value is None:  # the solution raised an error, was stopped, or returned nothing
             continue
-        # A result that is a tuple or a dict is in `items`. `leaves` makes a flat list of a result's arrays and values.
+        # `value` is the result as a whole. For a result such as a tuple or a dict, `items` also has it item by item.
+        # `leaves` turns either form into a flat list of arrays and single values.
         expected = wire.leaves(right_reply.items or right_reply.value)
         actual = wire.leaves(reply.items or reply.value)
         if len(expected) != len(actual):
