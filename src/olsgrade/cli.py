@@ -39,7 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def program() -> int:
     """Run `main` as the `olsgrade` program, with less garbage collection, and return its exit code.
 
-    Most of what the program allocates is libraries, where a search for garbage finds none.
+    Most objects come from importing libraries and live until the end, so searching them for garbage only costs time.
     """
     gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     status = main()

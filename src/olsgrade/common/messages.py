@@ -146,7 +146,7 @@ def translated(text: str) -> str:
 def shown(words: object) -> str:
     """Return a message or a text as the reader sees it, in the current wording.
 
-    A plain text is translated, unless it is a single word: that may be the name of a student's variable.
+    A plain text is translated. A single word is left as it is, because it may be the name of a student's variable.
     """
     if isinstance(words, str) and not words.isidentifier():
         return translated(words)

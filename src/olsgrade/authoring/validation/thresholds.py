@@ -85,14 +85,14 @@ def _added_epsilons(function: ast.FunctionDef) -> Iterator[_Site]:
 def _returned_zeros(function: ast.FunctionDef) -> Iterator[_Site]:
     """Yield the sites where the function returns zeros if an argument, or a value outside its loops, is tiny.
 
-    A student would return early. But the shape of the zeros is known only at the end, so we put the test there.
+    A student would return early. But the shape of the zeros is known only at the end, so we put the `if` there.
     `return b` becomes `if np.linalg.norm(y) < THRESHOLD: return np.zeros_like(b)`, followed by `return b`.
     """
-    last = function.body[-1]  # which must be a `return` of some value
+    last = function.body[-1]
     if not isinstance(last, ast.Return) or last.value is None:
         return
     result = ast.unparse(last.value)
-    values = [parameter.arg for parameter in function.args.args]  # as code, each value that might be tested
+    values = [parameter.arg for parameter in function.args.args]  # the code of each value that may be tiny
     for statement in function.body:
         if not isinstance(statement, ast.For | ast.While):
             values += map(ast.unparse, _quantities(statement))
@@ -106,18 +106,21 @@ def _early_breaks(function: ast.FunctionDef) -> Iterator[_Site]:
     for loop in ast.walk(function):
         if not isinstance(loop, ast.For | ast.While):
             continue
-        for statement in loop.body:  # a test before the statement that works out a value
+        # Stop if a value is tiny. The `break` goes just before the statement that computes the value.
+        for statement in loop.body:
             for quantity in _quantities(statement):
                 change = f"if np.linalg.norm({ast.unparse(quantity)}) < THRESHOLD: break"
                 yield _Site(statement.lineno, change, {statement: f"{change}\n{ast.unparse(statement)}"})
-        body = "\n".join(map(ast.unparse, loop.body))
+
+        # Stop if a variable has hardly changed. The `break` goes at the end of the loop's body.
+        old_body = "\n".join(map(ast.unparse, loop.body))
         last = loop.body[-1]
-        for name in _updated_variables(loop):  # a test at the end of each round
+        for name in _updated_variables(loop):
             change = f"if np.linalg.norm({name} - previous_{name}) < THRESHOLD: break"
-            # The new body saves the variable, runs the old body, and then makes the test. To put it in, the last
-            # statement of the old body is replaced by all of that, and the other statements by nothing.
+            new_body = f"previous_{name} = np.copy({name})\n{old_body}\n{change}"
+            # The new body takes the place of the last statement, and the other statements are deleted.
             rewrites: dict[ast.AST, str] = dict.fromkeys(loop.body, "")
-            rewrites[last] = f"previous_{name} = np.copy({name})\n{body}\n{change}"
+            rewrites[last] = new_body
             yield _Site(last.lineno, change, rewrites)
 
 

@@ -77,7 +77,7 @@ def validate(assignment: Assignment, sandbox: Sandbox, options: Options) -> Repo
     try:
         if assignment.is_own_format:
             solution = solution_file.read(assignment)
-            # What the self-checks print is recognised by its words, so our messages must be in the lesson's language.
+            # We search the self-checks' output for our own messages, so we word the messages in the lesson's language.
             with languages.as_written(assignment.course, solution):
                 _prove_own_lesson(assignment, solution, sandbox, options, report)
         else:
@@ -151,8 +151,9 @@ def _prove_nbgrader_assignment(assignment: Assignment, sandbox: Sandbox, options
     """
     solution = nbgrader_assignment.solution_of(assignment)
     assignment.require_released()
-    # `load_all` gives every suite that there is. `load`, below, would raise an error if they did not match the cells.
-    mismatches = nbgrader_assignment.mismatches(solution, suite.load_all(assignment, assignment.solution_path))
+    # We report the suites that do not fit their cells before we call `suite.load`, which raises an error on a mismatch.
+    all_suites = suite.load_all(assignment, assignment.solution_path)
+    mismatches = nbgrader_assignment.mismatches(solution, all_suites)
     report.problems += [*mismatches, *release_problems(assignment, solution)]
     report.remarks.append(
         f"{assignment.name} is graded as nbgrader would: {len(solution.test_cells)} test cells, "
@@ -172,7 +173,7 @@ def _prove_nbgrader_assignment(assignment: Assignment, sandbox: Sandbox, options
 
 def release_problems(assignment: Assignment, solution: Lesson) -> Iterator[str]:
     """Yield what is wrong with the released files, and what can be seen to be wrong without running any notebook."""
-    handout = assignment.handout  # read first, so that a missing or damaged one is reported as that
+    handout = assignment.handout  # read first, so that a missing or damaged hand-out is not just called out of date
     for path in _outdated_files(assignment, solution):
         yield f"{path} is out of date. Run `olsgrade release`."
     yield from packing.complaints_about_strays(assignment)  # files that do not belong among the released ones
@@ -181,7 +182,7 @@ def release_problems(assignment: Assignment, solution: Lesson) -> Iterator[str]:
     yield from solution_file.futile_waits(assignment, solution)  # cells that wait for an exercise that does not exist
     for tag, points in solution.written_questions.items():
         _model_answer, scheme = model_answers.split_scheme(solution.by_tag[tag].source)
-        total = sum(item.points for item in scheme if item.points > 0)  # the others are deductions
+        total = sum(item.points for item in scheme if item.points > 0)  # an item below 0 is a deduction
         if scheme and not math.isclose(total, points):
             yield (
                 f"the marking scheme of {tag} adds up to {total:g}, not {points:g}. Correct {assignment.solution_path}."
@@ -194,12 +195,13 @@ def release_problems(assignment: Assignment, solution: Lesson) -> Iterator[str]:
 def _outdated_files(assignment: Assignment, solution: Lesson) -> list[Path]:
     """Return the data files, notebooks, file of self-checks and guide that a new release would write differently."""
     folder = assignment.handout_path.parent
-    going_out, _withheld = packing.data_files(assignment)  # the files beside the solution
-    # `assignment.data_files` has the content of their released copies.
+    to_release, _withheld = packing.data_files(assignment)  # the paths of the data files beside the solution, by name
+    # `assignment.data_files` has the bytes of each data file as it was last released.
     outdated = [
-        folder / name for name, path in going_out.items() if assignment.data_files.get(name) != path.read_bytes()
+        folder / name for name, path in to_release.items() if assignment.data_files.get(name) != path.read_bytes()
     ]
-    # The notebooks also count as outdated if a release would change the solution, or the tests that it keeps of it.
+    # A release also writes the points into the solution, or saves the test cells of a plain nbgrader assignment.
+    # If a release would change the solution or the saved test cells, every released notebook counts as outdated.
     if assignment.is_own_format:
         suites = suite.load_all(assignment, assignment.solution_path)
         is_solution_current = solution_file.is_same(solution, solution_file.refreshed(assignment, solution, suites))
@@ -223,11 +225,13 @@ def _leaks(handout: Lesson, solution: Lesson) -> Iterator[tuple[str, str]]:
 
     A plain nbgrader assignment is searched only for markers such as BEGIN SOLUTION.
     """
+    is_plain_nbgrader = bool(handout.notebook_names)
     for cell in handout.cells:
-        is_answer_cell = cell.tag in handout.questions and cell.tag in solution.by_tag  # an old release may have others
+        # An outdated hand-out may have a cell that the solution no longer has.
+        is_answer_cell = cell.tag in handout.questions and cell.tag in solution.by_tag
         if packing.MARKER.search(cell.source):
             yield cell.tag, "holds a solution or a hidden test"
-        elif is_answer_cell and not handout.notebook_names:  # only a plain nbgrader assignment has those names
+        elif is_answer_cell and not is_plain_nbgrader:
             if cell.kind == "code" and cell.source == solution.by_tag[cell.tag].source:
                 yield cell.tag, "is the solution"
             elif cell.kind != "code" and cell.source.strip() != str(Message("placeholder.answer")):  # YOUR ANSWER HERE
@@ -297,19 +301,19 @@ def blank_problems(assignment: Assignment) -> Iterator[str]:
 
 
 def _run_self_checks(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> dict[Method, str]:
-    """Return what each exercise's self-check reports against each method in its catalogue, or "" where that passes.
+    """Run each catalogued method through its exercise's self-check, and return the reports. A pass gives "".
 
-    The solution, `completed` with the code that loads the self-checks, runs in a real kernel. One more cell follows for
-    each method. Raise `UserError` if the solution itself does not run cleanly.
+    We run the solution in a real kernel, with one cell added for each method. That cell defines the method as the
+    answer, and then runs the self-check. Raise `UserError` if the solution itself does not run cleanly.
     """
-    notebook = solution_file.as_notebook(student_version.completed(assignment, solution))
+    notebook = solution_file.as_notebook(student_version.completed(assignment, solution))  # it loads the self-checks
     cell_of_method = {}
     for name, exercise_suite in suites.items():
         self_check = solution.by_tag[CHECK_PREFIX + name].source
         for method in exercise_suite.exercise.sound_methods + exercise_suite.exercise.mistakes:
             with blaming(exercise_suite.catalogue_path):
-                code = f"{PRELUDE}\n{method.as_answer(name)}\n{self_check}"  # the method is defined as `name`
-            # With this tag, the run goes on if the cell raises an error.
+                code = f"{PRELUDE}\n{method.as_answer(name)}\n{self_check}"
+            # "raises-exception" tells Jupyter to go on to the next cell if this cell raises an error.
             cell_of_method[method] = nbformat.v4.new_code_cell(code, metadata={"tags": ["raises-exception"]})
             notebook.cells.append(cell_of_method[method])
     try:
@@ -325,11 +329,11 @@ def _run_self_checks(assignment: Assignment, solution: Lesson, suites: Mapping[s
 def _require_clean_run(solution: Lesson, notebook: nbformat.NotebookNode) -> None:
     """Raise `RunStopped` if one of the solution's cells failed unexpectedly, or still waits for an exercise.
 
-    A cell *waits* if its `wait_for(...)` finds that exercise unsolved. `notebook` has been run, and starts with the
-    solution's cells.
+    A cell *waits* if it calls `wait_for(...)` on an exercise that is not solved. `notebook` has been run, and starts
+    with the solution's cells.
     """
     for cell, executed in zip(solution.cells, notebook.cells, strict=False):
-        fault = kernel.fault(executed)  # its error or the report of its failed self-check, or else ""
+        fault = kernel.fault(executed)  # an error or a failed self-check's report, or "" if the cell ran well
         if fault and "raises-exception" not in executed.metadata.get("tags", ()):
             raise kernel.RunStopped(f"Cell {cell.tag}: {fault}")
         if kernel.is_waiting(executed):
@@ -430,8 +434,8 @@ class _CatalogueTrial:
                 remedy = "Add an example to the self-check on which they differ."
                 self._complain(f"the self-check takes the mistake {mistake.name} for {other.name}", remedy)
                 return False
-        # No other mistake is named, so a report with the label names this one. The report is all on one line.
-        return f" {label}" in report
+        # No other mistake is named, so a report that has the label names `mistake`.
+        return f" {label}" in report  # the report's lines were joined with spaces, so a space comes before the label
 
     def _complain(self, problem: str, remedy: str) -> None:
         self.problems.append(f"{self.suite.name}: {problem.rstrip('.')}. {remedy}")

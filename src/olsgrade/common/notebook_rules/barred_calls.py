@@ -27,10 +27,11 @@ def reachable(
     earlier: Collection[str],
     definitions: Callable[[str], Iterable[tuple[Where, ast.AST]]],
 ) -> Iterator[tuple[Where, ast.AST]]:
-    """Yield every node of the code that an answer can reach, from `start` and from the exercise's own definition.
+    """Yield every node of the code that an answer can reach.
 
-    Nodes go in and come out as pairs (where, node). `where` is the caller's own note, and a child gets its parent's.
-    `definitions(name)` gives the code that defines a name, as such pairs.
+    The walk begins at `definitions(exercise)`, and at `start`, such as the notebook's statements that the answer
+    needs. `definitions(name)` gives the code that defines a name. Every node is paired with a `where`, by which the
+    caller knows the node's origin. A child node gets the `where` of its parent.
 
     1. A `def` is entered only once its name is mentioned, except for a special method such as `__init__`.
     2. A name that the code mentions leads on to `definitions(name)`, unless it is one of the `earlier` exercises.
@@ -133,7 +134,7 @@ def name_in(node: ast.AST) -> str:
         return node.attr
     if isinstance(node, ast.Constant) and isinstance(node.value, str):
         return node.value
-    if isinstance(node, ast.alias) and node.asname:  # after `import name as other`, its uses mention only `other`
+    if isinstance(node, ast.alias) and node.asname:  # `from m import g as h` is the only place that mentions `g`
         return node.name
     return ""
 
@@ -158,7 +159,7 @@ def aliases_in(tree: ast.AST) -> dict[str, list[Binding]]:
                 aliases.setdefault(alias.asname or alias.name, []).append((True, path))
         elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
             name = node.targets[0].id
-            first_bindings = aliases.get(name, [])[:MAX_KEPT_BINDINGS]  # any that were found after these are dropped
+            first_bindings = aliases.get(name, [])[:MAX_KEPT_BINDINGS]
             aliases[name] = [*first_bindings, (False, dotted(node.value))]
     return aliases
 

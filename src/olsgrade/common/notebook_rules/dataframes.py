@@ -45,12 +45,12 @@ def table_in(value: Any) -> SimpleNamespace | None:
 def table_flaw(result: Any, right: Any, tolerance: float) -> tuple[str, dict[str, str]] | None:
     """Return the key and fields of a message on the first way in which `result` differs from `right`, or None.
 
-    Both are as `table_in` gives them, so a `result` of None is one that was no table. The columns may come in any
-    order, and the name of a Series does not count. Nor do the labels of the rows, if `right` only numbers its rows.
+    Both come from `table_in`, so `result` is None if the student returned no table. The columns may come in any order.
+    The labels of the rows are compared only if `right` has a row label that is not an integer.
     """
     if result is None or result.is_series != right.is_series:
         return "table.type", {"kind": "Series" if right.is_series else "DataFrame"}
-    result_labels = right.labels if right.is_series else result.labels  # a Series is taken to have the right name
+    result_labels = right.labels if right.is_series else result.labels  # so the name of a Series is ignored
     if len(result_labels) != len(right.labels) or set(result_labels) != set(right.labels):
         return "table.columns", {"names": ", ".join(map(repr, right.labels))}
     if len(result.index) != len(right.index):
@@ -88,6 +88,6 @@ def _is_same_column(column: Any, right_column: Any, tolerance: float) -> bool:
         return False
     sizes = [abs(right) for right in right_column if isinstance(right, float) and np.isfinite(right)]
     slack = tolerance * (max(sizes, default=0) or 1)  # a column of zeros counts as having the size 1
-    # Split the pairs into two arrays. The reshape makes that work if there are no pairs, and the columns then agree.
-    entries, right_entries = np.array(unequal, dtype=float).reshape(-1, 2).T
+    entries = np.array([entry for entry, _ in unequal], dtype=float)
+    right_entries = np.array([right for _, right in unequal], dtype=float)
     return is_close(entries, right_entries, np.full(len(unequal), slack))

@@ -87,7 +87,7 @@ def _strokes(artist: Artist, axes: Axes) -> Iterator[SimpleNamespace]:
         second: Any = artist.get_xy2()
         if second is None:  # it was given by a point and a slope, so take the point that lies one width further right
             width = np.ptp(axes.get_xlim())
-            second = first + width * np.array([1, artist.get_slope() or 0])  # the slope is never None here
+            second = first + width * np.array([1, artist.get_slope() or 0])  # `or 0` is only for the type checker
         yield SimpleNamespace(points=_as_points([first, second]), endless=True)
     elif artist.get_transform() == axes.transData and artist.get_drawstyle() == "default":
         yield SimpleNamespace(points=_thinned(artist.get_xydata()), endless=False)

@@ -69,12 +69,15 @@ def written_call(name: str, args: Sequence[str], is_model: bool) -> str:
 def uses_of_model(name: str, variables: Mapping[str, object]) -> list[Use]:
     """Return the code of four ways to use the class `name`, in each of which it must predict what a fresh model would.
 
-    They are to predict twice, to fit another model in between, to make another model in between, and to fit twice.
+    1. The model predicts for other rows first.
+    2. A second model is fitted between this model's `fit` and its `predict`.
+    3. A second model, with other settings, is made before this model's `fit`.
+    4. The model is fitted on other data first, and is then fitted again.
 
     `variables` has the settings and then the data by name, as in `{"lam": 0.5, "X": ..., "y": ..., "X_new": ...}`.
-    Where a use needs other data, it takes X and y without their first row, which suits any kind of features and labels.
+    The other data are X and y without their first row, because a row can be dropped from data of any kind.
     """
-    *settings, X, y, X_new = variables.keys()  # these are names, and all that follows is the text of code
+    *settings, X, y, X_new = variables.keys()  # only the names, from which we write code as strings
     # Other settings, for a second model: each number is doubled, and anything else stays.
     doubled = [f"2 * {setting}" if type(variables[setting]) in (int, float) else setting for setting in settings]
     new_model = f"{name}({', '.join(settings)})"
