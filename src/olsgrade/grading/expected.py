@@ -79,7 +79,7 @@ class Numeric(Expected):
     def judge(self, value: wire.Value) -> Fault | None:
         """Return the first fault in the value's type, its shape or its numbers, or None if it is right.
 
-        A wrong shape is only a slip if the numbers are right and it differs in axes of length 1, as (3, 1) from (3,).
+        A fault of shape `is_only_form` if the numbers are right and only axes of length 1 differ, as (3, 1) for (3,).
         """
         array = wire.numbers(value)
         if array is None or array.dtype == bool:  # it holds no numbers, or only True and False
@@ -91,8 +91,8 @@ class Numeric(Expected):
         # What was found reads as "a list of 3 numbers" where a plain list is wanted, and otherwise as "shape (3,)".
         found = self._noun(array.shape) if self.is_plain else _shape_noun(array.shape)
         differs_only_in_axes_of_1 = bool(axis_fault(array, wanted_shape))
-        is_slip = differs_only_in_axes_of_1 and self.judge_numbers(array.reshape(wanted_shape)) is None
-        return Fault("shape", instead(found, self._noun(self.shape)), is_only_form=is_slip)
+        is_only_form = differs_only_in_axes_of_1 and self.judge_numbers(array.reshape(wanted_shape)) is None
+        return Fault("shape", instead(found, self._noun(self.shape)), is_only_form=is_only_form)
 
     def _noun(self, shape: tuple[int, ...] | None) -> Message:
         """Return the words for a result of this shape: a number, a list of numbers, an array, and so on."""
@@ -297,14 +297,14 @@ class Several(Expected):
 
     def fault(self, reply: wire.Reply) -> Fault | None:
         """Return what is wrong with a call, or None if it is right."""
-        if reply.items:  # the call returned a container, such as a tuple or a dict, and this has it item by item
+        if reply.items:  # a returned tuple or dict arrives in `reply.items`, with each item packed by itself
             return self.judge(reply.items)
         return super().fault(reply)
 
     def judge(self, value: wire.Value) -> Fault | None:
         """Return the fault in the value's type, in its keys or length, or in one of its items. None if it is right.
 
-        Of several wrong items, the first whose fault is more than a slip is reported. If all are slips, the first is.
+        The first wrong item is reported, but an item whose fault `is_only_form` comes after all other wrong items.
         """
         result_items = self._items_of(value)
         if result_items is None:
@@ -409,8 +409,10 @@ def like(value: Any, tolerance: float = TOLERANCE) -> Expected:
         return Truth(array)
     require(np.isfinite(array).all())  # otherwise this test case is thrown out, and another is drawn
     is_count = isinstance(value, int) or array.dtype.kind == "i"
-    right_array = array.astype(int) if is_count else array  # `wire.numbers` has made a float of a lone `int`
-    allowed_error = allowance(right_array, tolerance)  # for integers it is well under 1, so no other integer passes
+    # For an array of integers, `allowance` stays well under 1, so that no other integer passes. `wire.numbers` has
+    # made a float of a lone `int`, so the type is put back first.
+    right_array = array.astype(int) if is_count else array
+    allowed_error = allowance(right_array, tolerance)
     close = Close(array, allowed_error)
     # These two only choose the words of the messages.
     close.is_count = is_count

@@ -82,7 +82,9 @@ class Worker:
         return Engine(self.setup.assignment, self.suites, self._case_set, self.sandbox)
 
     def draw_cases(self, seed: str, saved: CaseSet | None = None) -> CaseSet:
-        """Draw the class's test cases, keep them for this worker, and return them. `saved` has those of an earlier run.
+        """Draw the class's test cases, keep them for this worker, and return them.
+
+        `saved` has the cases of an earlier run. An exercise keeps its saved cases unless its files have changed.
 
         Every run starts with this, so it also checks that the sandbox works. Before a class's first grading, it checks
         too that the solution of an nbgrader assignment earns all its points in that sandbox.

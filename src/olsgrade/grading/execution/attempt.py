@@ -78,9 +78,9 @@ class Attempt:
         """Whether the answer is right on some call, but gets that call wrong after certain others."""
         verdicts = self.suite_run.verdicts
         if self.options.afresh:
-            # The code was loaded again for each call, and that allowance is only kept if it changed the results. So
-            # earlier calls did matter, and all that is left to ask is whether any result has the right numbers. One
-            # that `is_only_form` has them, as with a column where a vector is wanted.
+            # A run with `afresh` is kept only if reloading the code for each call changed the results, so earlier
+            # calls do matter. It remains to ask whether any call is right. A fault that `is_only_form`, such as a
+            # column for a vector, counts as right here.
             return any(not verdict.fault or verdict.fault.is_only_form for verdict in verdicts)
         if self.suite_run.failures:  # it is wrong in any case
             return False
@@ -105,11 +105,11 @@ class Attempt:
     def missing_module(self) -> str:
         """The name of a module for want of which the answer failed, or "" if there is none.
 
-        The student's code may catch the ImportError, and then fail with another error or return None. So after such a
-        failure, its imports are looked at too.
+        The student's code may catch the ImportError, and then raise another error or return None. So if no error names
+        a module, the answer's import statements are searched for a package that we lack.
         """
-        possible_signs = ("raised", "type")  # the kinds of fault for an error, and for a result such as None
-        if not any(verdict.fault and verdict.fault.kind in possible_signs for verdict in self.failed_verdicts):
+        suspect_kinds = ("raised", "type")  # a missing module leads to an error, or to a result such as None
+        if not any(verdict.fault and verdict.fault.kind in suspect_kinds for verdict in self.failed_verdicts):
             return ""
         for error in self.errors:
             if error.missing_module:
@@ -198,7 +198,8 @@ class AnswerRunner:
         starts_new_process = self._student_process.process is None  # no earlier exercise has left one running
         # Stand-ins are there from the start only if the student's own helper would hang or crash.
         attempt = self._run(RunOptions(with_stand_ins=self._faulty_helpers if self._has_hanging_helper() else ()))
-        # A run in a process that earlier exercises have used does not count as tried, so it is repeated if it fails.
+        # A set-up that is noted as tried is never run again. A failure in a used process may be an earlier exercise's
+        # doing, so the set-up is noted only if the process was new.
         if starts_new_process:
             self._tried_setups.add(attempt.remote_function.setup.key)
         while attempt.suite_run.failures and not attempt.barred:
@@ -228,7 +229,8 @@ class AnswerRunner:
                 continue
             self._tried_setups.add(remote.setup.key)
             self._student_process.discard()  # each allowance starts in a new process
-            # Unless the stand-ins change, a few failed cases are tried first, to see if a whole run is worth its time.
+            # To save time, skip the whole run if a few of the failed cases give the same replies as before. A change of
+            # stand-ins always gets a whole run, since new stand-ins may be kept even if no reply changes.
             if options.has_same_stand_ins(attempt.options) and not _fails_differently(attempt, remote):
                 continue
             self._student_process.discard()  # so that those few calls leave nothing behind
@@ -240,12 +242,12 @@ class AnswerRunner:
     def _allowances(self, attempt: Attempt) -> Iterator[RunOptions]:
         """Yield the options to try after a failure: the attempt's own, and then those with each allowance added."""
         options = attempt.options
-        yield options  # in a new process, in case an earlier exercise has spoilt the one that they shared
+        yield options  # unchanged but in a new process, in case an earlier exercise spoilt the old process
         if self._faulty_helpers:
             yield replace(options, with_stand_ins=self._faulty_helpers)
             if not self._has_hanging_helper():  # finding the student's own form means calling their function
                 yield replace(options, with_stand_ins=self._faulty_helpers, own_form=True)
-        # The process is overtaxed once the notebook's statements have cost too much time to run them any more often.
+        # `afresh` and a larger extent both mean more loading, so they are left out if loading has cost too much time.
         if attempt.can_keep_state and not self._student_process.is_overtaxed:
             yield replace(options, afresh=True)
         yield replace(options, older=True)
@@ -285,9 +287,9 @@ class AnswerRunner:
         return RemoteFunction(self._student_process, FunctionSetup(program, primers, stand_ins, begin, options.afresh))
 
     def _primers(self, earlier_exercises: tuple[str, ...], program: list[Statement]) -> list[wire.Call]:
-        """Return the calls to make before any test: one of each earlier answer in the program that sets a global.
+        """Return the calls to make before any test: one call to each earlier exercise's function that sets a global.
 
-        In the student's notebook, that answer's self-check has called it, so later code can rely on that variable.
+        In the student's notebook, a self-check cell has already called the function, so later code may use the global.
         """
         calls = []
         for name in earlier_exercises:
@@ -329,13 +331,13 @@ def _is_improvement(before: Attempt, after: Attempt) -> bool:
 
 
 def _stand_in(suite: Suite, namespace: Namespace) -> StandIn:
-    """Return the stand-in for an exercise, which is the first of the right answers, or sound methods, that it lists.
+    """Return the stand-in for an exercise: a function that turns a student's call into a call of a right answer.
 
-    It comes as a function that turns each of the student's calls into a call of that method. The student may use
-    keywords, under the names that their own function has. Extra arguments are dropped.
+    The author's right answers are called *sound methods*, and the first is used. The student may pass arguments by
+    keyword, under the parameter names of their own function. Extra arguments are dropped.
     """
     method = suite.exercise.sound_methods[0]
-    node = namespace.definition(suite.name)[-1].node  # the student's `def`, unless something then wraps it
+    node = namespace.definition(suite.name)[-1].node  # the student's `def`, or a later line like `f = cache(f)`
     students_names = [parameter.arg for parameter in node.args.args] if isinstance(node, ast.FunctionDef) else []
     # There is one name for each of the method's parameters: the student's where they have one, and otherwise ours.
     # Their `(A, b)` and our `(X, y, lam)` give `A`, `b` and `lam`.

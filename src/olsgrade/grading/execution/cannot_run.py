@@ -23,15 +23,15 @@ def flag_for_missing_answer(answers: Answers, exercise: str) -> Flag | None:
     There are three such cases:
 
     1. The function may come from a `from x import *` of a module that we lack.
-    2. The hand-out gave the function, and the student removed it from their cell while doing the task.
+    2. The hand-out came with the function filled in, and the student's answer cell has code but lacks the function.
     3. The function may be in a cell that only a newer Python can read.
     """
     namespace = answers.namespace(chosen={})  # the notebook's code, with the last answer to each exercise
-    # This is a cell in which the student worked on the exercise, but which does not parse or lacks the function.
+    # A cell is unusable if the student worked on the exercise in it, but it does not parse or lacks the function.
     unusable_cell = answers.unusable_cell(exercise)
     for code in answers.codes:  # case 1
         is_answer_cell = code.cell.tag == exercise
-        # If the student tried to write the answer in the notebook, an import in another cell is not meant to give it.
+        # A student with an unusable cell tried to write the function, so only imports in the answer cell count.
         if unusable_cell and not is_answer_cell:
             continue
         for statement in code.statements:
@@ -56,10 +56,10 @@ def flag_for_failure(answers: Answers, attempt: Attempt) -> Flag | None:
         if "NameError" in error.types:
             quoted_name_if_any = error.message.split("'")[1:2]  # "name 'helper' is not defined" gives ["helper"]
             lacked_names.update(quoted_name_if_any)
-        # A SyntaxError comes from importing one of the student's `.py` files, so any of those may be what it lacked.
-        # Each such file is held as a cell, whose tag is its name as a module.
+        # A SyntaxError comes from importing one of the student's `.py` files. We do not know which, so all are added.
         if "SyntaxError" in error.types:
-            lacked_names.update(file.cell.tag for file in answers.files.modules.values())
+            own_module_names = (file.cell.tag for file in answers.files.modules.values())
+            lacked_names.update(own_module_names)
     return _newer_syntax_flag(answers, exercise, lacked_names) or _newer_function_flag(answers, attempt)
 
 
@@ -71,11 +71,15 @@ def _missing_module_flag(exercise: str, module: str) -> Flag:
 
 
 def _newer_syntax_flag(answers: Answers, exercise: str, lacked_names: set[str]) -> Flag | None:
-    """Return a flag if the answer, or a name that it lacked, may be in a cell or file that needs a newer Python."""
+    """Return a flag if a cell or file that only a newer Python can parse may define the answer or a lacked name.
+
+    `lacked_names` are the functions, variables and modules that the answer may have missed when it ran.
+    """
     wanted_names = {exercise, *lacked_names}
     for code in [*answers.codes, *answers.files.modules.values()]:
         if not code.error:  # our Python can parse it
             continue
+        # The tag of an answer cell is its exercise's name, and the tag of a `.py` file is its module's name.
         names_in_code = {code.cell.tag, *TOP_LEVEL_NAME.findall(code.cell.source)}
         if wanted_names & names_in_code and (release := newer_versions.release_that_parses(code.python)):
             return Flag.with_key("doubt.newer-syntax", exercise, release=release)

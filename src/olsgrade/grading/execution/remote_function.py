@@ -23,7 +23,7 @@ from olsgrade.sandbox import limits, wire
 from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.sandbox.process import Process, SandboxError, StoppedError
 
-MAX_RESTARTS = 3  # a statement is fatal if running it hangs or crashes the process
+MAX_RESTARTS = 3  # how often to start again after a statement or cell hangs or crashes the process
 MAX_LOADING_SECONDS = 60
 LOADING_PASSES = 2
 BATCH_SIZE = 48  # the most requests that are sent to the process at once
@@ -122,7 +122,7 @@ class RemoteFunction:
             self._load()
             self.student_process.loading_seconds += time.monotonic() - start
         reply = self._request(request)
-        # In some calls, the sandbox ends a loop with an exception once it has gone round `HURRIED_LAPS` times.
+        # In a call that is marked `hurried`, a loop raises an exception after `HURRIED_LAPS` laps. Report it as a hang.
         if reply.raised and reply.raised.is_endless_loop:
             raise StoppedError(message("stopped.looping", laps=limits.HURRIED_LAPS))
         return reply
@@ -190,7 +190,7 @@ class RemoteFunction:
         if self.student_process.process is None:
             self.student_process.start()
         error = self._request(self.setup.begin).raised
-        if error and wants_older_libraries:
+        if error and wants_older_libraries:  # no student's code has run in this new process, so the fault is ours
             raise SandboxError(f"the older libraries could not be imitated: {error.message}")
 
     def _request(self, request: wire.Payload) -> wire.Reply:
@@ -217,7 +217,8 @@ class RemoteFunction:
             trusted = (*self.student_process.data.keys(), *case_arguments)
             if all(_is_harmless(value, trusted) for value in our_call.args):
                 reply = our_function(our_call)
-                result = reply.items or reply.value  # a reply has a tuple or a dict item by item, in `items`
+                # Our reply holds a tuple or a dict in `items`, but the student's process reads any result from `value`.
+                result = reply.items or reply.value
                 return wire.Reply(result, reply.raised)
         return wire.Reply(raised=wire.Raised(["ValueError"], f"{call.function} is not meant for such arguments"))
 

@@ -121,8 +121,8 @@ def _merged(lesson: Lesson, students_cells: list[Cell], instructors_cells: dict[
     `instructors_cells` has those versions by tag, each with its number in the lesson negated. Each is used once:
 
     1. If the student deleted the cell, it is put back before the next of the lesson's cells that is still there.
-    2. Otherwise it replaces the student's copy. Of several copies, it replaces the first that stands below the answer
-       cells that come before it in the lesson. If none does, it replaces the last.
+    2. Otherwise the instructor's version replaces the student's copy. If the student has several copies, it replaces
+       the first copy that does not stand too early, as `_is_copied_up` decides. The last copy is never too early.
     3. Any other copy loses its tag, and runs as the student's own.
     """
     students_tags = {cell.tag for cell in students_cells}
@@ -160,8 +160,8 @@ def _is_copied_up(lesson: Lesson, original: Cell, originals_below: list[Cell | N
 def _original_of(lesson: Lesson, cell: Cell, students_tags: set[str]) -> Cell | None:
     """Return the lesson's cell that a student's cell came from, or None if they added it.
 
-    It is found by its tag. A cell that lost its tag is found by its text, if just one of the lesson's cells matches
-    that text. The match does not count if its tag is in `students_tags`, since another cell then came from it.
+    Cells are matched by tag. A cell that lost its tag is matched by its text, if exactly one of the lesson's cells has
+    that text, and no other cell of the student's has that lesson cell's tag. `students_tags` has their cells' tags.
     """
     if cell.tag in lesson.by_tag:
         return lesson.by_tag[cell.tag]

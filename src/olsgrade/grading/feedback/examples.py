@@ -84,11 +84,11 @@ class Examples:
         return self._fit_to_show(case_set.exercises[""].cases)
 
     def _draw_small_cases(self, count: int) -> list[Case]:
-        """Draw up to `count` cases from the author's strategy for small ones, and return those that may be shown.
+        """Draw small cases, and return those that may be shown.
 
-        If the author gave no such strategy, the checks' own inputs are used, and there may be more than `count`. Each
-        kind of input, or *regime*, then gives up to `count // 3` cases. `@given(case=tall | wide)` has two regimes, and
-        at most `FEW` of each check's regimes are used.
+        If the author gave a Hypothesis strategy for small cases, up to `count` are drawn from it. Otherwise each check
+        gives up to `count // 3` cases from each of its first `FEW` regimes. A *regime* is one kind of input, so
+        `@given(case=tall | wide)` has two.
         """
         drawn: list[Case] = []
         if self._suite.exercise.small is not None:  # `explore` passes each case that it draws to `drawn.append`

@@ -62,7 +62,7 @@ def explain(attempt: Attempt, diagnosis: Diagnosis, examples: Examples) -> Expla
     if diagnosis.depends_on_earlier_calls:
         side_faults.append(DEPENDS_ON_EARLIER_CALLS)
     sentences: list[Words] = list(side_faults)
-    # A sentence such as "So has item [1]." only adds to the one before it, and is no mistake of its own.
+    # `ALSO_MISSHAPEN` only says that a further item of the result has the same wrong shape, so it is no new mistake.
     mistakes = [Mistake.from_message(fault) for fault in side_faults if fault.key != ALSO_MISSHAPEN]
     if diagnosis.failures:
         about_cause = _about_the_cause(attempt, diagnosis, examples, check)
@@ -113,9 +113,9 @@ def _explain_earlier_calls(attempt: Attempt, examples: Examples) -> Explanation:
     For the example, we look for a call that is right in a fresh kernel, but wrong after some other use of the answer.
     """
     explanation = Explanation(Mistake.from_message(DEPENDS_ON_EARLIER_CALLS), [DEPENDS_ON_EARLIER_CALLS])
-    # The student must see the call go wrong, so that is tried on the function as they would run it, `as_pasted`.
+    # The call must go wrong for the student, so `with_state` is the function as they would run it, loaded only once.
     with_state = attempt.as_pasted.with_setup(afresh=False)
-    # The call must be right on the function as it was graded. With `afresh`, its code is loaded anew for each call.
+    # The call must be right by itself, so `without_state` is the function as it was graded, loaded anew for each call.
     without_state = attempt.remote_function.with_setup(afresh=True)
     verdicts = examples.verdicts(attempt.suite.checks[0], without_state)  # any check will do, since all of them pass
     right_when_fresh = (verdict for verdict in verdicts if not verdict.fault)
@@ -135,8 +135,8 @@ def _explain_earlier_calls(attempt: Attempt, examples: Examples) -> Explanation:
 def _typical_failure(attempt: Attempt, diagnosis: Diagnosis) -> tuple[Check, Verdict]:
     """Return the failure to explain, with its check. It is the first one that has the commonest kind of fault.
 
-    If a known mistake leaves some crashes unexplained, we choose among those. Otherwise we choose among the failures of
-    the method or, if the method is right, among those of the form.
+    The candidates are the failures of the method or, if the method is right, the failures of the form. If the answer
+    makes a known mistake, but also raises errors that the mistake does not explain, only those calls are candidates.
     """
     failures = diagnosis.failures or attempt.suite_run.failures
     if diagnosis.known_mistake:
@@ -151,7 +151,7 @@ def _about_the_cause(attempt: Attempt, diagnosis: Diagnosis, examples: Examples,
     """Return the sentences on why the method is wrong, or none if we do not know.
 
     An idle answer without a known mistake is only told that it is idle. For any other, there are two parts:
-    1. The known mistake, or else how its results relate to the right ones.
+    1. The known mistake, or else how the answer's results relate to the right results.
     2. Where the repair is. With no repair and no known mistake, the kind of input on which it goes wrong.
     """
     sentences: list[Words] = []
@@ -166,10 +166,11 @@ def _about_the_cause(attempt: Attempt, diagnosis: Diagnosis, examples: Examples,
         has_form_faults = bool(diagnosis.form_faults)
         sentences.append(pointing.at_the_repair(attempt, diagnosis.repair, has_form_faults))
     elif not diagnosis.known_mistake and not attempt.suite_run.stops:  # more calls would be slow if some hang
-        # The claim "it goes wrong only when ..." is tested on new examples, with their form put right. A failure
-        # there counts only if the case is fair, which means that every right method passes it.
-        new_verdicts = map(diagnosis.leniency.mended, examples.verdicts(check, attempt.remote_function))
-        evidence = (verdict for verdict in new_verdicts if not verdict.fault or examples.is_fair(check, verdict.case))
+        # A claim like "it goes wrong only when ..." must hold on the examples as well as on the hidden cases.
+        on_examples = examples.verdicts(check, attempt.remote_function)
+        ignoring_form = map(diagnosis.leniency.mended, on_examples)
+        # A failure is evidence only if its case is fair, which means that every right method passes the case.
+        evidence = (verdict for verdict in ignoring_form if not verdict.fault or examples.is_fair(check, verdict.case))
         if only_when := failing_inputs.claim(diagnosis.verdicts, evidence):
             sentences.append(only_when)
     return sentences
@@ -178,15 +179,15 @@ def _about_the_cause(attempt: Attempt, diagnosis: Diagnosis, examples: Examples,
 def _about_the_symptom(
     attempt: Attempt, diagnosis: Diagnosis, typical: Verdict, example_verdict: Verdict | None, knows_cause: bool
 ) -> list[Words]:
-    """Return the sentences on how the answer fails, such as by an error, where those on the cause do not say enough.
+    """Return the sentences on how the answer fails, such as by an error, or none if naming the cause was enough.
 
     `typical` is a failure on a hidden case. `example_verdict` is on the call that the student is shown, if there is
     one. `knows_cause` says whether the student has been told anything about the cause.
     """
     if diagnosis.known_mistake and not diagnosis.known_mistake.crashes:
-        return []  # the mistake explains every failure
+        return []  # the answer raises no error beyond those of the known mistake, which explains every failure
     if diagnosis.repair and diagnosis.repair.edit.kind.is_form:
-        return []  # it only fails to hand back its result, and the sentence on the repair has said so
+        return []  # the answer only fails to hand back its result, and the sentence on the repair has said so
     if fault_kind(typical) == "value":  # wrong numbers need no words, unless we have to admit that we found no cause
         advice = Message("said.work-through") if example_verdict else ""  # it says to work through the example
         return [] if knows_cause else [message("said.no-cause", advice=advice)]
