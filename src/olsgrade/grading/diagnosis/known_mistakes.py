@@ -68,8 +68,8 @@ class MistakeMatch:
 def mistake(suite: Suite, leniency: Leniency, verdicts: list[Verdict]) -> MistakeMatch | None:
     """Return the known mistake that best matches an answer's results. None if none does, or two match equally well.
 
-    The form of the `verdicts` has been put right by `leniency`, and at least one of them is still wrong. The first
-    group of suspects that has any match decides, so a tie in it is not passed on to the next group.
+    `leniency` has already put right the form of the results in `verdicts`, and at least one result is still wrong.
+    The suspected mistakes are tried in groups. The search ends at the first group with a match, even if there is a tie.
     """
     # Wrong results come first, then crashes and then right results, since that rules most mistakes out soonest.
     verdicts = sorted(verdicts, key=lambda verdict: (verdict.fault is None, verdict.reply.raised is not None))
@@ -134,8 +134,7 @@ def _match(suspect: Method, reshapes: bool, verdicts: list[Verdict]) -> MistakeM
     # Each "different" result must be outweighed by three that the answer shares with the mistake.
     if evidence < MIN_EVIDENCE or counts["different"] > evidence / 3:
         return None
-    # Each unstable case on which only one is right must be outweighed by three too. For this, an unstable case on which
-    # both are wrong is as good as evidence.
+    # Each "unstable-one-right" case must be outweighed by three cases that are evidence or "unstable-both-wrong".
     if counts["unstable-one-right"] > (evidence + counts["unstable-both-wrong"]) / 3:
         return None
     # Crashes are taken for a second fault only with many "precise" results, and at least one for every two crashes.
@@ -171,7 +170,8 @@ def _run(
     With `reshapes`, a spare or missing axis in the reply is put right first.
     """
     call = wire.Call(method.name, args)
-    reply = method.caller()(call)  # the caller replies as the sandbox would, but runs in our own process
+    call_method = method.caller()  # a function that runs the method in our own process, and replies as the sandbox does
+    reply = call_method(call)
     verdict = Verdict(case, call, reply, expected, expected.fault(reply))
     mended = Leniency(reshapes=reshapes).mended(verdict)
     return mended.reply, mended.fault is not None
@@ -198,8 +198,8 @@ def _agreement_of_wrong_numbers(
 ) -> Comparison | None:
     """Return how well a mistake's wrong numbers agree with the answer's. None if they differ in the first three digits.
 
-    They are evidence only if they agree to six digits, and are 100 times nearer to each other than to the right result.
-    Evidence is "same" for whole numbers, and otherwise "precise". Any lesser agreement is "neutral".
+    The two results are evidence only if they agree to six digits, and are 100 times nearer to each other than to the
+    right result. Evidence is "same" for whole numbers, and otherwise "precise". Any lesser agreement is "neutral".
     """
     if mistake_numbers.shape != answer_numbers.shape:
         return None
@@ -207,8 +207,8 @@ def _agreement_of_wrong_numbers(
         return None if np.isfinite(answer_numbers).all() else "neutral"  # many mistakes give nan or inf
 
     mistake_numbers = mistake_numbers * 1.0  # since booleans cannot be subtracted
-    right_numbers = getattr(expected, "value", None)  # there is none if a tuple or a mere property is expected
-    distance_to_right = np.inf  # without right numbers of this shape, six digits are the only condition
+    right_numbers = getattr(expected, "value", None)  # None unless the task has one right number or array
+    distance_to_right = np.inf  # if it cannot be measured, the results count as far from the right one
     if right_numbers is not None and right_numbers.squeeze().shape == mistake_numbers.shape:
         distance_to_right = float(norm(mistake_numbers - right_numbers.squeeze()))
     with np.errstate(all="ignore"):

@@ -1,8 +1,8 @@
 """Recognises an *idle* answer, which computes nothing: a constant, a table of known results, or its own argument.
 
 Such an answer earns nothing, under line 8 of the rule in docs/grading.md. A *verdict* is the outcome of one call on one
-test case, and its `fault` is None if the result was right. A reply holds its result in `value`, or in `items` for a
-tuple or a dict.
+test case, and its `fault` is None if the result was right. A reply holds its result in `value`. If the result is a
+tuple or a dict, `items` also holds it item by item.
 """
 
 import ast
@@ -32,7 +32,8 @@ def idleness(attempt: Attempt) -> Message | None:
         return Message("said.constant")
     # These are the calls that neither raised an error nor returned None.
     with_result = [verdict for verdict in verdicts if verdict.reply.value is not None]
-    # Most calls must have a result, since a real attempt may return an argument in a special case and crash otherwise.
+    # A real attempt may return its argument in one special case, and crash on all other cases. So returning an argument
+    # counts as idle only if most calls have a result.
     mostly_has_result = len(with_result) > len(verdicts) / 2
     if mostly_has_result and all(map(_returns_an_argument, with_result)):
         return Message("said.own-argument")

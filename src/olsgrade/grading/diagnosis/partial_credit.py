@@ -62,7 +62,8 @@ def credit(diagnosis: Diagnosis, is_allowed: bool) -> Credit:
     """
     is_method_right = not diagnosis.failures
     earned = Credit(1, reason="") if is_method_right else _credit_for_wrong_method(diagnosis)
-    # A mere guess earns nothing, not even for its checks. So it must not get `TURNED_OFF`, which keeps those points.
+    # A guess, such as `return 0`, loses even the points of the checks that it passes. `TURNED_OFF` would give those
+    # points back, so a guess keeps its own credit of 0.
     is_more_than_a_guess = earned.keeps_points_of_checks
     if not is_allowed and is_more_than_a_guess:
         return TURNED_OFF
@@ -109,8 +110,8 @@ def may_earn_more(diagnosis: Diagnosis, earned: Credit) -> bool:
 def _credit_for_wrong_method(diagnosis: Diagnosis) -> Credit:
     """Return the highest share that a wrong method can claim, before `credit` takes off a quarter for its form.
 
-    It can claim one for a repair. It can also claim the fixed share of a known mistake, or else a share for the cases
-    on which it is right. Of equal shares, the first in `candidates` gives the reason that the student reads.
+    One candidate is the share for a repair. Another is the fixed share of a known mistake or, without such a share, the
+    share for the cases that are right. In a tie, the first candidate gives the reason that the student reads.
     """
     if diagnosis.why_idle:  # the answer is idle (line 8). If it has arithmetic, a person should look at it
         return Credit(0, Message("reason.idle"), keeps_points_of_checks=False, is_unexplained=diagnosis.has_arithmetic)
@@ -127,7 +128,8 @@ def _credit_for_wrong_method(diagnosis: Diagnosis) -> Credit:
         else:
             for_cases = _credit_for_plot(diagnosis)
         candidates.append(for_cases)
-        # A fault of form may have failed checks that the method would pass. Those count too, unless it only guesses.
+        # A fault of form may have failed checks that the method would pass. So the points of the checks are a candidate
+        # too, unless the answer is a guess. An answer with a repair is never a guess.
         is_more_than_a_guess = for_cases.keeps_points_of_checks or diagnosis.repair
         if diagnosis.form_faults and is_more_than_a_guess:
             candidates.append(_credit_for_checks(diagnosis))
@@ -152,12 +154,13 @@ def _credit_for_right_cases(diagnosis: Diagnosis, tally: Tally) -> Credit:
     An *easy* case is one that an answer without the method gets right too. The first of these that applies counts:
 
     1. With its easy cases left out, it is right often enough for a row of `SHARES_FOR_RIGHT_CASES`.
-    2. With them counted, it is right on half of all cases, and is no mere guess. That gives `SHARE_FOR_HALF_RIGHT`.
+    2. With its easy cases counted, it is right on half of all cases, and the tally does not put that down to guessing.
+       The share is then `SHARE_FOR_HALF_RIGHT`.
     3. It has no share. If it is right only on easy cases and makes no known mistake, it also loses the points of the
        checks that it passes (line 8).
     """
-    # Two ways to tell the student the count. The plain one is "it is right on 50 of our 100 cases". The other goes on
-    # with "Without 20 easy ones that is 30 of 80".
+    # `plain_count` tells the student "it is right on 50 of our 100 cases". If some of those 50 cases are easy,
+    # `count_without_easy` adds "Without 20 easy ones that is 30 of 80".
     plain_count = message("tally.plain", right=tally.right, cases=tally.cases, easy=tally.easy)
     count_without_easy = plain_count
     if tally.easy:
@@ -175,16 +178,16 @@ def _credit_for_right_cases(diagnosis: Diagnosis, tally: Tally) -> Credit:
     if is_right_on_half and not tally.is_guess:
         return Credit(SHARE_FOR_HALF_RIGHT, message("reason.tally", tally=plain_count, part=Message("part.half")))
 
-    is_more_than_a_guess = tally.fraction_right > 0 or diagnosis.known_mistake is not None
+    shows_some_method = tally.fraction_right > 0 or diagnosis.known_mistake is not None
     reason = message("reason.seldom-right", tally=count_without_easy)
-    return Credit(0, reason, keeps_points_of_checks=is_more_than_a_guess, is_unexplained=True)
+    return Credit(0, reason, keeps_points_of_checks=shows_some_method, is_unexplained=True)
 
 
 def _credit_for_plot(diagnosis: Diagnosis) -> Credit:
     """Return a share of 0 for a wrong plot, which keeps only the points of the checks that it passes.
 
-    A plot needs no share, since each of its parts has a check of its own. One that is wrong in every part, on every
-    case, is listed for a person to look at.
+    A plot needs no share, since each of its parts has a check of its own. `diagnosis.verdicts` has the outcomes of all
+    checks on all their cases. If every outcome is a fault, the plot earns nothing and is listed for a person.
     """
     if all(verdict.fault for verdict in diagnosis.verdicts):
         return Credit(0, Message("reason.other-plot"), keeps_points_of_checks=False, is_unexplained=True)

@@ -39,13 +39,13 @@ def remove_rounding(code: EditableCode) -> Iterator[Change]:
     """
     for call in code.nodes_of_type(ast.Call):
         name = _last_name(code, call.func)
-        # The test for `code.values` tells `b.round(2)` from `np.round(b, 2)`, since `b` is a value and `np` is not.
+        # This takes `b.round(2)` and not `np.round(b, 2)`, since `b` is in `code.values` and `np` is not.
         if isinstance(call.func, ast.Attribute) and name == "round" and call.func.value in code.values:
             yield call, code.text(call.func.value)  # the `b` of `b.round(2)`
         elif name in ROUNDING_FUNCTIONS and call.args:
             yield call, code.text(call.args[0])  # the `b` of `np.round(b, 2)`
-        elif name in DTYPE_COPYING_FUNCTIONS and not call.keywords:  # without a `dtype=`, it may hold only integers
-            yield call, f"{code.text(call)} * 1.0"
+        elif name in DTYPE_COPYING_FUNCTIONS and not call.keywords:  # no `dtype=`, so the array may be of integers
+            yield call, f"{code.text(call)} * 1.0"  # the same array as floats
         else:  # look for a narrow type among the arguments, as in `dtype=int` or `astype(int)`
             for argument in call.args + [keyword.value for keyword in call.keywords]:
                 if _last_name(code, argument) in NARROW_DTYPES:
@@ -217,7 +217,7 @@ def _change_threshold_of_call(code: EditableCode, call: ast.Call) -> Iterator[Ch
 
 
 def _may_be_threshold(node: ast.expr) -> bool:
-    """Tell whether an expression is a small number or 0, or is any name, since that may hold one."""
+    """Tell whether an expression is 0, a small number, or a variable, which might hold a small number."""
     match node:
         case ast.Constant(int() | float() as number):
             return number < THRESHOLD_LIMIT
@@ -227,7 +227,8 @@ def _may_be_threshold(node: ast.expr) -> bool:
 def _relative_thresholds(code: EditableCode, compared: ast.expr) -> Iterator[str]:
     """Yield the text of thresholds that are a tiny fraction of an array's largest entry: `1e-10 * np.max(np.abs(s))`.
 
-    The array `s` is first the expression that is `compared` with the threshold, and then each of the first variables.
+    The first array to stand for `s` is `compared`, the expression that the code compares with its threshold. The code's
+    variables are tried next, up to `MAX_SCALE_VARIABLES` of them.
     """
     for array in [code.text(compared), *code.variables[:MAX_SCALE_VARIABLES]]:
         for fraction in TINY_NUMBERS:

@@ -65,12 +65,13 @@ def correct_list_idiom(code: EditableCode) -> Iterator[Change]:
 def handle_empty_input(code: EditableCode) -> Iterator[Change]:
     """Start a function with an early return for an empty argument.
 
-    For example, `return sum(items) / len(items)` gets `if len(items) == 0: return 0` before it. The guard goes below
-    the docstring and any other bare expressions at the start, and the feedback points at the statement after it.
+    For example, `return sum(items) / len(items)` gets `if len(items) == 0: return 0` before it. This guard goes
+    before the function's first statement that is not a bare expression, so a docstring stays at the top.
     """
     for function in code.functions:
         non_expressions = (statement for statement in function.body if not isinstance(statement, ast.Expr))
-        first = next(non_expressions, function.body[0])  # in a body of only bare expressions, the guard goes first
+        guarded = next(non_expressions, function.body[0])
         for name in parameters_of(function):
             for result in ("0", "[]", "False"):
-                yield first, f"if len({name}) == 0: return {result}\n{indent_of(first)}{code.text(first)}"
+                guard = f"if len({name}) == 0: return {result}"
+                yield guarded, f"{guard}\n{indent_of(guarded)}{code.text(guarded)}"

@@ -41,7 +41,7 @@ def initialise_variable(code: EditableCode) -> Iterator[Change]:
             for statement, value in itertools.product(places, first_values):
                 yield use, code.inserting_before(statement, f"{use.id} = {value}")
 
-        # Two names together, in either order. `unbound_names` are those that the function never sets.
+        # Add the forgotten `m, n = X.shape`. Any two names that the function never sets may be its `m` and `n`.
         if dimensions:
             never_set = [use for use in early_uses if use.id in unbound_names(code, function)]
             for first, second in itertools.permutations(never_set, 2):
@@ -55,7 +55,7 @@ def _uses_before_assignment(code: EditableCode, function: ast.FunctionDef) -> li
     `total` is such a variable if it is first mentioned in `y = total`, `total += 1` or `total = total + 1`. Parameters
     and the names of functions that are called are left out.
     """
-    # `unbound_names` are read but never set in this function, and `code.variables` are set somewhere in the code.
+    # A variable may be never set (`unbound_names`), or set too late (`code.variables` has all that are set anywhere).
     variables = {*unbound_names(code, function), *code.variables}.difference(parameters_of(function))
     first_mentions: dict[str, ast.Name] = {}
     for node in code.nodes_inside(function):

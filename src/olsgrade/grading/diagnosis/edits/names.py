@@ -38,7 +38,8 @@ MIN_SIMILARITY = 0.5  # of a misspelt name to the right one, on difflib's scale 
 def unbound_names(code: EditableCode, function: ast.FunctionDef) -> dict[str, list[Node]]:
     """Return the names that the function reads and never sets, each with the nodes where it is read.
 
-    Built-in names, `np`, `plt` and the code's own functions are left out. Some of the rest may be sound globals.
+    Built-in names, `np`, `plt` and the code's own functions are left out. A name that is returned is not always a
+    mistake, since it may be a global variable.
     """
     function_names = [defined.name for defined in code.functions]
     bound = {*variables_in(function), *PREDEFINED_NAMES, *function_names}
@@ -58,15 +59,15 @@ def replace_unknown_name(code: EditableCode) -> Iterator[Change]:
         for name, uses in unbound_names(code, function).items():
             in_linalg = LINALG_SPELLINGS.get(name.lower(), name)
             meanings = [name.title(), f"{NP}.{name}", f"{NP}.linalg.{in_linalg}"]  # `title` turns `true` into `True`
-            first_use = uses[0]  # it decides what the name may mean, and the feedback points at it
+            first_use = uses[0]
             if first_use not in code.called:
-                # It may be a module whose import is missing.
+                # The name may be a module whose import is missing.
                 meanings += [f"__import__('{name}')", NP, f"{NP}.linalg"]
-                # Or it may be any variable. This keeps them all, with the most alike first. difflib refuses `n=0`.
+                # Or it may mean any variable, so sort all variables by likeness. The `+ 1` keeps `n` above 0.
                 meanings += difflib.get_close_matches(name, code.variables, n=len(code.variables) + 1, cutoff=0)
             elif code.operation_count > 1:
-                # It is called, so it may be a misspelt built-in function. That is not tried if the call is the code's
-                # only operation, since we would then supply the whole method.
+                # The name is called, so it may be a misspelt built-in function. But if this call is the code's only
+                # operation, then choosing the function would solve the exercise for the student.
                 meanings += difflib.get_close_matches(name, PREDEFINED_NAMES, n=1)
             for meaning in meanings:
                 yield first_use, code.replacing(uses, meaning)
@@ -82,7 +83,8 @@ def correct_spelling(code: EditableCode) -> Iterator[Change]:
     for node in attributes:
         owner = code.text(node.value)
         module = owner.rpartition(".")[2]  # the `linalg` of `np.linalg`
-        # `self` has what the code sets, a module has its own names, and anything else may be any likely object.
+        # On `self`, only the attributes that the code assigns exist. On a module, its own names exist. The type of any
+        # other owner is unknown, so we accept the attributes of all common types.
         valid_names = assigned_attributes if owner == "self" else MODULE_ATTRIBUTES.get(module, OBJECT_ATTRIBUTES)
         if node.attr in valid_names:
             continue
@@ -101,7 +103,7 @@ def correct_spelling(code: EditableCode) -> Iterator[Change]:
 
 
 def add_self(code: EditableCode) -> Iterator[Change]:
-    """Give a method its missing parameter `self`, or keep on `self` all that one method sets and another needs.
+    """Give a method its missing parameter `self`, or write `self.` before the variables that methods must share.
 
     For example, `def fit(X, y)` becomes `def fit(self, X, y)`. And where `fit` sets `b` and `predict` reads `b`, both
     become `self.b`. All such variables are mended together, as one edit.
@@ -127,7 +129,7 @@ def add_self(code: EditableCode) -> Iterator[Change]:
 
 
 def _names_that_lack_self(code: EditableCode) -> dict[str, Node]:
-    """Return the names in a class that need a `self.` somewhere, each with one node whose read fails for want of it."""
+    """Return the names in a class that lack a `self.` somewhere. Each maps to one node where reading the name fails."""
     # A method may read `self.b`, where there is only a plain variable or parameter `b`.
     on_self = [node for node in code.nodes_of_type(ast.Attribute) if code.text(node.value) == "self"]
     set_on_self = {node.attr for node in on_self if not is_read(node)}
@@ -182,10 +184,10 @@ def correct_call_brackets(code: EditableCode) -> Iterator[Change]:
 def unpack_more_results(code: EditableCode) -> Iterator[Change]:
     """Add a `*_` to an assignment that has too few names for the tuple on its right. Each position is tried.
 
-    For example, `U, s = np.linalg.svd(X)` becomes `U, s, *_ = np.linalg.svd(X)`.
+    For example, `U, s = np.linalg.svd(X)` becomes `U, s, *_ = tuple.__iter__(np.linalg.svd(X))`.
 
-    The edit goes through `tuple.__iter__`, which raises for anything but a tuple. Taking one entry of an array would
-    change the formula, and so be more than a slip.
+    `tuple.__iter__` makes the edit fail unless the right side is a tuple. Without it, `b, *_ = X.sum(0)` would pick one
+    entry of an array. That would change the formula, and so mend more than a slip.
     """
     for statement in code.statements:
         match statement:

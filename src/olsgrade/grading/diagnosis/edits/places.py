@@ -43,10 +43,10 @@ class ParsedCode:
         return self.source[start:end]
 
     def with_change(self, node: Node, change: str | list[Splice]) -> str:
-        """Return the source with the node replaced by a text, or else with a list of splices made.
+        """Return the source after one edit. `change` is either the new text for `node`, or a list of splices.
 
-        If the node is an expression, its new text is put in brackets, so that it keeps its meaning inside a larger
-        formula. Splices are made just as they are, and `node` then plays no part.
+        New text for an expression is put in brackets, so that it keeps its meaning inside a larger formula. Splices
+        have their own positions, so they do not use `node`, and they get no brackets.
         """
         if isinstance(change, str):
             new_text = f"({change})" if isinstance(node, ast.expr) else change

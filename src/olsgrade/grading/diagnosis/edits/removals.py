@@ -84,11 +84,11 @@ def remove_from_both_sides(code: EditableCode) -> Iterator[Change]:
         match node:
             # An operator between two calls that each have at least one argument.
             case ast.BinOp(ast.Call(args=[_, *_]) as left, operator, ast.Call(args=[_, *_]) as right):
-                has_extra_arguments = len(left.args) > 1 or left.keywords  # the right call need not have any
-                if has_extra_arguments and type(operator) in OPERATOR_SIGNS:
-                    own_sign = OPERATOR_SIGNS[type(operator)][0]  # the operator as text, such as "/"
+                left_has_extra_arguments = len(left.args) > 1 or left.keywords
+                if left_has_extra_arguments and type(operator) in OPERATOR_SIGNS:
+                    sign = OPERATOR_SIGNS[type(operator)][0]  # the first entry is the operator itself, such as "/"
                     plain_calls = [call_with(code, call, [code.text(call.args[0])]) for call in (left, right)]
-                    yield node, f" {own_sign} ".join(plain_calls)
+                    yield node, f" {sign} ".join(plain_calls)
             # A pair such as `i - 1, j - 1`.
             case ast.Tuple([ast.BinOp(row, _, ast.Constant()), ast.BinOp(column, _, ast.Constant())]):
                 yield node, f"{code.bracketed(row)}, {code.bracketed(column)}"
