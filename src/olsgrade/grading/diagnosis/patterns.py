@@ -44,8 +44,8 @@ TRANSFORMS: dict[str, Callable[[Array], Array]] = {
 def relation_to_right_results(verdicts: list[Verdict]) -> Message | None:
     """Return the sentence for the first relation that holds between each result and the right one, or else None.
 
-    Each verdict is the outcome on one case. No relation is looked for if the answer gives something else where numbers
-    are expected, if it is wrong on any other kind of case, or if it has too few different results.
+    Each verdict is the outcome on one case. No relation is looked for if the answer gives no numbers where numbers are
+    expected, if it fails a case that expects something other than a `Close`, or if it has too few different results.
     """
     pairs = []
     for verdict in verdicts:
@@ -103,8 +103,7 @@ def _is_transformed(transform: Callable[[Array], Array], result: Array, expected
 def _constant_factor(pairs: list[Pair]) -> Fraction | None:
     """Return the simple fraction by which all results may be off, such as 1/2. None if there is no plausible one.
 
-    It is measured on the one case whose tolerance is tightest, so it still has to be tested on the others. There is
-    none if that result has the wrong shape, or if the factor is huge or nan.
+    The factor is measured only on the case with the tightest tolerance, so the caller must test it on all cases.
     """
     result, expected = max(pairs, key=_tightness)
     if result.shape != expected.shape:
@@ -128,8 +127,9 @@ def _best_factor(result: Array, expected: Close) -> float:
 
 def _is_a_multiple(result: Array, expected: Close) -> bool:
     """Tell whether the result is the right one times some number, which may differ from case to case."""
-    # A result that is right as it is passes at once, since the factor is 0 / 0 where the right result is all zeros.
-    return expected.accepts(result) or expected.accepts(result / _best_factor(result, expected))
+    if expected.accepts(result):  # asked first, since `_best_factor` gives nan if the right result is all zeros
+        return True
+    return expected.accepts(result / _best_factor(result, expected))
 
 
 def _is_single_precision(result: Array, expected: Close) -> bool:

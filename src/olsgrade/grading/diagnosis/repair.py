@@ -83,15 +83,16 @@ class _RepairSearch:
         failing = [verdict for verdict in verdicts if verdict.fault]
         passing = [verdict for verdict in verdicts if not verdict.fault]
         self._probes = _evenly_spread(failing, FAILING_PROBES) + _evenly_spread(passing, PASSING_PROBES)
-        # The cases are sorted by `size[-1]`, which measures how much they hold. The `degenerate` ones, which have a
-        # single row or column, go after all others. The case a quarter of the way in is quick to run, yet not trivial.
+        # The sample should be quick to run, yet not trivial, so we take it from a quarter of the way up in size.
+        # `size[-1]` counts the values in a case's input. A `degenerate` case has a single row or column and sorts last.
         by_size = sorted(failing, key=lambda verdict: (verdict.case.degenerate, verdict.case.size[-1]))
         self._sample = by_size[len(by_size) // 4]
 
     def first_repair(self, kinds: list[EditKind]) -> Repair | None:
         """Return the first edit of these kinds that passes all three stages.
 
-        Return None if there is none, or if that edit only picks one of several answers that the student wrote down.
+        Return None if no edit passes. Also return None if the student wrote several guesses, and the edit only switches
+        to the right guess, as from `return guesses[0]` to `return guesses[1]`.
         """
         if not self._statements or not self._fails_again_unedited():
             return None
@@ -107,14 +108,14 @@ class _RepairSearch:
     def _fails_again_unedited(self) -> bool:
         """Tell whether the unedited code fails the sample again, when it is run as the edits will be.
 
-        If it now passes, or gives no reply in time, then trying edits would prove nothing.
+        If the code now passes, or gives no reply in time, then trying edits would prove nothing.
 
-        This may also switch off the runner's `is_hurried`. A hurried call cuts a loop off after few laps, since many
-        edits make a loop endless. If that cuts off a call that ran to its end in grading, the student's own loops need
-        more laps, and so the edits must not be hurried.
+        The probes are run too, to see whether the student's own loops need many laps. The runner starts out *hurried*:
+        it cuts a loop off after few laps, since many edits make a loop endless. If even the unedited code is cut off,
+        on a case that it finished in grading, we switch hurrying off.
         """
         statement = self._statements[0]  # any will do, since it is replaced by itself
-        # A probe is `stopped` if it passed a limit in grading, such as on time. It would only do so again.
+        # A `stopped` probe hit a limit in grading, such as the time limit. We skip it, as it would hit the limit again.
         probes = [self._sample] + [probe for probe in self._probes if not probe.stopped]
         (replies,) = self._runner.replies([EditedCode(statement, statement.source)], probes)
         for probe, reply in zip(probes, replies, strict=False):

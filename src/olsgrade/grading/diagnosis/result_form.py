@@ -51,7 +51,7 @@ class Leniency:
             form_faults.append(message(key, name=name))
         if reply.lost_model:  # a class's `fit` did not return `self`
             form_faults.append(Message("form.lost-model"))
-        # `expected.fault` judges the result alone, so it overlooks a changed argument and a missing `return self`.
+        # A changed argument and a lost model need no mending, since `expected.fault` judges only the result.
         fault_left = verdict.expected.fault(reply) if form_faults else verdict.fault
         return replace(verdict, reply=reply, fault=fault_left), form_faults
 
@@ -136,7 +136,7 @@ def leniency_for(verdicts: list[Verdict]) -> Leniency:
     """Return the lenient reading under which the most results of an answer are right.
 
     For `return b, residuals` where only `b` is wanted, that is the one which takes item 0. A tie goes to the reading
-    under which more of the wrong results at least have the right shape, and then to `plain`.
+    under which more wrong results have the right shape, and then to the reading that takes the returned value whole.
     """
 
     def merit(leniency: Leniency) -> tuple[int, int]:
@@ -144,11 +144,12 @@ def leniency_for(verdicts: list[Verdict]) -> Leniency:
         faults = [leniency.mended(verdict).fault for verdict in verdicts]
         kinds = [fault.kind for fault in faults if fault]
         right_count = faults.count(None)
-        # Both kinds have the right shape. A "property" is a condition on the values, such as that they are finite.
+        # A "property" fault is about the values too: they break a condition, such as that they must be finite.
         wrong_values_count = kinds.count("value") + kinds.count("property")
         return right_count, wrong_values_count
 
-    # Wrong keys in a dict are a fault of form only if all cases expect the same keys. Otherwise they are computed.
+    # Wrong keys in a dict are a fault of form only if all cases expect the same keys. If the keys differ from case to
+    # case, then finding them is part of the method.
     key_sets = {frozenset(verdict.expected.items) for verdict in verdicts if isinstance(verdict.expected, Several)}
     plain = Leniency(rekeys=len(key_sets) == 1)
 
@@ -184,17 +185,18 @@ def _count_lookalikes(verdicts: list[Verdict], index: int) -> int:
 
 def changed_arguments(verdict: Verdict) -> Iterator[tuple[str, wire.Value, wire.Value]]:
     """Yield the name, the old value and the new value of each argument that the call changed."""
-    # `case.args` is a dict by name. `changed_args` has all the arguments after the call, or none if none changed.
-    for name, before, after in zip(verdict.case.args, verdict.call.args, verdict.reply.changed_args, strict=False):
+    names = verdict.case.args.keys()
+    values_before = verdict.call.args
+    values_after = verdict.reply.changed_args  # of all the arguments, but empty if the call changed nothing
+    for name, before, after in zip(names, values_before, values_after, strict=False):
         if before != after:
             yield name, before, after
 
 
 def is_plot(expected: Expected) -> bool:
-    """Tell whether a plot is expected, which we take to be so if nothing else is.
+    """Tell whether the case expects a plot, by ruling out everything else that a case can expect.
 
-    The other things that a case can expect are a pandas table, numbers, an exception, a tuple or a dict, True or False,
-    and a string.
+    The classes below stand for a pandas table, numbers, an exception, a tuple or a dict, True or False, and a string.
     """
     return not isinstance(expected, Labelled | Numeric | Raises | Several | Truth | Word)
 
@@ -247,7 +249,7 @@ def _reshape_items(reply: wire.Reply, expected: Expected) -> Mended:
 
 
 def _respell(reply: wire.Reply, expected: Expected) -> Mended:
-    """Take a word for the expected one, if it differs from that only in capitals or punctuation."""
+    """Replace the returned word with the expected word, if the two differ only in capitals or punctuation."""
     if isinstance(expected, Word) and is_misspelt(reply.value, expected.word):
         return replace(reply, value=expected.word), [Message("form.spelling")]
     return None

@@ -123,7 +123,8 @@ class _ExerciseGrader:
     def _run_copy(self, suite: Suite, answers: Answers, copy: Code) -> Attempt:
         """Run one copy of an answer through its suite, and return the attempt.
 
-        If it calls the answer to an earlier exercise, it gets the copy on which that exercise was marked.
+        The answer may call the function of an earlier exercise. That call goes to the copy on which the earlier
+        exercise was marked. If the earlier exercise is in `_faulty`, the runner may put in a right function of ours.
         """
         # A namespace is the notebook's code with one copy chosen for each exercise. Its `answers` are those copies.
         counted_copies = {name: attempt.namespace.answers[name] for name, attempt in self.counted_attempts.items()}
@@ -191,7 +192,7 @@ class _ExerciseGrader:
         if flag := cannot_run.flag_for_failure(self.answers, attempt):
             return result.left_to_a_person(flag)
 
-        # An answer that depends on earlier calls earns nothing from its checks, so none is shown as passed.
+        # A function that goes wrong by keeping state between calls earns nothing from its checks, so we show no checks.
         checks = [] if attempt.depends_on_earlier_calls else attempt.suite_run.checks
         result = replace(result, checks=checks, advice=_advice(attempt))
         if not attempt.is_wrong:
@@ -228,8 +229,9 @@ class _ExerciseGrader:
     def _as_if_it_returned(self, result: ExerciseResult, attempt: Attempt) -> ExerciseResult:
         """Grade a wrong function that returns nothing once more, with a `return` of its last result put in.
 
-        `result` is what the function earns as it is. If the new version is partly right, the answer gets that version's
-        feedback, and its share less a quarter for the missing `return`. But `result` stands unless this earns more.
+        `result` is what the function earns as it is. If the version with the `return` is partly right, we take a
+        quarter off its share, for the missing `return`. If the rest is worth more than `result`, the answer gets those
+        points and that version's feedback. In every other case, `result` stands.
         """
         suite = attempt.suite
         cell = attempt.namespace.answers[suite.name].cell
@@ -238,7 +240,7 @@ class _ExerciseGrader:
         if source is None or source == cell.source:  # there is no place for a `return`
             return result
         corrected = self.answers.with_cell(dataclasses.replace(cell, source=source))
-        # `codes` has all the student's cells. `copies` would lack the edited one if a later cell has the same text.
+        # We look for the edited cell in `codes`, since `copies` drops a cell if a later cell has the same text.
         copy = next(code for code in corrected.codes if code.cell.number == cell.number)
         returning = self._result_of(self._run_copy(suite, corrected, copy))
         if not returning.score or returning.mistake is None:  # it earns nothing, is left to a person, or is right
@@ -287,8 +289,8 @@ class _ExerciseGrader:
     def _allows_partial_credit(self, suite: Suite) -> bool:
         """Tell whether a wrong answer to this exercise can keep a share.
 
-        It cannot if the author turned that off, or if all cases have the same input, and so one exact answer. Nor can
-        it if the task is to fix a bug, since the hand-out is then nearly right itself.
+        There is no share if the author turned partial credit off. There is none if all cases have the same input, since
+        the task then has one exact answer. And there is none for fixing a bug, since the hand-out is nearly right.
         """
         inputs = {tuple(case.args.values()) for case in self.engine.case_set.exercises[suite.name].cases}
         has_one_answer = len(inputs) == 1
@@ -315,8 +317,8 @@ def _written_result(name: str, points: float, answer: written_answers.WrittenAns
 def _wrong_value_result(result: ExerciseResult, variable: Variable, attempt: Attempt) -> ExerciseResult:
     """Return `result` for an exercise that asks the student to set a variable, and got a wrong value.
 
-    A value in another form than we asked for, such as `0,42` or `b` without quotes, may mean the right thing. So it is
-    left to a person.
+    A value in another form than we asked for is left to a person, since the student may mean the right thing. For
+    example, they may write `0,42` for 0.42, which Python reads as a tuple.
     """
     value = attempt.suite_run.verdicts[-1].reply.value  # the suite's only call, which asks for the variable
     if variable.read(value) is None:  # it is not in the form that we asked for

@@ -109,7 +109,7 @@ class NbgraderTestRunner:
         having run. Above the first hidden test, both runs are the same, so the first run's steps are returned there.
         `by_hand` has the numbers of the cells that a marker will see.
         """
-        # `stopped` is set for a cell that hung or crashed in the first run. Passing it on makes the second skip it.
+        # A cell that hung or crashed in the first run keeps its `stopped`, so that the second run skips the cell.
         public_steps = [Step(self._as_handed_out(step.cell), stopped=step.stopped) for step in steps]
         # A cell has hidden tests if it differs from its public version.
         hidden_positions = [position for position, step in enumerate(steps) if public_steps[position].cell != step.cell]
@@ -214,8 +214,8 @@ class NbgraderTestRunner:
         `notebook` has the steps from the top of its notebook to the test, and `answer` those that the student wrote for
         the test. The feedback names any cell that timed out, then the test's error, then the first error in `answer`.
 
-        An error's message could give away a hidden test, so we name only its class. The exception is a visible line
-        that fails in `public_step` too, whose message is quoted from that run.
+        An error's message could give away a hidden test, so we usually name only the error's class. But if the test
+        fails at the same visible line in both runs, we quote the message from `public_step`, which met no hidden test.
         """
         test = notebook[-1]
         assert test.error
@@ -284,8 +284,9 @@ def _result_by_last_line(result: ExerciseResult, value: wire.Value) -> ExerciseR
 def _answer_steps(lesson: Lesson, steps_above: list[Step]) -> list[Step]:
     """Return the steps that hold the student's answer for a test, out of those above that test.
 
-    We go up from the test to the previous question, and collect the answer cells and any cell that the student added
-    or changed. If those include an answer cell, the ones above the first answer cell are dropped again.
+    We look between the previous question and the test. The answer starts at the first answer cell there, and takes in
+    the later answer cells and the later cells that the student added or changed. If there is no answer cell, the answer
+    is all the added or changed cells.
     """
     answer: list[Step] = []
     for step in reversed(steps_above):  # upwards from the test
@@ -339,8 +340,8 @@ def _flagged(result: ExerciseResult, flag: Flag) -> ExerciseResult:
 def _outputs_for_marker(step: Step) -> list[object]:
     """Return the outputs to show under a cell, in the form in which a notebook saves them.
 
-    They are the text and the plots of our run. But if the cell raised an error here, or the sandbox refused it
-    something, they are the outputs that the student saved, if there are any. An error of our run is added at the end.
+    We show the text and the plots of our run. But if our run raised an error, or the sandbox refused something, we
+    prefer any outputs that the student saved. The error of our run is added at the end.
     """
     pictures = [{"data": {"image/png": base64.b64encode(png).decode()}} for png in step.outputs.pictures]
     outputs: list[object] = [{"text": step.outputs.text}, *pictures]

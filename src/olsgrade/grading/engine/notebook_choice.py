@@ -91,7 +91,7 @@ def _choose_for_each_part(assignment: Assignment, files: list[SubmittedFile], on
     A part without a notebook is flagged, and the others are graded. If a part has several, nothing is graded.
     """
     fitting, rejected = _fitting_and_rejected(assignment, files)
-    # One of the assignment's own data files may be a zip, which is no reason for a flag when it comes back.
+    # A rejected zip gets a flag below, as it may hold the student's work. The assignment's own data files need no flag.
     data_names = {PurePosixPath(name).name for name in assignment.data_files}
     rejected = [file for file in rejected if PurePosixPath(file.name).name not in data_names]
     if not fitting:
@@ -169,11 +169,12 @@ def _choose_one(
 def _flags_on_several_owners(assignment: Assignment, notebooks: list[ChosenNotebook]) -> list[Flag]:
     """Return a flag if the notebooks' paths name several people, since this may then be a whole section's work.
 
-    For example, `monday/lee.ipynb` and `monday/kim.ipynb` name two, while `lee/hw.ipynb` names nobody below its folder.
+    We took the top folder of a path to be one student's, so only the names below that folder count. For example,
+    `monday/lee.ipynb` and `monday/kim.ipynb` name two people, while `lee/hw.ipynb` names nobody.
     """
     by_owner = {}
     for notebook in notebooks:
-        _submissions_folder, *path_below = notebook.name.split("/")
+        _top_folder, *path_below = notebook.name.split("/")
         by_owner[file_names.owner(path_below, assignment.name)] = notebook.name
     named_owners = by_owner.keys() - {""}  # the owner is "" if the path names nobody
     return [Flag.with_key("doubt.section", ", ".join(by_owner.values()))] if len(named_owners) > 1 else []
@@ -224,8 +225,8 @@ def _fitting_and_rejected(
 def _check_assignment(assignment: Assignment, file_cells: list[Cell]) -> None:
     """Raise `UnreadableError` if these cells belong to another of the course's assignments, or to none.
 
-    They belong to the assignment that they are most like, and this one wins a tie. But if this is one of our own
-    lessons, a notebook with at least half of its exercises is accepted, whatever else it holds.
+    The cells belong to the assignment that they are most like, and `assignment` wins a tie. If `assignment` was not
+    made for nbgrader, it also accepts any notebook that has at least half of its exercises.
     """
     # For each of the course's assignments, this one too, the likeness to its best-matching part.
     likeness = {
@@ -236,7 +237,7 @@ def _check_assignment(assignment: Assignment, file_cells: list[Cell]) -> None:
     likeness_to_this = likeness[assignment.name]
     lesson = assignment.handout
     fits_another_better = likeness[most_alike] > likeness_to_this
-    # A lesson without parts is one of our own, and the likeness to it is the number of its exercises that are there.
+    # A lesson that was not made for nbgrader has no `notebook_names`. Its likeness is a count of exercises.
     has_half_of_exercises = not lesson.notebook_names and likeness_to_this >= len(lesson.exercises) / 2
     if fits_another_better and not has_half_of_exercises:
         raise UnreadableError(message("file.other-assignment", assignment=most_alike))
@@ -248,15 +249,15 @@ def _likeness(lesson: Lesson, file_cells: list[Cell]) -> dict[str, int]:
     """Count, for each part of the lesson, how much of that part is among these cells.
 
     For an nbgrader assignment, a cell of the lesson counts once if its nbgrader ID is there, and once if its text is.
-    One of our own lessons has the single part "", and each exercise that is there counts once.
+    Any other lesson has the single part "", and each exercise that is there counts once.
     """
     if not lesson.notebook_names:
         return {"": len(defined_names(file_cells) & lesson.exercises.keys())}
     tags = {cell.tag for cell in file_cells}
     fingerprints = {fingerprint(cell) for cell in file_cells if cell.source.strip()}
     counts = dict.fromkeys(lesson.notebook_names, 0)
-    # A cell's tag is its nbgrader ID, if it has one. A student's notebook has the tags as they were handed out, but
-    # joining the parts into one lesson changed some of them.
+    # A cell's tag is its nbgrader ID, if it has one. `lesson` joins all the parts, and renames a tag that two parts
+    # share: `squares` may become `problem2.squares`. The student's cell still has the handed-out tag, `squares`.
     for (part, handed_out_tag), tag_in_lesson in lesson.joined_tags.items():
         is_nbgrader_id = tag_in_lesson in lesson.nbgrader_metadata
         if is_nbgrader_id and handed_out_tag in tags:
@@ -270,8 +271,8 @@ def _likeness(lesson: Lesson, file_cells: list[Cell]) -> dict[str, int]:
 def _with_part(lesson: Lesson, file_cells: list[Cell]) -> list[Cell]:
     """Return a notebook's cells, each with `notebook_name` set to the part that the notebook is most like.
 
-    Each cell gets the tag that it has in the joined lesson, or "" if that part has no such cell. For a lesson without
-    parts, the tags stay as they are, and any part that a cell claims is removed.
+    Each cell's tag is changed to the tag of the same cell in `lesson`, such as `problem2.squares` for `squares`. A cell
+    that the part lacks gets the tag "". For a lesson without parts, the tags stay, and `notebook_name` is cleared.
     """
     if not lesson.notebook_names:
         return [replace(cell, notebook_name="") for cell in file_cells]
