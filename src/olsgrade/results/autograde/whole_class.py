@@ -84,26 +84,27 @@ def grade(
 
 
 def _save_record(folder: ResultsFolder, submission_id: str, findings: Findings, isolation: str) -> None:
-    """Save the findings as a submission's record, noting the mistakes that its student's earlier records found.
+    """Save the findings as a submission's record.
 
-    The instructor may have set a share of the points for such a mistake, and is told if a regrade no longer finds it.
+    The record also lists the mistakes that the student's earlier records found in the same answers. The instructor may
+    have set the partial credit for an old mistake, and must be told if a regrade no longer finds that mistake.
     """
     record = Record(
         submission=submission_id, grader_version=folder.grader_version.version, isolation=isolation, findings=findings
     )
-    for submission in folder.class_list.owner(submission_id).versions:  # this one too, if it was graded before
+    for submission in folder.class_list.owner(submission_id).versions:  # `submission_id` is among them
         if earlier := folder.stored_record(submission.id):
-            record = record.after(earlier)
+            record = record.after(earlier)  # adds the mistakes of `earlier`
     folder.save_record(record)
 
 
 def _needs_grading(folder: ResultsFolder, student: Student, version: str) -> bool:
-    """Tell whether the student's submission that counts is to be graded, for the first time or again.
+    """Tell whether to grade the student's submission that counts. The first rule that fits decides.
 
-    1. It is if it has no record.
-    2. It is not if it was empty, since no grader would find anything in it.
-    3. Otherwise it is if its record is from another grader version, or has an answer that could not be graded. The
-       cause of that may be gone by now.
+    1. A submission without a record is graded.
+    2. An empty submission is not graded again, since no grader would find anything in it.
+    3. A submission is graded again if its record is from another grader version, or has an answer that could not be
+       graded. A second try at that answer may succeed.
     """
     record = folder.record(student.counting_version)
     if record is None:  # rule 1

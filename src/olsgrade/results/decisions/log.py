@@ -45,14 +45,13 @@ def save(path: Path, log: Log) -> None:
 def merged(log: list[AnyDecision], other_log: list[AnyDecision]) -> list[AnyDecision]:
     """Join two copies of a log that were changed apart from each other, as on two machines.
 
-    The start that they share stays as it is. After that, each copy's decisions keep their order, and those of the two
-    copies are interleaved by their times.
+    The start that the copies share stays as it is. The decisions after that start are interleaved by their times, but
+    two decisions from the same copy keep their order.
     """
-    lacking_in_other = lacking_in(other_log, log)
-    lacking_in_log = lacking_in(log, other_log)
-    # The shared start ends at the first decision that the other copy lacks.
-    fork = log.index(lacking_in_other[0]) if lacking_in_other else len(log)
-    after_fork = heapq.merge(log[fork:], lacking_in_log, key=lambda decision: decision.at)
+    only_in_log = lacking_in(other_log, log)
+    only_in_other = lacking_in(log, other_log)
+    fork = log.index(only_in_log[0]) if only_in_log else len(log)  # where the shared start ends
+    after_fork = heapq.merge(log[fork:], only_in_other, key=lambda decision: decision.at)
     return [*log[:fork], *after_fork]
 
 

@@ -55,7 +55,7 @@ class IncomingSubmission:
     def vouched_for(self, student: str) -> "IncomingSubmission":
         """Return this submission under the id that the instructor gave.
 
-        If that id is among those that the LMS put on the files, all of those stay. Otherwise it replaces them.
+        The ids that the LMS put on the files are kept only if `student` is one of them.
         """
         ids = self.origin.ids if student in self.origin.ids.values() else {PLAIN: student}
         origin = structs.replace(self.origin, student=student, ids=ids)
@@ -131,20 +131,20 @@ class Intake:
     def _add_without_lms(self, place: Path, entries: list[ListedFile], is_zip: bool) -> None:
         """Add the submissions in a folder or a zip in which no LMS has named any file.
 
-        Any folders that only wrap everything are taken off first. What is left is one student's work if it has
-        nbgrader's time stamp, or a single notebook that is named after the work. Otherwise it is a whole class.
+        First we step into each *wrapper*, which is a folder that only wraps all the work. A wrapper such as `hw/` names
+        nobody. A wrapper that zipping made, such as `s001/` in `upload.zip`, may name the student.
 
-        A wrapper with only title words, such as `hw/`, is simply dropped. Any other was made by zipping, as `s001/` in
-        `upload.zip`. It becomes the place of the work, and gives the id if that is one student's.
+        The entries inside are one student's work if they have nbgrader's time stamp, or a single notebook with a name
+        like `hw.ipynb`. Otherwise they are a whole class.
         """
-        # If this is one student's work, the name of this folder is their id: `s001` for `s001/closed-form/`.
+        # `student_folder` gives the id if the entries are one student's. For `s001/closed-form/`, it is `s001/`.
         student_folder = place.parent if place.name == self.assignment.name else place
         while wrapper := self._wrapper(place, entries, is_zip):
             may_name_a_student = not file_names.has_only_title_words(wrapper, self.assignment.name)
             if may_name_a_student:
                 place = place if wrapper == place.name else place / wrapper  # `s001/` in `s001.zip` adds nothing
                 student_folder = place
-                is_zip = False  # zipping makes only one wrapper
+                is_zip = False  # zipping makes only one wrapper, so `_wrapper` must not look for another
             entries = _inside(wrapper, entries)
         if _has_stamp(self.assignment.name, entries):
             self.incoming_submissions.append(in_own_folder(self.assignment, student_folder, entries))
@@ -156,11 +156,11 @@ class Intake:
     def _with_downloads_opened(self, entries: list[ListedFile]) -> list[ListedFile]:
         """Return the entries, with each zip that holds an LMS's download replaced by the files in it.
 
-        A zip is looked into if no LMS named it, and it lies at the top or beside the files of a *flat* LMS, which has
-        no folder for each student. It is a download in two cases:
+        We look into a zip only if no LMS named it. It must also lie at the top, or beside the files of a *flat* LMS,
+        which has no folder for each student. The zip is a download in two cases:
 
-        1. An LMS claims notebooks or zips in it for several students.
-        2. An LMS claims some in it for one student, and there are claimed entries outside it too.
+        1. The zip holds several students' work, under names that an LMS made.
+        2. The zip holds one student's work under such a name, and an LMS named entries outside the zip too.
 
         Any other zip is taken for a student's own, and stays closed.
         """
@@ -181,12 +181,12 @@ class Intake:
         return opened
 
     def _wrapper(self, place: Path, entries: list[ListedFile], is_zip: bool) -> str:
-        """Return the name of the one folder that holds everything but paperwork, if it only wraps it. Else return "".
+        """Return the name of the folder that only wraps the work, or "" if there is no such wrapper.
 
-        The folder must hold a notebook or a zip. It only wraps in two cases:
+        A wrapper holds every entry but the paperwork, and at least one notebook or zip. There are two kinds:
 
-        - Its name has only title words, such as `hw/`.
-        - Zipping made it: it is in a zip, and has that zip's own name or holds several notebooks or zips.
+        - A folder whose name has only title words, such as `hw/`.
+        - A folder that zipping made. It is in a zip, and has that zip's own name or holds several notebooks or zips.
 
         The assignment's folder with nbgrader's time stamp in it is never a wrapper.
         """
@@ -194,7 +194,7 @@ class Intake:
             return ""
         top_names = {entry.path_parts[0] for entry in entries if not _is_paperwork(entry)}
         work = [entry for entry in entries if entry.is_notebook_or_zip]
-        # With one name at the top, all the work is under it. So any one file shows whether that name is a folder's.
+        # A single name at the top could also be a loose notebook, whose path has only one part.
         is_all_in_one_folder = len(top_names) == 1 and work and len(work[0].path_parts) > 1
         if not is_all_in_one_folder:
             return ""
@@ -220,8 +220,8 @@ class Intake:
     def _named_after_folder(self, folder: Path, notebook: ListedFile, entries: list[ListedFile]) -> IncomingSubmission:
         """Return the submission of a lone notebook, with its folder's name as the id.
 
-        If the notebook's name has more than title words, as `hw-lee.ipynb`, it may name the student and the folder may
-        not. The submission is then flagged, and its place is the notebook and not the folder.
+        A name such as `hw-lee.ipynb` has more than title words, so the true id could be `lee` and not the folder's
+        name. Such a submission is flagged, and its `place` is the notebook's path.
         """
         incoming = in_own_folder(self.assignment, folder, entries)
         if not file_names.has_only_title_words(file_names.stem(notebook.name), self.assignment.name):
@@ -279,9 +279,9 @@ def in_own_folder(assignment: Assignment, folder: Path, entries: list[ListedFile
 def _without_other_assignments(assignment: Assignment, entries: list[ListedFile]) -> list[ListedFile]:
     """Return those entries of one student's folder that may be their work for this assignment.
 
-    1. If there is no subfolder with the assignment's name, that is all of them.
-    2. If that subfolder has nbgrader's time stamp, or the assignment was made for nbgrader, then nbgrader's layout
-       holds, and only the subfolder is taken. Any folder beside it may be an assignment that we do not know.
+    1. If there is no subfolder with the assignment's name, all entries are returned.
+    2. If that subfolder has nbgrader's time stamp, or the assignment was made for nbgrader, only the subfolder's
+       entries are returned. In nbgrader's layout, any folder beside it may be an assignment that we do not know.
     3. Otherwise only the folders of the course's other assignments are left out. The subfolder may be the unpacked
        hand-out, and the student's real work may lie beside it.
     """
@@ -289,17 +289,18 @@ def _without_other_assignments(assignment: Assignment, entries: list[ListedFile]
     if not in_subfolder:
         return entries
     has_stamp = any(entry.name == STAMP for entry in in_subfolder)
-    if has_stamp or not assignment.is_own_format:
+    if has_stamp or not assignment.is_own_format:  # the only format other than olsgrade's own is nbgrader's
         return in_subfolder
-    assignment_names = {sibling.name for sibling in assignment.released_assignments}  # this one's too
-    return in_subfolder + [entry for entry in entries if assignment_names.isdisjoint(entry.path_parts[:-1])]
+    assignment_names = {sibling.name for sibling in assignment.released_assignments}  # with `assignment.name`
+    in_no_assignment_folder = [entry for entry in entries if assignment_names.isdisjoint(entry.path_parts[:-1])]
+    return in_subfolder + in_no_assignment_folder
 
 
 def _stamped_origin(student: str, assignment: str, entries: list[ListedFile]) -> Origin:
     """Return a student's origin, with the time and the secret that nbgrader or Sakai added to their files, if any.
 
-    The stamp and the secret count only where those two put them: in the assignment's folder, or beside Sakai's folder
-    of attachments. A secret without a stamp is ignored. Raises if either cannot be read, or the stamp is no time.
+    The files `STAMP` and `SECRET` count only in the assignment's folder, or beside Sakai's folder of attachments. A
+    secret without a stamp is ignored. Raises if one of the two files cannot be read, or if the stamp holds no time.
     """
     # Sakai has STUDENT/Submission attachment(s)/FILE, with the stamp in STUDENT/.
     sakai_folders = {entry.path_parts[:1] for entry in entries if entry.path_parts[1:2] == (SAKAI_FILES,)}
@@ -355,8 +356,8 @@ def _zip_members(archive: ListedFile) -> list[ListedFile]:
 def _lms_submissions(place: Path, claims: dict[ListedFile, Origin]) -> list[IncomingSubmission]:
     """Return a submission for each student and each time at which they uploaded, from the files that an LMS named.
 
-    If any of a student's files has no time of upload, all their files stay together as one submission without such a
-    time. It notes instead when the newest of them was saved. The LMS's own receipts are left out.
+    If any of a student's files has no time of upload, all that student's files make one submission. That submission has
+    no time of upload, but notes when its newest file was saved. The LMS's own receipts are left out.
     """
     students_without_time = {origin.student for origin in claims.values() if not origin.submitted}
     uploads: dict[object, list[ListedFile]] = defaultdict(list)
@@ -366,9 +367,8 @@ def _lms_submissions(place: Path, claims: dict[ListedFile, Origin]) -> list[Inco
     submissions = []
     for entries in uploads.values():
         origins = [claims[entry] for entry in entries]
-        # The submission takes the origin of one of its files. `feedback_name` is the name under which the LMS takes
-        # feedback back, so one that has it goes first. Among those, it is the one with the LMS's lowest number for an
-        # upload.
+        # The submission takes the origin of one of its files. We prefer an origin with a `feedback_name`, which the LMS
+        # needs to take feedback back. A tie goes to the earliest upload, which has the lowest `attempt`.
         origin = min(origins, key=lambda candidate: (not candidate.feedback_name, candidate.attempt))
         if origin.student in students_without_time:
             last_saved = max((candidate.changed for candidate in origins if candidate.changed), default=None)
@@ -421,8 +421,8 @@ def _is_loose_file(entry: ListedFile) -> bool:
 def _is_paperwork(entry: ListedFile) -> bool:
     """Tell whether an entry is a loose file that is nobody's work, such as a roster or the hand-out's self-checks.
 
-    A file such as `s001.txt` is read to make sure that it is no notebook under another name. It is paperwork if it
-    cannot be read. `s001.ipynb.txt` never is.
+    A file such as `s001.txt` could be a renamed notebook, so we read it. It counts as paperwork unless we find notebook
+    cells in it. A file named like `s001.ipynb.txt` is taken for a notebook without being read.
     """
     name = entry.name.lower()
     if len(entry.path_parts) == 1 and set_up.is_self_checks_file(name):  # at the top

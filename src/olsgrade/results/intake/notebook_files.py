@@ -36,7 +36,7 @@ def read(entries: list[ListedFile]) -> list[SubmittedFile]:
     candidates = notebooks or files[:MAX_CANDIDATES]
     if _are_too_large(candidates):
         return [SubmittedFile("", problem=TOO_LARGE)]
-    # Supplements are the code and pictures. Without a notebook, they may be among the candidates already.
+    # Supplements are code and pictures. Without a notebook any file is a candidate, so they could be read twice.
     supplements = _supplements(files) if notebooks else ()
     return [_read_file(entry) for entry in (*candidates, *supplements)]
 

@@ -50,15 +50,16 @@ class BlackboardDownload(Download):
         """Yield each entry that has a name of Blackboard's form or lies in a folder with one, and its origin.
 
         Both the title and the username may hold underscores, so a prefix such as "hw_1_a_lee" does not show where the
-        username starts. A student's receipt gives their username. For a student without one, the title ("hw_1_") is
-        taken off the prefix. It is learnt from another's receipt or, if there is none, from how all prefixes start.
+        username starts. A student's receipt gives their username. For a student without a receipt, we take the title
+        ("hw_1_") off the prefix. Any other student's receipt shows where the title ends. If nobody has a receipt, the
+        title is the start that all prefixes share.
         """
         matches = [(entry, match) for entry in entries if (match := match_in_path(FILE_NAME, entry))]
         people = {}  # what the receipts say, as in {"hw_1_a_lee": ("a_lee", "Ann Lee")}
         for entry, match in matches:
             if match["receipt"] and (person := _person_on_receipt(entry, match["prefix"])):
                 people[match["prefix"]] = person
-        titles = [prefix.removesuffix(username) for prefix, (username, _) in people.items()]  # any one will do
+        titles = [prefix.removesuffix(username) for prefix, (username, _) in people.items()]
         title = titles[0] if titles else _shared_start([match["prefix"] for _, match in matches])
         for entry, match in matches:
             prefix = match["prefix"]
@@ -127,7 +128,7 @@ class BlackboardSheet(GradeSheet):
     def columns(self) -> list[GradeColumn]:
         """Return the columns of grades.
 
-        One that is not displayed as a score counts as a scale, since we do not know what a number means there.
+        A column takes points only if it is displayed as a score. Any other column, as of letters, gets `is_scale`.
         """
         columns = []
         for place, heading in enumerate(self.table.header):
@@ -145,12 +146,12 @@ class BlackboardSheet(GradeSheet):
         assert login_place is not None
         rows = [[self.table.header[login_place], self.table.header[grades.place], *DEFAULT_REMARKS]]
         opening = f"Feedback on {details.assignment}:"  # our feedback starts with this
-        for row, grade, get_feedback in filled:
-            remarks = self._remarks(row.cells, grades)
+        for sheet_row, grade, get_feedback in filled:
+            remarks = self._remarks(sheet_row.cells, grades)
             instructors_text = remarks[FEEDBACK].partition(opening)[0].strip()  # all before our earlier feedback
             our_text = tables.as_text(html.escape(get_feedback(), quote=False))  # so it is neither HTML nor a formula
             remarks[FEEDBACK] = f"{instructors_text} {opening} {our_text}".strip()
-            rows.append([row.roster_row.id, grade, *remarks.values()])
+            rows.append([sheet_row.roster_row.id, grade, *remarks.values()])
         return self.table.encoded(rows, quote_all=True)
 
     def _remarks(self, cells: list[str], grades: GradeColumn) -> dict[str, str]:

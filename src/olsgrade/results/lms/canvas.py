@@ -157,20 +157,19 @@ def _quiz_uploads(entries: list[ListedFile]) -> Claims:
 def _assignment_uploads(entries: list[ListedFile], assignment: str) -> Claims:
     """Yield each file that was uploaded to a Canvas assignment, with its origin. Yield none if the zip is not Canvas's.
 
-    `FILE_NAME` is loose, and lab_2026_001_s1.ipynb fits it too. So the files that fit must also behave as Canvas's do:
-    an id goes with one person's name, no two share a prefix, they are most of the work, and a student has only a few.
+    `FILE_NAME` is loose, and lab_2026_001_s1.ipynb fits it too. So the files that fit must together pass four more
+    checks, which the last lines name. If one check fails, none of the files is taken for Canvas's.
     """
     all_files = [entry for entry in entries if entry.is_file]
-    work_files = [
-        file for file in all_files if file.is_notebook_or_zip
-    ] or all_files  # the notebooks and zips, if there are any
+    notebooks_and_zips = [file for file in all_files if file.is_notebook_or_zip]
+    work_files = notebooks_and_zips or all_files
     # Canvas puts all files side by side. So we try only those that lie as many folders deep as the outermost work file.
     top_depth = min((len(file.path_parts) for file in work_files), default=0)
     origins: dict[ListedFile, Origin] = {}
     prefixes = set()
     for file in all_files:
         match = FILE_NAME.fullmatch(file.name) if len(file.path_parts) == top_depth else None
-        # A "name" that only describes the work, such as "hw", is no student's. An anonymous file has none, and passes.
+        # Skip a file if its "name" only describes the work, as "hw" does. An anonymous file has no name and is kept.
         if match and not file_names.has_only_title_words(match["name"] or "", assignment):
             origins[file] = _origin(match)
             prefixes.add(match["prefix"])
@@ -188,8 +187,9 @@ def _assignment_uploads(entries: list[ListedFile], assignment: str) -> Claims:
 def _origin(match: re.Match[str]) -> Origin:
     """Return who handed in a file, from the match of `FILE_NAME` on its name.
 
-    Canvas finds the student's file from the prefix of our feedback's name, and hands the feedback back under that
-    file's name. So the feedback for a zip is a zip, that for a notebook is a notebook, and any other file gets none.
+    The name for our feedback starts with this file's prefix, which tells Canvas whose feedback it is. Canvas then gives
+    the feedback the name of the student's file, so the two must be of the same type. We can write feedback as a zip or
+    as a notebook, so a file of any other type gets no `feedback_name`.
     """
     file_name = match.string
     feedback = ""
