@@ -52,7 +52,8 @@ class Variable(Exercise, Expected):
     def read(self, value: wire.Value) -> Any:
         """Return the student's value as an answer, or None if it does not have the form of one.
 
-        A value that passes for `right`, or for one of the keys of `wrong`, comes back as exactly that.
+        If the value is accepted as `right`, return `right` itself, so that callers can compare with `==`. Do the same
+        for each key of `wrong`.
         """
 
     @property
@@ -108,21 +109,21 @@ class Number(Variable):
         super().__init__(float(right), points, wrong or {})
         self.tolerance = tolerance
         self.wanted = Message("value.a-number")
-        # `read` turns a number within the tolerance of the right one into exactly that.
+        # If `read` gives `right` for one of the wrong numbers, that wrong number would earn the points.
         if tolerance < 0 or any(self.read(float(number)) == self.right for number in self.wrong):
             raise UnusableError("the tolerance is negative, or a wrong value lies within it. Change one of them.")
 
     def read(self, value: wire.Value) -> float | None:
         """Return the student's number, or None if the value is not one real number. True and False are no numbers here.
 
-        A number within the tolerance of `right`, or of one of the keys of `wrong`, comes back as exactly that.
+        A number within the tolerance of `right` is replaced by `right`, and likewise for each key of `wrong`.
         """
         if isinstance(value, bool):
             return None
         number = number_in(wire.numbers(value))  # this unpacks the value. An array with one entry counts as a number
         if number is None:
             return None
-        known_numbers: list[float] = [self.right, *self.wrong]  # the right one goes first, and so wins if two are near
+        known_numbers: list[float] = [self.right, *self.wrong]  # `right` is tried before any wrong number
         for known in known_numbers:
             if abs(number - known) <= self.tolerance + ROUNDING * abs(known):
                 return known

@@ -39,9 +39,9 @@ def condition(X: Floats, rank: int) -> float:
     s = singular_values(X)
     require(0 < rank <= len(s))
     largest = s[0]
-    smallest = s[rank - 1]  # any after it are zero but for rounding
-    require(0 < largest <= MAX_CONDITION * smallest)
-    return float(largest / smallest)
+    smallest_nonzero = s[rank - 1]  # the later singular values are only rounding noise
+    require(0 < largest <= MAX_CONDITION * smallest_nonzero)
+    return float(largest / smallest_nonzero)
 
 
 def least_squares(X: Floats, y: Floats) -> Close:
@@ -56,7 +56,8 @@ def least_squares(X: Floats, y: Floats) -> Close:
     second_smallest = s[-2] if len(s) > 1 else largest
     require(kappa <= MILD_CONDITION or second_smallest >= LARGE_SINGULAR_VALUE * largest)
     b = exact.fit(X, y)
-    # This bound was found by experiment. Its term in y keeps the tolerance from vanishing where b is tiny.
+    # The formula for the tolerance was found by experiment.
     relative_error = 4 * eps(kappa**2)  # kappa² is the condition number of XᵀX
-    size = norm(b) + largest * norm(y) / second_smallest**2
-    return Close(b, relative_error * size)
+    allowance_for_y = largest * norm(y) / second_smallest**2  # keeps the tolerance from vanishing where b is tiny
+    tolerance = relative_error * (norm(b) + allowance_for_y)
+    return Close(b, tolerance)

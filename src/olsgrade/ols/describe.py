@@ -24,17 +24,17 @@ def make_case(args: dict[str, Any], rank: int | None = None) -> Case:
     """Return a test case that holds these arguments for the student's function, and all the traits that they have.
 
     The first of `args` is the data: a matrix or a vector. `rank` is the rank that the data are meant to have, whatever
-    rounding did. It goes into the case's `facts`, which the reference solution can read and the student's cannot.
+    rounding did. The rank goes into the case's `facts`, which the reference solution can read but the student cannot.
     """
     name, data = next(iter(args.items()))
     X = data.reshape(len(data), -1)  # a vector becomes one column
     traits = _true_traits({"trait.vector": data.ndim == 1} | _matrix_conditions(X), name=name)
-    traits += _scale_traits(X, args.get("y", X))  # without a y, only X counts
+    traits += _scale_traits(X, args.get("y", X))  # in a case without a y, X stands in for y
     for argument_name, value in args.items():
         traits += _value_traits(argument_name, value)
 
     remark: Words = ""  # a sentence that feedback shows beside the case
-    if rank:  # a matrix of zeros, whose rank is 0, has no condition number
+    if rank:  # the condition number needs a rank that is given, and is not 0
         dependence_traits, remark = _dependence(name, X, rank)
         traits += dependence_traits
 
@@ -52,7 +52,8 @@ def _dependence(name: str, X: Floats, rank: int) -> tuple[list[Message], Words]:
     `name` is what the student's function calls X. With clearly independent columns, the result is `([], "")`.
     """
     singular_values = np.linalg.svd(X, compute_uv=False)  # from the largest to the smallest
-    condition_number = (singular_values[0] / singular_values[rank - 1]) ** 2  # of XᵀX, without dependent columns
+    smallest_nonzero = singular_values[rank - 1]
+    condition_number = (singular_values[0] / smallest_nonzero) ** 2  # squared, because it is that of XᵀX
     is_dependent = rank < X.shape[1]
     conditions = {"trait.dependent": is_dependent, "trait.ill-conditioned": condition_number > ILL_CONDITIONED}
     traits = _true_traits(conditions, name=name)
@@ -88,7 +89,7 @@ def _matrix_conditions(X: Floats) -> dict[str, Any]:
 
 def _scale_traits(X: Floats, y: Floats) -> list[Message]:
     """Return the traits that say that X or y is on a very small or a very large scale."""
-    sizes = [np.abs(values).max() or 1 for values in (X, y)]  # all zeros get the size 1, which is neither
+    sizes = [np.abs(values).max() or 1 for values in (X, y)]  # `or 1`: an array of zeros does not count as small
     is_small = min(sizes) < SMALL_SCALE
     is_large = max(sizes) > LARGE_SCALE
     return _true_traits(

@@ -102,7 +102,7 @@ def coordinate_descent(X: Floats, y: Floats, lam: float, sweeps: int) -> Floats:
 
 
 def _soft_threshold(value: arb, lam: float) -> arb:
-    """Move a value towards zero by `lam`, but not past it. One that equals ±lam but for rounding gives exactly 0."""
+    """Move a value towards zero by `lam`, but not past zero. If only rounding noise is left, return exactly 0."""
     shrinkage = max(-arb(lam), min(value, arb(lam)))  # the value, clipped to lie between -lam and lam
     shrunk = (value - shrinkage).mid()
     return shrunk if abs(shrunk) > TIE * lam else arb(0)

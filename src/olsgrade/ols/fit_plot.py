@@ -117,14 +117,16 @@ class PlotJudge:
     def _drawn_intervals(self, drawing: Any, b: NDArray[Any]) -> list[tuple[float, float]]:
         """Return the intervals of x over which some stroke runs along the line `b`. They may overlap."""
         intercept, slope = b[:2]  # any further coefficients are ignored
-        slack = SLACK * (abs(intercept) + abs(slope) * np.abs(self._x).max())  # a share of a bound on the line's height
+        height_bound = abs(intercept) + abs(slope) * np.abs(self._x).max()  # bounds the line's |y| over the data
+        slack = SLACK * height_bound
         intervals = []
         for stroke in drawing.strokes:
             x, y = self._points_of(stroke).T
             distances = np.abs(intercept + slope * x - y)
             is_on_line = distances <= slack + LINE_ROUNDING * np.abs(y)
             both_ends_on_line = is_on_line[:-1] & is_on_line[1:]  # for each segment between two points in a row
-            segments_on_line = itertools.compress(itertools.pairwise(x), both_ends_on_line)  # each as its ends' x
+            segments = itertools.pairwise(x)  # the x at which each segment starts, and the x at which it ends
+            segments_on_line = itertools.compress(segments, both_ends_on_line)
             for start, end in segments_on_line:
                 if start != end:  # an upright segment, or a repeated point, covers no x
                     intervals.append((min(start, end), max(start, end)))

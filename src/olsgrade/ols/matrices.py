@@ -253,7 +253,7 @@ def combination(rng: Generator, m: int, n: int) -> MatrixAndRank:
 
 
 def early_combination(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """Return whole numbers whose last column but one is a mix of those before it. The last takes no part in that."""
+    """Return whole numbers: the columns of a `combination` matrix, followed by one unrelated column."""
     X, _ = combination(rng, m, n - 1)
     return np.c_[X, _integers(rng, m, 1)], min(m, n - 1)
 

@@ -42,7 +42,8 @@ def selfcheck_plot(function: Answer, x: list[float], y: list[float], b: list[flo
                 key, fields = flaw  # of the message that says what is wrong
                 # The row that quotes the student's line of code is hidden, since no one line is to blame.
                 rows = {"row.your-line": "", CAUSE: message_text(key, **fields)}
-                # After `plt.show()`, `plt.gca()` gives an empty Axes. `co_names` has the names that the code mentions.
+                # `plt.show()` closes the figure, so an answer that then returns `plt.gca()` returns an empty Axes.
+                # `co_names` has the names that the function's code mentions.
                 if key == "plot.empty" and "show" in function.__code__.co_names:
                     rows["row.hint"] = message_text("plot.shown-early")
                 raise call.failure(rows)

@@ -27,7 +27,8 @@ class Shows(Expected):
     def judge(self, value: Value) -> Fault | None:
         """Return a fault if the returned value is no Axes, or if its drawing has a flaw. Otherwise None."""
         if not isinstance(value, Drawing):
-            return Fault("type", instead(show(value), Message("plot.the-axes")))
+            explanation = instead(found=show(value), wanted=Message("plot.the-axes"))
+            return Fault("type", explanation)
         with np.errstate(all="ignore"):  # the student's coordinates may be huge, infinite or NaN
             flaw = self.objection(value)
         if not flaw:

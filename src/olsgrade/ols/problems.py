@@ -207,13 +207,13 @@ def corners(
 ) -> st.SearchStrategy[Case]:
     """Return a strategy for five corner cases at each scale. Each has several extremes at once.
 
-    They expose a fixed threshold in an answer, such as `if det < 1e-10`, that one extreme alone would not.
+    An answer with a fixed threshold, such as `if det < 1e-10`, may go wrong only where extremes combine.
 
     Args:
         problems: Makes the strategy for one corner. It is `regressions`, or a function with the same options.
         worst: The largest condition number of X.
         spare_rows: How many more rows than columns the two smallest matrices have.
-        scale: A pair of factors for X and y, or a list of such pairs. Before those, both have entries of about size 1.
+        scale: A pair of factors for X and y, or a list of such pairs. Unscaled, X and y have entries of about size 1.
         y: A target to use for every corner, in place of the corner's own.
         **more: Further arguments of the case, which are passed on to `problems`.
     """
@@ -243,7 +243,7 @@ def design_corners() -> st.SearchStrategy[Case]:
 
 
 def at_unit_scale(kind: matrices.Kind) -> matrices.Kind:
-    """Return a kind like `kind` whose entries have a root mean square of about 1. `scale` then sets their size."""
+    """Return a kind like `kind` whose entries have a root mean square of about 1."""
 
     def build(rng: Generator, m: int, n: int) -> MatrixAndRank:
         X, rank = kind(rng, m, n)
@@ -273,8 +273,8 @@ def matrix(rng: Generator, kind: matrices.Kind, shape: Shape, scale: float = 1) 
 def _clearly_has_rank(X: Floats, rank: int) -> bool:
     """Tell whether X has this rank beyond doubt.
 
-    Its first `rank` singular values must be clearly nonzero. The others must be clearly zero, and that is judged on
-    XᵀX, in which an answer may test the rank as well.
+    The first `rank` singular values of X must be clearly nonzero, and the remaining ones of XᵀX must be clearly zero.
+    XᵀX is used because a student's answer may test the rank of XᵀX in place of the rank of X.
     """
     of_X = singular_values(X)  # from the largest to the smallest
     of_gram = singular_values(X.T @ X)

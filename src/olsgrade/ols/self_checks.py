@@ -49,8 +49,8 @@ def selfcheck_null(function: Answer, matrix: ArrayLike, hint: str = "") -> None:
     except Failure as failure:
         v = numbers_in(call.result)
         if v is not None and v.shape == wanted_shape:
-            # The outcome is a summary of v, by which a known mistake is recognised. It is made from `abs(v)`, since one
-            # library may give v where another gives -v.
+            # The self-check recognises a known mistake by `outcome`, a short summary of the wrong result. The summary
+            # must ignore signs, since one library may give v where another gives -v.
             failure.outcome = outcome_of(abs(v))
             length = f"{np.linalg.norm(v):.11g}"
             failure.rows["row.problem"] = message_text("expected.not-null", product=shown(X @ v), length=length)
@@ -65,9 +65,9 @@ def selfcheck_stable(
     """Require that a fit matches `expected`, on columns so close that the normal equations lose too many digits.
 
     The failure blames the normal equations if the function passed XᵀX to a library, and got an earlier example right.
-    Without such an example, the function may be wrong in some other way.
+    A function that has got no example right may well have some other mistake.
     """
-    # With `may_raise`, an exception is kept in `call.raised`. Its failure is raised below, where it can get the hint.
+    # `may_raise` keeps an exception in `call.raised`, so that the `except` below handles a crash like a wrong result.
     call = ExampleCall(function, [matrix, target], hint, may_raise=True)
     try:
         if call.raised:
@@ -90,7 +90,7 @@ def selfcheck_refuses(function: Answer, *args: Any, hint: str = "") -> None:
     if isinstance(error, np.linalg.LinAlgError):
         return
     if error and is_deliberate(error):  # the student's own `raise`, but of another exception
-        # The cause takes the place of the usual hint on that exception.
+        # Hide the hint that `error_rows` gives, and say instead which exception the task asks for.
         cause = {"row.hint": "", CAUSE: message_text("form.other-exception", kind="LinAlgError")}
         raise call.failure(error_rows(error) | cause)
     expected_row = {"row.expected": message_text("expected.refusal")}

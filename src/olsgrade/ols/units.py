@@ -30,7 +30,8 @@ def measured(kind: matrices.Kind, offset: float = 2, ratio: float = 1) -> matric
             centred = basis @ coordinates  # its columns have the lengths and the angles of those of `coordinates`
         means = offset * rng.uniform(0.5, 1, n) * rng.choice([-1, 1], n)
         X = centred / centred.std(axis=0) + means
-        # Adding the means can raise the rank, so `kind`'s is not used. It is measured before the units distort it.
+        # Adding the means can raise the rank, so measure the rank anew. Do so before applying the units, since a column
+        # that they make tiny could pass for zero.
         rank = int(np.linalg.matrix_rank(X, RANK_THRESHOLD * np.linalg.norm(X)))
         units = rng.permutation(np.geomspace(1, ratio, n))
         return X * units * rng.uniform(0.8, 1, n), rank  # the last factor keeps the units from being round numbers
@@ -72,5 +73,5 @@ def offsets(X: Floats) -> Floats:
 
 
 def with_penalty(case: Case, lam: float) -> Case:
-    """Return the case with `lam` added as its first argument, where a class's constructor takes it."""
+    """Return the case with `lam` as its first argument, to match the order in `Ridge(lam).fit(X, y)`."""
     return Case(Case.of(lam=lam).args | case.args, case.facts, case.traits, case.remark)

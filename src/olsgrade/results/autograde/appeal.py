@@ -29,13 +29,13 @@ def replay(setup: WorkerSetup, folder: ResultsFolder, student: Student, exercise
     Each check that fails shows its smallest failing case or, with `everything`, all of them. The report also says so if
     the hidden tests have changed since the student was graded, or if the score differs from the stored one.
     """
-    # This is what the grader stored for the submission that counts, of all those that the student handed in.
+    # A student may hand in several versions. `counting_version` is the one that counts for the mark.
     stored = folder.record_or_blank(student.counting_version).findings
     if not stored.file:  # the name of the notebook that was graded
         raise UserError(f"Nothing of {student.id} was graded: {' '.join(map(str, stored.flags))}")
     attempts: list[Attempt] = []
     with contextlib.closing(Worker(setup)) as worker:
-        # Our own exercises have a suite, and those of an ordinary nbgrader assignment are the lesson's test cells.
+        # Each of our own exercises has a suite. In an ordinary nbgrader assignment, each test cell is an exercise.
         all_exercises = [*worker.suites, *setup.assignment.handout.test_cells]
         exercises = [name for name in all_exercises if name in stored.by_name]  # those with a stored result
         if exercise not in exercises:
@@ -43,7 +43,8 @@ def replay(setup: WorkerSetup, folder: ResultsFolder, student: Student, exercise
         saved_cases = folder.case_set()
         if saved_cases is None:
             raise UserError(f"{folder.path} has no saved cases. Restore cases.json from a backup.")
-        cases = worker.draw_cases(saved_cases.seed, saved_cases)  # the saved ones, unless their suite has changed
+        # The worker keeps these cases and grades with them. They are the saved cases, unless a suite has changed.
+        cases = worker.draw_cases(saved_cases.seed, saved_cases)
         # The whole notebook is graded, and `on_attempt` collects the attempt at each of our own exercises.
         findings = worker.grade(GradingTask(folder.files(student.counting_version)), on_attempt=attempts.append)
     result = next(result for result in findings.exercises if result.name == exercise)

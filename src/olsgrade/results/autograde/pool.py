@@ -42,11 +42,11 @@ class Pool:
     def close(self) -> None:
         """Kill the workers, without waiting for what they are grading."""
         for worker in set(multiprocessing.active_children()) - self._unrelated_children:
-            worker.kill()  # each sandbox then clears up after itself
+            worker.kill()  # the worker's sandbox notices that the worker is gone, and ends by itself
         self._executor.shutdown(cancel_futures=True)
 
     def draw_cases(self, seed: str, saved: CaseSet | None) -> CaseSet:
-        """Return the class's test cases, which one worker draws or takes from `saved`. The others start meanwhile."""
+        """Have one worker draw the class's test cases, or take them from `saved`, while the other workers start up."""
         cases: Future[CaseSet] = self._submit("draw_cases", seed, saved)
         for _ in range(self._size - 1):
             self._executor.submit(int)  # `int()` is a dummy task. The executor starts a process only when given a task
@@ -89,7 +89,7 @@ class Pool:
         return findings
 
     def _submit(self, method: str, *args: object) -> Future[Any]:
-        """Have any worker call the method of `Worker` with this name. If a worker has died, all start anew first."""
+        """Queue the call `worker.<method>(*args)` for the next free worker. If one has died, restart them all first."""
         try:
             return self._executor.submit(_call_worker, method, *args)
         except BrokenProcessPool:
