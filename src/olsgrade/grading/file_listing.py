@@ -67,7 +67,8 @@ class ListedFile:
             raise UnreadableError(message("file.large", limit=limit // MEGABYTE))
         try:
             with self.opener() as file:
-                return file.read(self.size + 1)  # at most a byte more than its stated size, even if that was a lie
+                # A zip may lie about a file's size, so we read at most one byte more than the stated size.
+                return file.read(self.size + 1)
         except ZIP_ERRORS as error:
             raise UnreadableError(message("file.unreadable", error=str(error))) from error
 

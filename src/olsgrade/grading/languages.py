@@ -27,7 +27,8 @@ def file_of(course: Course, language: str, name: str) -> Path:
 def our_file(course: Course, language: str) -> Path:
     """Return the path of the PO file for olsgrade's own messages.
 
-    If olsgrade ships one for this language, that is used, so that it follows upgrades. Otherwise it is in the course.
+    A file that olsgrade ships for this language is preferred, since upgrades keep it up to date. For any other
+    language, the file is among the course's translations.
     """
     shipped = WORDING / f"{language}.po"
     return shipped if shipped.is_file() else file_of(course, language, "olsgrade")
@@ -63,8 +64,8 @@ def wording(course: Course, language: str, *assignment_names: str) -> Wording:
 def as_written(course: Course, lesson: Lesson) -> contextlib.AbstractContextManager[None]:
     """Return a context manager within which olsgrade's messages are in the language that the lesson is written in.
 
-    For an English lesson it changes nothing, so a caller that is translating the lesson keeps the language that it has
-    set. Raise `UserError` if the lesson's language is not a code such as `nl`.
+    For an English lesson, the context manager does nothing. So while an English lesson is being translated into Dutch,
+    the messages stay Dutch. Raise `UserError` if the lesson's language is not a code such as `nl`.
     """
     if lesson.language == ENGLISH:
         return contextlib.nullcontext()

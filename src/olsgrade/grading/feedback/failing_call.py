@@ -34,15 +34,15 @@ def fault_kind(verdict: Verdict) -> str:
 
 
 def find(attempt: Attempt, diagnosis: Diagnosis, examples: Examples, check: Check, typical: Verdict) -> Verdict | None:
-    """Return the verdict on the easiest example that fails this check as the `typical` hidden failure does, or None.
+    """Return the verdict on the easiest example that fails `check` with the same kind of fault as `typical`, or None.
 
-    `typical` is the failure that the feedback explains. The example shows the fault in the method if there is one, and
-    otherwise the fault in the form. We prefer one where the fault is plain to see: numbers that are far off, or an
-    argument that looks different afterwards.
+    `typical` is the failure on a hidden case that the feedback explains. We prefer an example whose fault is plain to
+    see: numbers that are far off, or an argument that looks different afterwards.
     """
     typical_kind = fault_kind(typical)
-    # An answer that hangs on some cases gets a short time limit, unless a hang is the very fault that we want to show.
-    must_not_wait_for_hangs = attempt.suite_run.stops > 0 and typical_kind != "stopped"
+    # An answer that hung or crashed on a hidden case gets a short time limit, unless we want to show that very fault.
+    has_hung_or_crashed = attempt.suite_run.stops > 0
+    must_not_wait_for_hangs = has_hung_or_crashed and typical_kind != "stopped"
     caller = suite_run.hurried(attempt.remote_function) if must_not_wait_for_hangs else attempt.remote_function
 
     def first_example(is_wanted: Callable[[Verdict], bool]) -> Verdict | None:
@@ -52,8 +52,10 @@ def find(attempt: Attempt, diagnosis: Diagnosis, examples: Examples, check: Chec
         )
 
     def has_typical_fault(verdict: Verdict) -> bool:
-        # A wrong method is judged with its form mended. With a right one, mending would remove the very fault to show.
-        judged = diagnosis.leniency.mended(verdict) if diagnosis.failures else verdict
+        # If the method is wrong, the example must show that, so we mend the form first. If only the form is wrong,
+        # mending it would remove the fault that we want to show.
+        is_method_wrong = bool(diagnosis.failures)
+        judged = diagnosis.leniency.mended(verdict) if is_method_wrong else verdict
         return fault_kind(judged) == typical_kind
 
     def is_far_off(verdict: Verdict) -> bool:
@@ -72,12 +74,13 @@ def find(attempt: Attempt, diagnosis: Diagnosis, examples: Examples, check: Chec
 def as_pasted(attempt: Attempt, check: Check, verdict: Verdict) -> Verdict:
     """Make a verdict's call again as the student will, and return the new verdict.
 
-    That is in a fresh kernel, with their own earlier exercises even where grading replaced those by right ones. A call
-    that hung or drew a plot is not made again, since that is slow and gives no value to compare.
+    The call runs in a fresh kernel. It uses the student's own answers to earlier exercises, although grading may have
+    used right answers in their place. If the first call hung or drew a plot, `verdict` is returned unchanged, since a
+    second call would be slow and give no value to compare.
     """
     if verdict.stopped or isinstance(verdict.reply.value, wire.Drawing):
         return verdict
-    # The call may use an exercise that hung, and then gets a short time limit.
+    # If any of the student's answers hung, this call may use that answer and hang too. So it gets a short time limit.
     exercises_that_hung = attempt.remote_function.student_process.hung
     caller = suite_run.hurried(attempt.as_pasted) if exercises_that_hung else attempt.as_pasted
     return check.run(caller, verdict.case)[-1]  # a check stops at its first fault, so its last verdict decides
@@ -86,9 +89,9 @@ def as_pasted(attempt: Attempt, check: Check, verdict: Verdict) -> Verdict:
 def _fails_visibly(verdict: Verdict) -> bool:
     """Tell whether the call fails in a way that the feedback can show.
 
-    Any fault can be shown, except a wrong value that prints just as the right one does, such as a tuple of numbers that
-    differ only in late digits. Where a single number or array is expected, which is a `Close`, even that can be shown,
-    since `as_example` then prints more digits.
+    A wrong value cannot be shown if it prints just as the right value does, like a tuple of numbers that differ only in
+    late digits. An expected number or array (a `Close`) has no such problem, since `as_example` can print all its
+    digits. Every other kind of fault can be shown.
     """
     if fault_kind(verdict) == "value" and not isinstance(verdict.expected, Close):
         return str(display.show_reply(verdict.reply)) != str(verdict.expected.shown)
@@ -123,8 +126,8 @@ def as_example(attempt: Attempt, diagnosis: Diagnosis, verdict: Verdict) -> Exam
     if "np.random." in attempt.listing:  # the student's code draws random numbers
         call = f"np.random.seed(0)\n{call}"  # the sandbox uses this seed too
 
-    # A special case has a remark, such as that X has dependent columns. If ordinary cases fail too, that is not the
-    # cause. The remark is then left out, provided that the student can work through the example by hand.
+    # A special case has a remark, such as "X has dependent columns". If ordinary cases fail too, the remark suggests a
+    # wrong cause, so we drop it. But an example that is too large to work through by hand always keeps its remark.
     ordinary_cases_fail = any(not failure.case.remark for _, failure in diagnosis.failures)
     remark = "" if verdict.case.by_hand and ordinary_cases_fail else verdict.case.remark
     return Example(f"{as_code.assignments(variables)}\n{call}", got, expected, remark)

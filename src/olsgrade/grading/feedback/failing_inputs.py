@@ -18,7 +18,7 @@ def claim(hidden_verdicts: list[Verdict], fresh_verdicts: Iterable[Verdict]) -> 
     """Return the sentence that says on which inputs the answer goes wrong, or None if no trait fits both sets of cases.
 
     A trait fits if every failing case has it, and most cases that have it fail. Each fresh verdict costs a call of the
-    student's function, so they are read only for as long as some trait may still fit.
+    student's function, so we stop reading `fresh_verdicts` as soon as no trait is left.
     """
     traits = _suspect_traits(hidden_verdicts)
     if not traits:
@@ -32,7 +32,7 @@ def claim(hidden_verdicts: list[Verdict], fresh_verdicts: Iterable[Verdict]) -> 
             return None
     fresh_suspects = _suspect_traits(tried)
     confirmed = [trait for trait in traits if trait in fresh_suspects]
-    # The first is the trait that the fewest hidden cases have, and so the one that says the most.
+    # `traits` has the rarest trait first, and the rarest trait tells the student the most.
     return message("said.only-when", trait=confirmed[0]) if confirmed else None
 
 

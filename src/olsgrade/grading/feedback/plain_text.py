@@ -11,9 +11,9 @@ from olsgrade.grading.findings import ExerciseResult, points_for
 def feedback(result: ExerciseResult) -> str:
     """Return the whole feedback on an exercise: its points, the explanation, a line for each check, and an example."""
     heading: Words = f"{result.name}: {result.verdict}"  # the verdict is a status in words, such as "partly right"
-    if result.score is not None:  # there is none while a person must still mark it
+    if result.score is not None:  # the score is None while a person must still mark the answer
         heading = message(
-            "feedback.scored", name=result.name, status=result.verdict, points=result.score or 0, most=result.max_score
+            "feedback.scored", name=result.name, status=result.verdict, points=result.score, most=result.max_score
         )
     lines = [heading]
     if result.flag:

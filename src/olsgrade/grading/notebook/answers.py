@@ -56,7 +56,7 @@ class Answers:
         for cell in cells:
             if cell.kind != "code" and not lesson.cell_with_same_text(cell):
                 self._recover_from_text(cell)
-        # Magics are only skipped in exercises. For nbgrader's test cells, the whole notebook runs with its magics.
+        # The note says that magics were skipped. Only the grading of exercises skips them: test cells run with magics.
         if lesson.exercises and any(code.has_magics for code in self.codes):
             self.notes.append(Message("note.magics"))
         for name in lesson.exercises:
@@ -68,10 +68,11 @@ class Answers:
         That is the exercise's copy in `chosen`, or else its last copy, or else its blank.
         """
         blanks = self.lesson.blank_answers
-        blanks_without_copy = [blanks[name] for name, copies in self.copies.items() if not copies]
+        blanks_of_unanswered = [blanks[name] for name, copies in self.copies.items() if not copies]
         last_copies = {name: copies[-1] for name, copies in self.copies.items() if copies}
-        codes = [*self.lesson.provided_code, *blanks_without_copy, *self.codes]
-        return Namespace(codes, blanks | last_copies | chosen, self.files.modules)
+        codes = [*self.lesson.provided_code, *blanks_of_unanswered, *self.codes]  # every cell that may run
+        answer_by_exercise = blanks | last_copies | chosen  # each answer is one of `codes`
+        return Namespace(codes, answer_by_exercise, self.files.modules)
 
     def with_cell(self, cell: Cell) -> "Answers":
         """Return these answers with `cell` in place of the one that has its number. No other cell is parsed again.
@@ -109,15 +110,16 @@ class Answers:
                 not handout.lookup(read, statement.cell_number) and not hasattr(builtins, read)
                 for read in statement.reads
             )
-            # Either leaves something for the student to write. A stub is a `raise NotImplementedError`.
+            # An undefined name, or a stub (`raise NotImplementedError`), means that the student must write new code.
             if reads_undefined_name or statement.has_stub:
                 return False
         return True
 
     def unusable_cell(self, name: str) -> Code | None:
-        """Return a cell in which the student worked on an exercise, but which gives no such function, or else None.
+        """Return a cell in which the student tried to define the exercise's function but failed, or else None.
 
-        That is the last such cell that cannot be parsed, or else an answer cell whose code does not define `name`.
+        We first look, from the end, for a cell that cannot be parsed and has the exercise's tag or its `def`. Then we
+        look for an answer cell that has code, but does not define `name`.
         """
         for code in reversed(self.codes):
             if code.error and (code.cell.tag == name or name in DEFINED_NAME.findall(code.cell.source)):
@@ -130,17 +132,17 @@ class Answers:
     def _copies_of(self, name: str) -> list[Code]:
         """Return the cells in which the student answered an exercise. Of cells with the same text, keep the last.
 
-        These are the cells that give `name` more than a blank function, with the two exceptions that are marked below.
+        A cell counts if it defines `name` as more than a blank function, with two exceptions that are numbered below.
         """
         definitions = {code: defining(code, name) for code in self.codes}
         copies = [code for code, definition in definitions.items() if _is_filled_in(definition)]
-        if self.is_bug_to_fix(name):  # 1. A cell that holds only the function with its bug is no answer.
-            # The last statement that makes the function is its `def`, unless that is wrapped.
-            with_bug = ast.dump(defining(self.lesson.blank_answers[name], name)[-1].node)
+        if self.is_bug_to_fix(name):  # 1. A cell that holds only the hand-out's buggy function is no answer.
+            buggy_definition = defining(self.lesson.blank_answers[name], name)[-1]  # usually the `def` statement
+            buggy_tree = ast.dump(buggy_definition.node)  # comparing trees ignores comments and layout
             copies = [
                 code
                 for code in copies
-                if not (len(code.statements) == 1 and ast.dump(code.statements[0].node) == with_bug)
+                if not (len(code.statements) == 1 and ast.dump(code.statements[0].node) == buggy_tree)
             ]
         # 2. Outside the answer cell, a plain value like `gram = X.T @ X` is scratch work, unless nothing else is left.
         likely_copies = [

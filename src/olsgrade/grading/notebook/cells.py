@@ -79,9 +79,10 @@ def parse(data: bytes) -> dict[str, Any]:
 
 
 def cells_of(notebook: dict[str, Any]) -> list[Cell]:
-    """Return the cells in a notebook's JSON. Raise `UnreadableError` if it has no list of cells, or too large a one.
+    """Return the cells in a notebook's JSON. Raise `UnreadableError` if the cells are missing or exceed our limits.
 
-    Any code of olsgrade's own self-checks is left out of the sources, since nothing that is graded needs it.
+    A hand-out may hold olsgrade's code for the self-checks, which students run to test their answers. That code is cut
+    from each cell's source, since grading does not need it.
     """
     raw_cells = notebook.get("cells")
     worksheets = notebook.get("worksheets")
@@ -166,7 +167,7 @@ def text_of(value: object) -> str:
     parts: list[Any] = value if isinstance(value, list) else [value]
     try:
         text = "".join(parts)
-    except TypeError:  # This is rare, and checking each line first would take most of the time of reading a notebook.
+    except TypeError:  # some part is not a string. Only then are the parts checked one by one, since checking is slow
         text = "".join(part for part in parts if isinstance(part, str))
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text.encode(errors="replace").decode()

@@ -45,8 +45,8 @@ def joined(notebooks: Mapping[str, bytes], suites: Collection[str]) -> bytes:
             if nbgrader.get("grade_id"):
                 metadata["nbgrader"] = _for_formgrader(nbgrader, role) | {"grade_id": tag}
 
-            # Jupyter's own cell ids must be unique too, so the cells get new ones. But a cell without an nbgrader ID is
-            # known by its id, and keeps it unless an earlier cell has taken that tag.
+            # Jupyter's cell ids must be unique too, so we renumber them. The exception is an id that still serves as
+            # its cell's tag: changing that id would change the tag.
             keeps_own_id = not nbgrader.get("grade_id") and tag == cell.tag
             cell_json["id"] = tag if keeps_own_id else f"cell-{len(all_cells)}"
             all_cells.append(cell_json)
@@ -73,8 +73,9 @@ def _role(cell: cells.Cell, nbgrader: Mapping[str, Any], suites: Collection[str]
 def _for_formgrader(nbgrader: Mapping[str, Any], role: str) -> dict[str, Any]:
     """Return a cell's `nbgrader` metadata as nbgrader's formgrader needs it for the joined lesson.
 
-    A task becomes an answer cell that is marked by hand. A cell with the role "answer" stops being an answer cell. The
-    formgrader would give it a box for a comment, but it is no question of its own: its points are on the test cells.
+    The formgrader shows a box for a comment at every answer cell, and only a question should have such a box. So a task
+    becomes an answer cell that is marked by hand. A cell with the role "answer" stops being an answer cell, since the
+    questions are the test cells that grade it.
     """
     is_by_hand = role in ("by hand", "task")
     has_points = is_by_hand or bool(nbgrader.get("grade"))

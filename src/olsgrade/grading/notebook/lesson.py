@@ -46,8 +46,8 @@ class Lesson:
     def __init__(self, name: str, data: bytes, earlier: Mapping[str, str] | None = None) -> None:
         """Read the notebook in `data`.
 
-        Students may hold an earlier release of the notebook, or a translation. `earlier` has the tag of each cell of
-        those, by the `fingerprint` of its text.
+        Students may hold another version of the notebook: an earlier release, or a translation. For each cell of those
+        versions, `earlier` maps the `fingerprint` of the cell's text to the cell's tag.
         """
         self.name = name
         self.earlier = earlier or {}
@@ -106,7 +106,8 @@ class Lesson:
     def counterpart(self, cell: Cell) -> Cell | None:
         """Return the lesson's cell that a student's cell came from, even if they wrote in it. None if they added it.
 
-        It is found by its tag, or else by its text. Failing both, it is a text cell with whose text `cell` starts.
+        We look for the same tag, and then for the same text. Last, we look for a text cell that the student extended,
+        so that `cell` starts with the lesson's text.
         """
         if same_cell := self.by_tag.get(cell.tag) or self.cell_with_same_text(cell):
             return same_cell

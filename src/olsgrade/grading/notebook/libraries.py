@@ -39,10 +39,12 @@ def barred(namespace: Namespace, exercise: str, barred_names: Collection[str]) -
         full_paths = _imported_paths(scope, statement, written_path, MAX_HOPS)  # such as ["numpy", "linalg", "inv"]
         library_paths = [path for path in full_paths if path[0] not in namespace.own_modules]
         if node in _called_while_loading(statement):
-            # A top-level call like `B = inv(A)` is over before the answer runs, so only a barred package counts in it.
+            # A barred function may be called at top level, as in `B = inv(A)`: the call ends before the answer runs. A
+            # barred package may not, since `model = LinearRegression()` leaves an object that the answer can use.
             in_barred_package = [path for path in library_paths if path[0] in barred_names]
             barred_name = ".".join(in_barred_package[0]) if in_barred_package else ""
-        else:  # `barred_use` also finds what needs no import, such as `sorted`, unless the student defined that name
+        else:
+            # A built-in such as `sorted` can be barred too. `is_students` tells a student's own `sorted` from Python's.
             is_students = functools.partial(_is_students, scope, statement)
             barred_name = barred_use(node, barred_names, library_paths, is_students)
         if barred_name:
@@ -90,13 +92,14 @@ def _reachable_nodes(namespace: Namespace, exercise: str) -> Iterator[PlacedNode
     earlier_exercises = namespace.exercises_before(exercise)
     statements = namespace.needed_by(exercise, leave_out=earlier_exercises)  # the answer, and all that it depends on
     in_notebook = [((namespace, statement), statement.node) for statement in statements]
-    in_files: dict[str, list[PlacedNode]] = defaultdict(list)  # by the name that each statement binds
+    in_files: dict[str, list[PlacedNode]] = defaultdict(list)  # for each name, the own files' statements that bind it
     for file in own_files(namespace, statements):
         file_namespace = Namespace([file], answers={}, modules=namespace.own_modules)  # a file has its own global names
         for statement in file.statements:
             for name in statement.binds:
                 in_files[name].append(((file_namespace, statement), statement.node))
-    # `reachable` walks the notebook's statements. For each name that it meets, it also walks that name's `definitions`.
+    # `reachable` starts at `in_notebook`. It walks a statement of an own file only if the statement binds `exercise`,
+    # or binds a name that the code walked so far mentions. It never follows the names in `earlier_exercises`.
     return reachable(in_notebook, exercise, earlier_exercises, definitions=lambda name: in_files[name])
 
 
@@ -151,11 +154,11 @@ def _imported_paths(namespace: Namespace, statement: Statement, path: list[str],
         yield ["*", *path]
     direct_binders = [binder for binder in binders if name in binder.binds]  # not those that only change its value
     for binder in dict.fromkeys([statement, *direct_binders]):  # the statement itself may bind the name locally
-        # `import numpy as np` has the aliases {"np": [(True, ["numpy"])]}, and `la = np.linalg` has
-        # {"la": [(False, ["np", "linalg"])]}. The target is empty for a value that is no dotted name, as in `la = f()`.
+        # A `target` is the path that the name is bound to: ["numpy"] for `import numpy as np`, and ["np", "linalg"] for
+        # `la = np.linalg`. It is empty if the value is no dotted name, as in `la = f()`.
         aliases = _cached_aliases_in(binder.node)
         for is_import, target in aliases.get(name, ()):
             if is_import:
                 yield target + attributes
-            elif target and target[0] != name:  # an assignment like `la = np.linalg`, but not `la = la.x`
+            elif target and target[0] != name:  # following `la = la.x` would only lead back to `la`
                 yield from _imported_paths(namespace, binder, target + attributes, hops - 1)
