@@ -49,7 +49,8 @@ class Called:
     def fit(self, *args: object) -> "Called":
         """Add these arguments to the recorded call, and return it again. `predict` does the same.
 
-        So `student.Ridge(lam).fit(X, y).predict(X_new)` records one call, with all four arguments.
+        So `student.Ridge(lam).fit(X, y).predict(X_new)` records the one call `Ridge(lam, X, y, X_new)`. When that call
+        is made, `ModelFunction` splits the arguments again among the constructor, `fit` and `predict`.
         """
         self.call = replace(self.call, args=(*self.call.args, *map(wire.pack_argument, args)))
         return self
@@ -82,9 +83,10 @@ class Called:
 
         Both are marked `is_only_form`. Such a fault costs one check, and not every check in which it shows.
         """
-        if reply.changed_args:  # all the arguments as they are after the call, or none if it changed none
-            # The names are the case's, matched by position. A check may pass fewer or more arguments than the case has.
-            arguments = zip(self.case.args.keys(), self.call.args, reply.changed_args, strict=False)
+        args_after_call = reply.changed_args  # this holds every argument if any was changed, and is otherwise empty
+        if args_after_call:
+            # A call's arguments have no names, so we take those of the case, which may have more or fewer arguments.
+            arguments = zip(self.case.args.keys(), self.call.args, args_after_call, strict=False)
             changed = [name for name, before, after in arguments if before != after]
             return Fault("changed", message("fault.changed", names=changed), is_only_form=True)
         if reply.lost_model:  # `fit` did not return the model

@@ -72,8 +72,8 @@ def error_rows(error: BaseException) -> Rows:
 def placeholder_failure(error: NotImplementedError) -> Failure | None:
     """Return the failure for a `raise NotImplementedError` that is still in the notebook. None if a library raised it.
 
-    The failure says which function holds that placeholder, and whether anything else is written there. In the keys of
-    its messages, "hint." is the advice, and "state." is a few words on the exercise, such as "is not written yet".
+    The failure says which function holds that placeholder, and whether anything else is written there. It is made
+    of two messages: a hint, and a few words on the state of the exercise, such as "is not written yet".
     """
     place = last_place(error)
     if not place or not is_deliberate(error):
@@ -164,8 +164,10 @@ def _hint(error: BaseException, error_text: str, place: TracebackType | None) ->
 def _hint_on_self(error: BaseException, instance: object, line: str) -> str:
     """Return the hint for an error on this line of a method, if it comes from a forgotten `self.`. Otherwise "".
 
-    1. It was forgotten where the value is read: the line has `b`, and the instance has `self.b`.
-    2. It was forgotten where the value is set: the line has `b` or `self.b`, and some method sets only a local `b`.
+    First find the names that the line reads and that have no value. For such a name `b`, there are two cases:
+
+    1. This line reads `b` where it should read `self.b`.
+    2. Some method sets a local `b` where it should set `self.b`.
     """
     if isinstance(error, NameError):  # the line reads a bare `b`, and the error is like "name 'b' is not defined"
         quoted_names = re.findall(r"'(\w+)'", str(error))

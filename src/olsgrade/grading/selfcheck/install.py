@@ -13,15 +13,15 @@ from olsgrade.grading.selfcheck.waiting import exercises_pass, wait_for
 def install(variables: dict[str, Any], kinds: list[Callable[..., None]], lesson: dict[str, Any]) -> None:
     """Add the self-checks' functions to `variables`, the notebook's globals, and hook into the run of each cell.
 
-    `kinds` are the kinds of example, such as `selfcheck_equal`. `lesson` has the facts that `olsgrade release` wrote.
-    They go into `NOTEBOOK`, the state that all of the self-checks' code shares.
+    `kinds` are the functions that each check one kind of example, such as `selfcheck_equal`. `lesson` has the facts
+    that `olsgrade release` wrote about the lesson. They are copied into `NOTEBOOK`, which all the self-checks share.
     """
     NOTEBOOK.variables = variables
     NOTEBOOK.file_name = lesson["file_name"]
     NOTEBOOK.exercises = {name: ExerciseRules(**rules) for name, rules in lesson["exercises"].items()}
     NOTEBOOK.questions = lesson["questions"]
     NOTEBOOK.words = lesson["words"]
-    # The checks are kept among the notebook's globals, so that they outlast a second run of the set-up.
+    # Each run of the set-up cell makes a new `NOTEBOOK`. The checks survive that by being among the notebook's globals.
     NOTEBOOK.checks = variables.setdefault("_selfchecks", {})
     # `as_example` lets a kind of example be called by itself in a cell, as well as inside a self-check.
     for function in (selfcheck, exercises_pass, wait_for, show_progress, *map(as_example, kinds)):

@@ -61,7 +61,7 @@ def require_match(call: ExampleCall, right: Any, tolerance: float) -> None:
     rows = {"row.returned": shown(result), "row.expected": shown(right)}
     # Each kind of right result adds its own explanation, if it has one.
     if is_table(right):
-        # `table_flaw` gives the message on the first difference. There is one, so the `or` is for the type checker.
+        # `table_flaw` describes the first difference. It is never None here, so the `or` is only for the type checker.
         key, fields = table_flaw(table_in(result), table_in(right), tolerance) or ("", {})
         rows["row.problem"] = message_text(key, **fields)
     elif isinstance(right, dict) and isinstance(result, dict) and result.keys() != right.keys():
@@ -90,8 +90,8 @@ def require_numbers(call: ExampleCall, shape: WantedShape, is_right: IsRight, ex
 def _allowed_error(right: Any, tolerance: float) -> NDArray[Any]:
     """Return how far each entry may be off: `tolerance * max(1, largest)`, for the largest absolute value in `right`.
 
-    For integers, `allowance` keeps that well under 1, so that no other whole number passes. A list such as [1, 2]
-    stands for an array of floats, and so has no such cap.
+    If `right` holds integers, `allowance` caps the error at well under 1, so that no other whole number passes. But a
+    list such as [1, 2] is the author's short way to write an array of floats, so it is converted to avoid the cap.
     """
     dtype = float if isinstance(right, list) else None
     return allowance(np.asarray(right, dtype), tolerance)

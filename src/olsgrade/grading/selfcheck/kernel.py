@@ -78,13 +78,13 @@ def run_skipped_cells() -> None:
     Their output is hidden. One that fails, or has to wait again, stays on the list of skipped cells.
     """
     shell: Any = get_ipython()
-    # The loop overwrites these two, which belong to the running cell. They are put back at the end.
+    # Save the running cell's state, which the loop overwrites.
     running_cell = HISTORY.running_cell
     awaited = NOTEBOOK.awaited
     for text in list(HISTORY.skipped_cells):
-        if text == running_cell:  # the running cell was once skipped too, and does not need those skipped after it
+        if text == running_cell:  # the running cell is on the list itself. It needs only the cells listed before it
             break
-        HISTORY.running_cell = ""  # which tells `exercises_pass`, in the skipped cell, not to call this function again
+        HISTORY.running_cell = ""  # otherwise the skipped cell's `exercises_pass` would call this function again
         NOTEBOOK.awaited = set()  # the skipped cell adds each exercise that it still has to wait for
         with contextlib.suppress(Exception), capture_output(), no_plots():
             exec(shell.transform_cell(text), NOTEBOOK.variables)
@@ -128,9 +128,9 @@ def _explain_error(_shell: object, _type: object, error: Exception, *_: object, 
     """Print the line, the error and a hint for an error in a guarded cell, in place of IPython's traceback."""
     if isinstance(error, EndOfCell):
         return
-    plt.close("all")
-    # `error_rows` gives the line, the error and a hint, by their labels. It is meant for the student's answer, and this
-    # cell is the lesson's. So the line is not labelled as theirs, and the hint is replaced.
+    plt.close("all")  # so that no half-drawn figure is shown
+    # `error_rows` assumes that the student wrote the failing code, but a guarded cell is part of the lesson. So we keep
+    # the error, give the line a neutral label, and choose another hint.
     details = error_rows(error)
     hint = message_text("hint.earlier-cell" if isinstance(error, NameError) else "hint.lesson-data")
     rows = {"row.line": details["row.your-line"], "row.raised": details["row.raised"], "row.hint": hint}
@@ -162,20 +162,19 @@ def _after_cell(result: Any) -> None:
 
     if result is None or isinstance(result.error_in_exec, KeyboardInterrupt):
         return
-    is_answer_cell = False
+    is_answer_cell = False  # whether the student writes the answer to some exercise in this cell
     for exercise, rules in NOTEBOOK.exercises.items():
         track = _track_variable if rules.is_variable else _track_function
-        # `track` records in `HISTORY` whether this answer is now outdated, so the loop must not stop early.
-        if track(exercise, result):
+        if track(exercise, result):  # the call also records in `HISTORY` whether this answer is now outdated
             is_answer_cell = True
     is_placeholder = isinstance(result.error_in_exec, NotImplementedError)
-    # An answer cell has shown its own error by now, and its self-check will fail in turn.
+    # The student has already been shown the error. Clearing it only keeps the editor from stopping the run.
     if was_guarded or is_answer_cell or is_placeholder:
         result.error_before_exec = result.error_in_exec = None
 
 
 def _track_function(exercise: str, result: Any) -> bool:
-    """Record whether the cell that just ran renewed the exercise's function, or left it outdated.
+    """Record whether the cell that just ran made a new function for the exercise, or left the old one outdated.
 
     Return whether that cell is the exercise's answer cell: one that has, or used to have, its `def` or `class`.
     """
@@ -184,7 +183,8 @@ def _track_function(exercise: str, result: Any) -> bool:
     previous_function, defining_cell_id = HISTORY.definitions.get(exercise, (None, None))
     # The cell's text has a line that starts with `def NAME` or `class NAME`.
     has_def = re.search(rf"^(def|class)\s+{exercise}\b", result.info.raw_cell, re.MULTILINE) is not None
-    if function is not previous_function:  # the cell renewed it, by a `def` or in some other way, such as an import
+    if function is not previous_function:  # the cell made a new function, by a `def` or otherwise, as by an import
+        # Only a cell with the `def` is the answer cell. Its id lets a later run notice that the `def` has been removed.
         HISTORY.definitions[exercise] = (function, cell_id if has_def else None)
         HISTORY.outdated.pop(exercise, None)
         return has_def

@@ -64,8 +64,8 @@ def is_same_outcome(stored: str, observed: str) -> bool:
 def _is_same_item(stored: str, observed: str) -> bool:
     """Tell whether two outcomes of one item are equal, or have the same shape and nearly the same sum.
 
-    The sums must agree in as many digits as the stored one has, give or take 1 in the last. So a stored `2x3~1.234e+01`
-    fits an observed `2x3~1.2345678e+01`. A stored sum of 0 fits only an equal outcome.
+    A sum is stored with fewer digits if its last digits vary from run to run. Only the stored digits must agree, give
+    or take 1 in the last. So a stored `2x3~1.234e+01` fits an observed `2x3~1.2345678e+01`.
     """
     if stored == observed:
         return True
@@ -79,7 +79,7 @@ def _is_same_item(stored: str, observed: str) -> bool:
         difference = abs(float(stored_sum) - float(observed_sum))
     except ValueError:  # one of them is not the outcome of numbers
         return False
-    is_stored_sum_zero = float(stored_sum) == 0  # `0.000e+00` does not say how small a difference would matter
+    is_stored_sum_zero = float(stored_sum) == 0  # `0.000e+00` must match exactly, or every tiny sum would fit it
     are_sums_close = difference < 1.5 * unit_of_last_digit
     return stored_shape == observed_shape and are_sums_close and not is_stored_sum_zero
 

@@ -93,12 +93,12 @@ def _edits(slip: Slip, source: str) -> Iterator[tuple[re.Match[str], str]]:
     """Yield each way to undo the slip, as the first match that is changed and the whole edited source.
 
     First each match is changed alone. Then, for a slip that was made more than once, each match is changed together
-    with all that follow it. With three matches, the order is 1, 2, 3, then 2 and 3, and then all three.
+    with all that follow it. With three matches a, b and c, the edits change a, then b, then c, then b+c, then a+b+c.
     """
     found = list(re.finditer(slip.pattern, source))
     for match in found:
         yield match, source[: match.start()] + match.expand(slip.replacement) + source[match.end() :]
-    # The edit grows backwards, so that the first edit to pass starts at a match that really had to change.
+    # The hint quotes the first changed match. Trying b+c before a+b+c avoids blaming a when only b and c are wrong.
     for match in reversed(found[:-1]):
         edited_rest = re.sub(slip.pattern, slip.replacement, source[match.start() :])
         yield match, source[: match.start()] + edited_rest
@@ -111,13 +111,13 @@ def _running_as(function: FunctionType, source: str) -> Iterator[bool]:
     It is not possible if the source does not compile (`SyntaxError`), defines no function of this name
     (`StopIteration`), or needs other enclosing variables than the function has (`ValueError`).
     """
-    original_code = function.__code__  # after any of those three errors, the function still has this
+    original_code = function.__code__
     with contextlib.suppress(SyntaxError, ValueError, StopIteration), warnings.catch_warnings(action="ignore"):
         # The code of a function is one of the constants of the module that defines it.
         constants = compile(source, "<edited>", "exec").co_consts
         codes = (constant for constant in constants if isinstance(constant, CodeType))
         function.__code__ = next(code for code in codes if code.co_name == original_code.co_name)
     try:
-        yield function.__code__ is not original_code
+        yield function.__code__ is not original_code  # False if an error above prevented the assignment
     finally:
         function.__code__ = original_code

@@ -14,14 +14,13 @@ def exercises_pass(*exercises: str) -> bool:
     guard_cell()  # from here on, an error in this cell is shown in a few lines, and does not stop "Run all"
     reasons = {exercise: why_not_passing(exercise) for exercise in exercises}  # "" for one that passes
     for exercise, reason in reasons.items():
-        if reason and exercise not in NOTEBOOK.awaited:  # `awaited` has those that this cell has printed a line for
+        if reason and exercise not in NOTEBOOK.awaited:  # this cell has not yet printed a line for the exercise
             NOTEBOOK.awaited.add(exercise)
             number = len(NOTEBOOK.exercises_before(exercise)) + 1
             print(message_text("check.waiting", number=number, name=exercise, state=reason))
     all_pass = not any(reasons.values())
-    # `running_cell` is the text of this cell, or "" if this is itself a skipped cell that `run_skipped_cells` is
-    # running. Testing it prevents an endless recursion.
-    if all_pass and HISTORY.running_cell:
+    is_inside_run_skipped_cells = not HISTORY.running_cell  # that function empties `running_cell` while it works
+    if all_pass and not is_inside_run_skipped_cells:  # the second test prevents an endless recursion
         run_skipped_cells()
     return all_pass
 

@@ -28,7 +28,7 @@ class Watch:
         self.return_line = ""  # the line at which the outermost of the notebook's functions returned
         self.out_of_time = False
         self._rules = rules
-        # A barred call is excused inside the student's answer to one of these.
+        # The student may reuse their answer to an earlier exercise, even if that answer makes a barred call.
         self._earlier_exercises = NOTEBOOK.exercises_before(NOTEBOOK.current_exercise)
         self._stack: list[FrameType] = []  # the notebook's functions that are running, with the innermost last
 

@@ -177,8 +177,9 @@ def _fair_random_cases(suite: Suite, checks: list[Check], seed: str, redrawn: li
 def _one_case_from_each(check: Check, regimes: list[st.SearchStrategy[Drawn]], seed: str) -> list[Case]:
     """Draw one case of the check from each of the regimes.
 
-    If the check's only input is `case`, all the cases are drawn in one go, which is faster. Otherwise they are drawn
-    one by one, because the plain values of all the cases together would exceed Hypothesis's limit for one example.
+    Drawing all the cases as one tuple is faster, but Hypothesis limits the random data in one draw. A check whose only
+    input is `case` has few cases by default, so they fit. A check with other inputs, such as `x=st.integers()`, may
+    have too many, so its cases are drawn one by one.
     """
     if check.inputs.names == ["case"]:
         drawn = list(_random_value(st.tuples(*regimes), seed))

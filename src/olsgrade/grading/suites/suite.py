@@ -55,8 +55,8 @@ class Check:
     def case_of(self, drawn: Drawn) -> Case:
         """Gather the values that were drawn for the check's arguments into one `Case`.
 
-        A value under the name `case` is a `Case` already, and the other values are added to its arguments. First come
-        those that the exercise's function takes, in the order of its parameters, and then the rest.
+        A value under the name `case` is a `Case` already, and the other values are appended to its arguments. They are
+        appended in the order in which the student's function takes them, and any that it does not take go last.
         """
         base = drawn.get("case", Case({}))
         if not isinstance(base, Case):
@@ -85,8 +85,8 @@ class Check:
 
         Raise `UnfairError` if the check throws the case out.
         """
-        if isinstance(case, DerivedCase):  # it is from an earlier verdict, and holds the arguments of that one call
-            case = case.origin  # the case that was drawn, from which the check worked those arguments out
+        if isinstance(case, DerivedCase):  # `_with_case_as_called` made it for feedback, in an earlier rehearsal
+            case = case.origin  # the body needs the case as it was drawn
         steps: list[Called] = []
         try:
             with inside(self.exercise.folder):
@@ -120,7 +120,7 @@ class Check:
     def _with_case_as_called(self, step: Called) -> Called:
         """Return the step with a case that holds the arguments of its call, so that feedback shows the real call.
 
-        The two differ if the check works its arguments out from the case, as in `student.gram(2 * case.X)`.
+        The drawn case will not do if the check passes other arguments, as in `student.gram(2 * case.X)`.
         """
         if step.call.args == tuple(step.case.args.values()):
             return step
@@ -154,7 +154,7 @@ def load(assignment: Assignment) -> dict[str, Suite]:
     Raise `UserError` unless the suites and the hand-out have the same exercises, with the same points.
     """
     stated_points = assignment.handout.exercises  # by exercise, as the hand-out has them
-    # A plain nbgrader assignment is also graded by its test cells, which a release writes to the file `TEST_CELLS`.
+    # Grading a plain nbgrader assignment will later need the file of its test cells. Stop now if that file is missing.
     is_plain_nbgrader = not assignment.is_own_format
     if is_plain_nbgrader and not (assignment.suites_folder / TEST_CELLS).is_file():
         raise UserError(f"{assignment.suites_folder / TEST_CELLS} is missing. Run `olsgrade release`.")
@@ -186,7 +186,7 @@ def load_one(path: Path, notebook: Path) -> Suite:
     If there are data files beside `notebook`, the code runs in that folder. A fault in the author's code raises
     `UserError`: `blaming` turns every other exception into one, `UnusableError` too, and puts the file's name in front.
     """
-    # Hypothesis warns of `assume` outside its own runs, and that is where we replay a case.
+    # `Check.rehearse` runs a check's body without Hypothesis, which would then warn about any `assume` in that body.
     warnings.filterwarnings("ignore", "Using `(assume|reject)` outside")
     path = path.absolute()
     name = path.stem.removeprefix("test_")
@@ -207,9 +207,9 @@ def load_one(path: Path, notebook: Path) -> Suite:
         if "exercise" in test_globals and test_globals["exercise"] is not exercise:
             raise UnusableError(f"it sets `exercise`, and so does {catalogue_path}. Keep one of the two.")
         exercise.use_data_in(data_folder)
-        # An exercise whose answer is a variable makes its one check itself.
-        defined = {"test_value": exercise.test(name)} if isinstance(exercise, Variable) else test_globals
-        checks = [_as_check(key, test, exercise) for key, test in defined.items() if key.startswith("test_")]
+        # If the answer is a variable, the author writes no test function: `exercise.test` makes the only one.
+        candidates = {"test_value": exercise.test(name)} if isinstance(exercise, Variable) else test_globals
+        checks = [_as_check(key, test, exercise) for key, test in candidates.items() if key.startswith("test_")]
         if not any(check.points for check in checks):
             raise UnusableError("it has no check that earns points. Add a test_ function with @pytest.mark.points(1).")
     version = files.digest(*(file.read_bytes() for file in (*globals_by_file.keys(), *data_files.values())))

@@ -51,8 +51,8 @@ class SuiteRun:
 def run(suite: Suite, cases: SuiteCases, caller: Caller, to_first_failure: bool = False) -> SuiteRun:
     """Try the answer on the cases of every check, and note which checks it passes.
 
-    A *slip* is a fault that leaves the numbers right, such as changing an argument. Each kind of slip fails only the
-    first check in which it shows, but all its cases are listed in `failures`.
+    A *slip* is a fault with `is_only_form`: the numbers are right, but the call changed an argument, for example. Each
+    kind of slip fails only the first check in which it shows. Every case with a slip is still listed in `failures`.
 
     With `to_first_failure`, the run ends at the first case that fails, and `checks` has only the checks before that.
     """
@@ -85,7 +85,7 @@ def cases_in_order(suite: Suite, cases: SuiteCases) -> list[tuple[Check, Case]]:
 def _verdicts_by_case(check: Check, cases: SuiteCases, caller: Caller) -> Iterator[list[Verdict]]:
     """Run the check on each of its cases, and yield that case's verdicts. Give up after too many stops in a row.
 
-    Calls get the whole time limit until one is stopped. The check is then lost, so all its later calls get a short one.
+    Once a call has been stopped, the check has failed. To save time, its later calls then get a short time limit.
     """
     current_caller = caller
     stops_in_a_row: list[Verdict] = []
