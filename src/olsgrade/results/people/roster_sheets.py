@@ -29,8 +29,8 @@ def merged(sheets: list[RosterSheet]) -> list[RosterRow]:
     """Return one row for each student, with all that the sheets say of them.
 
     The LMS's sheets are merged first, and a later one updates an earlier one. The instructor's own lists come last, and
-    only add ids, a missing name and the team. A row whose ids fit two earlier rows is kept as a row of its own, so that
-    the work of both is in doubt.
+    only add ids, a missing name and the team. A new row whose ids fit several earlier rows is added as a row of its
+    own. Work under one of those ids then fits more than one row, so the instructor is asked whose work it is.
     """
     roster: list[RosterRow] = []
     own_lists_last = sorted(sheets, key=lambda sheet: not sheet.lms)  # an own list has no `lms`
@@ -62,11 +62,11 @@ def _updated_by_lms(old: RosterRow, new: RosterRow) -> RosterRow:
     An `exemption` is a reason to give the student no mark. An `obstacle` is a reason to doubt that they handed in
     nothing, such as a reopened attempt. Either is None if the sheet does not say, and "" if it says that there is none.
 
-    Whether they handed in, the `status` of their work and its `due` date are the new row's, even if it does not say,
-    except in two cases:
+    The fields `handed_in`, `status` and `due` are taken from the new row even where they are None, except in two cases:
 
-    1. The new row has an obstacle, which may hide an upload. If it has no status, the old status stays.
-    2. The new row says nothing at all about handing in, as when its sheet lacks those columns. All three stay.
+    1. The new row has an obstacle and no status. The old status stays, since the student's upload may still be there.
+    2. The new row has no obstacle, and all three fields are None, as when its sheet lacks those columns. The three old
+       values stay.
     """
     row = replace(
         new,
@@ -85,7 +85,7 @@ def _updated_by_lms(old: RosterRow, new: RosterRow) -> RosterRow:
 def _completed_by_own_list(old: RosterRow, new: RosterRow) -> RosterRow:
     """Return the old row, with the name and the ids that it lacks taken from a row of the instructor's own list.
 
-    The list's `PLAIN` id is not added. That one was simply typed, so it may be of any kind.
+    The list's `PLAIN` id is not added, since the list does not say what kind of id it is, such as a student number.
     """
     ids_of_known_kind = {kind: value for kind, value in new.ids.items() if kind != PLAIN}
     return replace(old, name=old.name or new.name, ids=ids_of_known_kind | old.ids)

@@ -37,18 +37,18 @@ class SheetTime:
 def match(submissions: Iterable[Submission], sheets: list[RosterSheet], zone: ZoneInfo) -> dict[str, SheetTime]:
     """Return the sheets' time for each submission that came from an LMS without one, by the submission's id.
 
-    A submission finds its rows by the team's name or the ids in its files' names. So it keeps its time if the
-    instructor gives it to another student. `zone` is that of the sheets' times.
+    A submission's rows are looked up by the team's name or the ids that the LMS put on its files. So a submission keeps
+    its time even if the instructor reassigns it to another student. `zone` is the time zone of the sheets' times.
     """
     sheet_times, positions_by_id = _index_rows(sheets)
     if not sheet_times:
         return {}
-    # Versions are paired together if they have the same id in the download, and find the same rows of the sheets.
+    # Group each student's versions. The key is the student's id in the download, and the positions of their rows.
     versions_by_rows: dict[tuple[str, tuple[int, ...]], list[Submission]] = defaultdict(list)
     for submission in submissions:
         origin = submission.origin
         if origin.lms and not origin.submitted:  # it came from an LMS, whose download gave no time
-            # A team's files have the team's name, and a number that may also be a student's. So the name goes first.
+            # Try the team's name first, since the number on a team's files may happen to be a student's number too.
             team_positions = positions_by_id.with_ids({TEAM: origin.name}) if origin.name else []
             positions = team_positions or positions_by_id.with_ids(origin.ids)
             versions_by_rows[origin.student, tuple(positions)].append(submission)
@@ -73,10 +73,10 @@ def is_after_its_files(sheet_time: SheetTime, version: Submission) -> bool:
 
 
 def _index_rows(sheets: list[RosterSheet]) -> tuple[list[SheetTime | None], IdLookup[int]]:
-    """Return the upload in each row that has a participant number, and a look-up from ids to positions in that list.
+    """Return a list of the upload in each row of Moodle's sheets, and a look-up from ids to positions in the list.
 
-    Those are the rows of Moodle's sheets, one sheet after another. A row that lists no upload gives None. A row is also
-    found by its team's name.
+    Moodle's rows are the ones with a participant number. A row that shows no upload gives None. The look-up also finds
+    a row by its team's name.
     """
     sheet_times: list[SheetTime | None] = []
     positions_by_id: IdLookup[int] = IdLookup()
@@ -112,14 +112,15 @@ def _distinct_uploads(sheet_times: Iterable[SheetTime | None]) -> list[SheetTime
 def _pair(versions: list[Submission], uploads: list[SheetTime], zone: ZoneInfo) -> dict[str, SheetTime]:
     """Pair one student's uploads with their versions, both oldest first. Return the uploads by the version's id.
 
-    Each upload is placed by the moment at which a sheet first showed it:
+    An upload is placed by comparing its `first_shown` with the times at which the versions arrived:
 
-    1. If we had no version yet, it goes to the first that came.
-    2. Between two versions, it goes to the preceding one. It goes to the following one instead if the preceding one has
-       an upload already, or was taken in before this upload was made, or if only the following one's files were saved
-       at the upload's time.
-    3. After all versions, it goes to the last. It is marked `is_newer`, as being of files that we lack, if that version
-       has an upload with a time already, or was taken in before this upload was made.
+    1. An upload shown before all versions goes to the first version.
+    2. An upload shown between two versions goes to the preceding version, unless one of these sends it to the next:
+       - The preceding version has an upload already.
+       - The student made the upload after the preceding version arrived.
+       - The upload's time is too late for the preceding version's files, and fits the following version's files.
+    3. An upload shown after all versions goes to the last version. We may not have this upload's files yet, so it is
+       marked `is_newer` if the student made it after that version arrived, or if the version already has a time.
 
     A version that is given several uploads keeps the last.
     """
@@ -154,7 +155,8 @@ def _fits_its_files(sheet_time: SheetTime, version: Submission) -> bool:
 def _was_made_after_arrival(sheet_time: SheetTime, version: Submission, zone: ZoneInfo) -> bool:
     """Tell whether the student made this upload after we took in the version, and before we took in the sheet.
 
-    False if the upload has no time, or if an older olsgrade took in the version, and did not note when.
+    A time later than the sheet itself cannot be right, as when `zone` is wrong, so it gives False. The answer is also
+    False if the upload has no time, or if an older olsgrade took in the version without noting when.
     """
     if not sheet_time.status.time or version.arrived <= UNKNOWN_TIME:
         return False

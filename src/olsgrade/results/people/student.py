@@ -106,9 +106,9 @@ class Student:
     def origin(self) -> Origin:
         """The ids and the name by which this work is matched to the roster.
 
-        They are taken from the last version that came from an LMS under the student's present id. There may be none:
-        the instructor has given the work another id, or it came from no LMS, or it was removed. The origin then has
-        only the present id, and any partners who are listed on the version that counts.
+        This is the origin of the last version that came from an LMS under the student's present id. No such version
+        exists if the work was given another id, came from no LMS or was removed. In those cases an origin is made up
+        from the present id, and from any partners who are listed on the version that counts.
         """
         for version in reversed(self.versions):
             if version.origin.lms and version.origin.student == self.id:

@@ -65,13 +65,13 @@ class _Seed(files.Stored, frozen=True, kw_only=True):
 class ResultsFolder:
     """Open one through `opening.py`. It remembers what it has worked out, until a change makes that out of date."""
 
-    def __init__(self, path: Path, parts: Path | None = None) -> None:
-        """Read the folder at `path`. If an older olsgrade wrote it, `parts` is an upgraded copy to read instead."""
+    def __init__(self, path: Path, upgraded_copy: Path | None = None) -> None:
+        """Read the folder at `path`. If an older olsgrade wrote it, the files are read from `upgraded_copy` instead."""
         self.path = path
-        self.storage_path = parts or path
+        self.storage_path = upgraded_copy or path
         self._stamps = self._stamps_now()  # taken before reading, so that a write in between makes `is_current` false
-        # The log is read first. The register only grows, so it then has every submission that the log is about, even if
-        # another process is writing meanwhile.
+        # Read the log before the register. Submissions are only ever added, so the register then has every submission
+        # that the log mentions, even if another process writes between the two reads.
         stored_log = files.load(self.storage_path / DECISIONS, Log)
         self.register = files.load(self.storage_path / REGISTER, Register)
         if not belong_together(stored_log, self.register):
@@ -164,7 +164,7 @@ class ResultsFolder:
 
     def final_mark_with(self, student: Student, version: Submission) -> FinalMark:
         """Return the student's mark as it would be if this one of their submissions counted. Nothing is changed."""
-        # The mark is worked out for a copy of the student, for whom the instructor has chosen it among all versions.
+        # Pretend that the instructor has just chosen this version. The real `student` does not get that decision.
         choice = VersionChoice(submission=version.id, among=[submission.id for submission in student.versions])
         student_after_choice = dataclasses.replace(student, decisions=[*student.decisions, choice])
         return self._work_out_mark(student_after_choice)
@@ -207,7 +207,8 @@ class ResultsFolder:
         """Add decisions to the log just as they are. Unlike `decide`, this does not make them part of a step."""
         longer_log = Log(folder=self.register.id, decisions=[*self.log, *decisions])
         log.save(self.storage_path / DECISIONS, longer_log)
-        # Read back from JSON, so that a 0 here is the 0.0 that another process reads, and their digests agree.
+        # Keep the decisions as they would be read back from JSON, where a 0 in a float field becomes 0.0. Otherwise a
+        # digest of the marks would differ between this process and one that reads the log from disk.
         as_stored = msgspec.json.decode(msgspec.json.encode(decisions), type=list[AnyDecision])
         self.assume(as_stored)
         self._stamps = self._stamps_now()
@@ -224,13 +225,13 @@ class ResultsFolder:
             # `lacking_in(a, b)` returns what b has and a lacks. An undo of an undo brings decisions back into force.
             came_into_force = log.lacking_in(in_force_before, self.decisions)
             went_out_of_force = log.lacking_in(self.decisions, in_force_before)
+            # Any `Step` is included, since undoing a step can also take its submissions and records out of force.
             self._refresh(came_into_force + went_out_of_force)
         else:  # nothing goes out of force, so the new decisions need only be appended
             self.log += new
             self.decisions += new
             self._ids_in_force.update(decision.id for decision in new)
-            # A new `Step` only marks where a step starts, so it makes nothing out of date. The branch above must pass
-            # on a `Step`, since undoing one can take submissions and records out of force.
+            # A new `Step` only marks where a step starts, so it makes nothing out of date.
             self._refresh([decision for decision in new if not isinstance(decision, Step)])
 
     def replace_log(self, whole_log: list[AnyDecision]) -> None:

@@ -53,13 +53,14 @@ def stored_in(folder: ResultsFolder) -> dict[str, ModelAnswer]:
 
 
 def store(folder: ResultsFolder, course: Course) -> None:
-    """Copy the model answers into the folder from its *own course* or, if it has none, from `course`.
+    """Copy the assignment's model answers from a course into the results folder.
 
-    The folder's own course is the one that it lies in, or else `course` if the instructor is working inside that.
+    They come from the folder's *own course*, which is the course that the folder lies in. For a folder that lies in no
+    course, `course` is used, but it counts as the folder's own only if the instructor is working inside it.
 
-    1. A folder without readable model answers always gets them.
-    2. A folder that has some gets new ones only from its own course, and only if that still hands out the very lesson
-       that the class is graded with.
+    1. If the folder has no readable model answers, they are always stored.
+    2. Model answers that are stored already are replaced only from the folder's own course, and only if that course
+       still hands out the very lesson that the class is graded with.
 
     Nothing is stored if the course's notebooks cannot be read.
     """

@@ -69,7 +69,7 @@ def reading(path: Path) -> Iterator[ResultsFolder]:
 def locked(path: Path, assignment: Assignment | None = None, wait: float = 0) -> Iterator[None]:
     """Lock a results folder for the `with` block. Raises UserError if it is not free within `wait` seconds.
 
-    If the path holds no results yet, a folder is set up there for `assignment`. Without one, that is an error too.
+    If the path holds no results yet, a folder is set up there for `assignment`, or UserError is raised if that is None.
     """
     if not holds_results(path):
         _check_can_set_up(path, assignment)
@@ -89,13 +89,13 @@ def to_change(path: Path) -> tuple[ResultsFolder, list[Message]]:
 
     Returns the folder, and what to tell the instructor about those copies.
     """
-    earlier_formats.upgrade(path)  # only as far as the oldest format that can be read
+    earlier_formats.upgrade(path)  # first half of the upgrade: just far enough for `ResultsFolder` to read it
     folder = ResultsFolder(path)
     _keep_out_of_git(path)
     notices = synced_copies.merge(folder)
     if notices:  # there were copies, so the log on disk may have changed
         folder = ResultsFolder(path)
-    earlier_formats.finish_upgrade(folder)  # the rest of the way, to the newest format
+    earlier_formats.finish_upgrade(folder)  # second half: up to the newest format
     return folder, notices
 
 

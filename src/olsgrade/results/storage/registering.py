@@ -87,14 +87,14 @@ class _Registrar:
         """Start from the submissions that the folder has."""
         self.folder = folder
         self.submissions: dict[str, Submission] = {}  # by id
-        self.owners = dict(folder.class_list.owner_ids)  # by a submission's id, the id of the student who has it now
+        self.owners = dict(folder.class_list.owner_ids)  # maps a submission's id to its present student's id
         self.taken_ids: set[str] = set()  # the students' ids, folded to lower case
-        # By a student's id, the ids of the submissions that came with that id or have it now.
+        # Maps a student's id to the ids of the submissions that came with that id or have it now.
         self.by_student: dict[str, list[str]] = defaultdict(list)
-        # By the names of a submission's copies, its `works`. This spares reading the same notebook again.
+        # Maps the names of a submission's stored files to its work digests, so that no notebook is parsed twice.
         self.works_by_copies: dict[tuple[str, ...], list[str]] = {}
         self.met_in_this_run: set[str] = set()  # the ids of the students who have had an offer
-        # The folders in which this run found an unchanged submission from an early release. They hold the class's work.
+        # The folders that hold the class's work, as shown by finding an early release's submission in them unchanged.
         self.class_folders: set[Path] = set()
         for submission in folder.submissions.values():
             self._index(submission)
@@ -144,19 +144,19 @@ class _Registrar:
         return submission.id
 
     def _owner(self, offer: _Offer) -> str:
-        """Return the id of the student whose work an offer is. Say that it came with the id `lee`.
+        """Return the id of the student to whom an offer belongs.
 
-        The first of these that applies decides, where "earlier" submissions are those that came as `lee` or are lee's:
+        Say that the offer came with the id `lee`. The "earlier" submissions are then the ones that came as `lee` or
+        belong to `lee` now. The first rule that applies decides who gets the offer:
 
-        1. The instructor gave the id, and there is a student `lee`: it is theirs.
-        2. An earlier submission has the same source: it is that student's, whatever their id is now.
-        3. An earlier submission has the same work: likewise.
-        4. A student has only submissions from an early release, which did not store where a file was found: it is
-           taken for theirs, and may be flagged.
-        5. It is a new student's, with the id `lee`, or `lee~2` if that is taken.
+        1. The student `lee`, if that student exists and the instructor gave the id.
+        2. The present owner of the newest earlier submission with the same source.
+        3. The present owner of the newest earlier submission with the same work.
+        4. An owner whose earlier submissions are all from an early release, which did not store where a file was
+           found. This is a guess, so the offer may be flagged.
+        5. A new student, with the id `lee`, or `lee~2` if `lee` is taken.
 
-        Rules 3 and 4 pass over a student who has had another offer in this run, since this one is then a second person.
-        In rules 2 and 3, the newest submission that fits decides.
+        Rules 3 and 4 skip a student who already got an offer in this run: a second `lee` is taken for a second person.
         """
         student_id = offer.origin.student
         earlier = self._with_student_id(student_id)
@@ -181,10 +181,11 @@ class _Registrar:
         return self._unused_id(student_id)  # rule 5
 
     def _flag_unless_plausible(self, offer: _Offer) -> None:
-        """Flag an offer that we only guess to be a new version of some work whose place is not known.
+        """Flag an offer whose owner was only guessed, unless one of two things backs the guess up.
 
-        The guess needs no flag if the offer has a time of handing in, or if it lies in one of the `class_folders`,
-        beside a classmate's unchanged work. That work was entered before this offer, as `turn` puts known work first.
+        - The offer has a time of handing in, so it was collected by an LMS or nbgrader, and is no stray file.
+        - The offer lies in one of the `class_folders`, beside a classmate's unchanged work. Those folders are known by
+          now, since `turn` sorts the offers with unchanged work first.
         """
         is_with_the_class = offer.incoming.place.parent in self.class_folders
         is_plausible = is_with_the_class or offer.origin.submitted
@@ -203,27 +204,27 @@ class _Registrar:
     def _same_submission(self, offer: _Offer, owner: str) -> Submission | None:
         """Return the registered submission that an offer only repeats. None if the offer is a new version.
 
-        A repeat has the same work and is the same upload. `owner` is the student whose work the offer is, who need not
-        have the id that it came with. The submission is looked for:
+        A repeat has the same work and is the same upload. `owner` is the student to whom the offer belongs. The
+        registered submission must be one of these:
 
-        1. among those that are `owner`'s now;
-        2. among those from the offer's source that the instructor has given to another student. That is not done for
-           an offer that is vouched for, since the instructor has just said whose it is.
+        1. A submission that belongs to `owner` now.
+        2. A submission from the offer's source, even if the instructor has reassigned it to another student. This case
+           does not apply if the instructor gave the offer's id, since they have then just said whose the offer is.
         """
         for known in self._with_student_id(owner) + self._with_student_id(offer.origin.student):
             is_owners = self.owners[known.id] == owner  # case 1
-            counts_by_source = _same_source(offer, known) and not offer.incoming.has_id_from_instructor  # case 2
-            if (is_owners or counts_by_source) and _same_work(offer, known) and _same_attempt(offer, known):
+            matches_by_source = _same_source(offer, known) and not offer.incoming.has_id_from_instructor  # case 2
+            if (is_owners or matches_by_source) and _same_work(offer, known) and _same_attempt(offer, known):
                 return known
         return None
 
     def _amended(self, known: Submission, offer: _Offer) -> Submission:
-        """Return a registered submission, with anything new that is learnt from an offer that repeats it.
+        """Return the registered submission `known`, updated from an offer that repeats it.
 
-        - One from an early release gets the offer's place, files and works, and what the LMS calls the upload and its
-          feedback. Beside that, the offer's folder is added to `class_folders`.
-        - Any other is amended only by an offer that came with the same id, and says when its files were last saved, as
-          Moodle's do. It takes the student's name from the offer, and keeps the later of the two times of saving.
+        - If `known` is from an early release, it takes from the offer the places, the files, the work
+          digests, the upload's number and the name for its feedback. The offer's folder also joins `class_folders`.
+        - Otherwise `known` changes only if the offer has the same id and says when its files were saved, as Moodle's
+          downloads do. `known` then gets the student's name from the offer, and the later of the two times of saving.
         """
         if not known.places:  # it is from an early release
             self.class_folders.add(offer.incoming.place.parent)
@@ -246,8 +247,8 @@ class _Registrar:
         self.taken_ids.add(ids.folded(owner))
         for student_id in {owner, submission.origin.student}:
             self.by_student[student_id].append(submission.id)
-        # Its works are remembered only if they surely cover all its files, which those from an early release (without
-        # places) may not. For files that are not remembered, `read` works them out again.
+        # Let `read` reuse the work digests only if they surely cover every file. A submission from an early release
+        # (which has no places) has a digest of its notebook alone.
         has_a_work_for_each_file = len(submission.files) == len(submission.work_digests)
         if submission.places and has_a_work_for_each_file:
             self.works_by_copies[_copy_names(submission.files)] = submission.work_digests
@@ -259,12 +260,12 @@ def _let_count(folder: ResultsFolder, vouched_ids: list[str]) -> None:
     `vouched_ids` are the ids of that one student's submissions. If none of them counts yet, the last is chosen.
     """
     student = folder.class_list.owner(vouched_ids[0])  # any of them gives the same student
-    # `versions` are their submissions that are not removed.
+    # `student.versions` is empty if all their submissions were removed.
     one_counts_already = student.versions and student.counting_version.id in vouched_ids
     if one_counts_already:
         return
     version_ids = [version.id for version in student.versions]
-    # A choice notes the submissions that it was made among, and that brings back any of them that was removed.
+    # A `VersionChoice` restores every removed submission in its `among`, so the vouched ones must be listed there.
     among = list(dict.fromkeys(version_ids + vouched_ids))
     folder.decide([VersionChoice(submission=vouched_ids[-1], among=among, via="grade --student")])
 
@@ -286,8 +287,9 @@ def _same_source(offer: _Offer, earlier: Submission) -> bool:
 def _only_look_like_lms_names(offer: _Offer, earlier: Submission) -> bool:
     """Tell whether two submissions have the same number of an upload in their names, but no file name in common.
 
-    One upload does not change its files' names. So `lab_2026_001_s1.ipynb` and `lab_2026_001_s2.ipynb` are not upload 1
-    of Canvas's student 2026, but two students' files whose names only look like Canvas's.
+    Canvas names a file `NAME_STUDENT_UPLOAD_OWNNAME`, so `lab_2026_001_s1.ipynb` and `lab_2026_001_s2.ipynb` both read
+    as upload 1 of student 2026. But a real upload has the same file names in every download. Since `s1.ipynb` is not
+    `s2.ipynb`, these must be two students' files whose names only look like Canvas's.
     """
     upload_number = offer.origin.attempt  # 0 if there is none
     if not upload_number or upload_number != earlier.origin.attempt:
@@ -310,10 +312,10 @@ def _same_work(offer: _Offer, earlier: Submission) -> bool:
 def _same_attempt(offer: _Offer, earlier: Submission) -> bool:
     """Tell whether an offer with the same work as an earlier submission is also the same upload.
 
-    It is if the LMS's details agree, which are the time, the upload's number and whether it is late. It also is if
-    the offer has no such details. Otherwise the work was handed in again unchanged, which makes a new version.
+    The upload is the same if the LMS's details (time, upload number and lateness) agree, or if the offer has none.
+    Otherwise the student handed in the same work again, which makes a new version.
     """
-    if not earlier.places:  # it is from an early release, which kept at most the time. Without even that, it agrees
+    if not earlier.places:  # an early release stored only the time, and a missing time agrees with any offer
         return earlier.origin.submitted in (None, offer.origin.submitted)
     details = offer.origin.submitted, offer.origin.attempt, offer.origin.late
     earlier_details = earlier.origin.submitted, earlier.origin.attempt, earlier.origin.late
