@@ -23,20 +23,22 @@ class OwnFiles:
         """Parse the `.py` files in `handed_in`, and those that the cells write.
 
         The notebook may put a folder on `sys.path`, so the file `a/b.py` is both the module `a.b` and the module `b`.
-        If two files could have the same name, the one with the shorter path gets it.
+        If there is also a file `b.py`, the module `b` is that file, since the shorter path wins.
         """
         self._characters_left = MAX_CODE  # for all the code that `%run` brings in
         self.modules: dict[str, Code] = {}
         sources = _sources(cells, handed_in)
-        for cell_number, name in enumerate(sorted(sources, key=len), start=FIRST_NUMBER):  # the shortest name first
-            source = set_up.without_self_checks(sources[name])
-            code = statements.parse(Cell(cell_number, "code", source, tag=name))
-            parts = name.split(".")
+        shortest_first = sorted(sources, key=len)
+        for cell_number, module_name in enumerate(shortest_first, start=FIRST_NUMBER):
+            source = set_up.without_self_checks(sources[module_name])
+            file_as_cell = Cell(cell_number, "code", source, tag=module_name)
+            code = statements.parse(file_as_cell)
+            parts = module_name.split(".")
             for folders_left_out in range(len(parts)):
                 self.modules.setdefault(".".join(parts[folders_left_out:]), code)
 
     def parse(self, cell: Cell) -> Code:
-        """Parse a cell of the notebook, and take into account what its `%run` and `import *` get from own files."""
+        """Parse a cell of the notebook. If it uses `%run` or `import *` on an own file, it binds that file's names."""
         source = self._with_runs_inlined(cell.source, MAX_RUN_DEPTH)
         code = statements.parse(dataclasses.replace(cell, source=source))
         return dataclasses.replace(code, statements=tuple(map(self._with_star_names, code.statements)))
@@ -44,8 +46,11 @@ class OwnFiles:
     def _with_runs_inlined(self, source: str, depth_left: int) -> str:
         """Return the source with each `%run FILE` replaced by the code of that file.
 
-        A `%run` of the self-checks is dropped. One of a file that we lack becomes an import of it, so that the file is
-        later reported as missing. One that goes too deep, or brings in too much code, is left as it is.
+        There are three exceptions:
+
+        - If FILE holds the self-checks, the line is dropped.
+        - If we do not have FILE, the line becomes an import, so that FILE is later reported as a missing module.
+        - If the `%run` is nested too deeply, or would bring in too much code, the line stays as it is.
         """
 
         def replacement(run: re.Match[str]) -> str:
@@ -70,9 +75,10 @@ class OwnFiles:
         return RUN.sub(replacement, source)
 
     def _with_star_names(self, statement: Statement) -> Statement:
-        """Return a `from own_file import *` with the names that it binds, and any other statement as it is."""
+        """Return the statement. If it is `from own_file import *`, set its `binds` to that file's public names."""
         module = self.modules.get(getattr(statement.node, "module", ""))  # only a `from ... import` has a "module"
-        if module is None or not statement.is_blanket_import:  # a blanket import is a `from ... import *`
+        is_star_import = statement.is_blanket_import
+        if module is None or not is_star_import:
             return statement
         names = (name for in_module in module.statements for name in in_module.binds)
         public_names = frozenset(name for name in names if not name.startswith("_"))

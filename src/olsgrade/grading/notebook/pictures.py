@@ -19,9 +19,9 @@ LONGEST_SIDE = 1600  # pixels, after scaling down
 
 
 def move_out_of(text: str, cell: Cell, pictures: dict[str, str]) -> str:
-    """Add the pictures in a cell's text to `pictures`, and return the text with their new names in their place.
+    """Store each picture of a cell's text in `pictures` under a new name. Return the text, which then uses those names.
 
-    The pictures are the cell's attachments that the text links to, and any addresses in the text itself. For example,
+    A picture is either an attachment of the cell, or a `data:` address that is written out in the text. For example,
     `![](attachment:image.png)` becomes `![](attachment:3f9a0c71b2de)`. The new name is a hash of the picture, so two
     cells that each have an `image.png` do not clash.
     """

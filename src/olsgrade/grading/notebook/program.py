@@ -80,8 +80,10 @@ class Namespace:
     def program(self, exercise: str, leave_out: Collection[str], extent: Extent) -> list[Statement]:
         """Return the statements to run before the exercise's function is called.
 
-        They are its definition, what stands above that in its cell, the blanket imports so far, whatever `extent` adds,
-        and all that these depend on. `leave_out` names the functions that the grader supplies instead of the student.
+        The program starts from the function's definition, the statements above the definition in the same cell, the
+        blanket imports so far, and whatever `extent` adds. It also has every statement that any of these depends on.
+
+        `leave_out` names the functions that the grader supplies instead of the student.
         """
         code = self.answers[exercise]
         definition = self.definition(exercise)  # the `def`, and then any statements that wrap or change it
@@ -111,11 +113,12 @@ class Namespace:
     def reach(self, start: Sequence[Statement], leave_out: Collection[str] = ()) -> list[Statement]:
         """Return the statements of `start` and all that they depend on, in the notebook's order.
 
-        The last statement of `start` must be in the cell of the answer that is to be called. That is because a
-        *helper*, a student's function outside the answers' cells, only reads its names when the answer calls it. They
-        may have been set again by then, so they are looked up from the answer's cell as well as from its own.
+        The last statement of `start` must be in the cell of the answer that is to be called. The names in `leave_out`
+        are not followed.
 
-        The names in `leave_out` are not followed.
+        A *helper* is a student's function outside the answers' cells. A helper reads a global such as `tol` only when
+        the answer calls it, and a cell in between may have set `tol` again. So `tol` is looked up from both the
+        helper's cell and the answer's cell.
         """
         reached = set(start)
         pending = list(start)
@@ -171,17 +174,17 @@ class Namespace:
         if code_binders:  # A function, class or module: its last definition, and what that cell goes on to do with it.
             first = code_binders[-1]
             last_position = self._position[first.cell_number]
-        else:  # A variable: from its first value to the cell that reads it, or to its last binder if that is later.
+        else:  # A variable: from the first binder in `nearest` to `cell`, or to the last one if that is below `cell`.
             first = nearest[0]
             last_position = max(self._position[cell], self._position[nearest[-1].cell_number])
 
-        # Functions may set the name through `global`. Calling them then changes it too. Calls of an exercise are left
-        # out here, since the grader makes one itself if an earlier answer sets a global.
+        # A *setter* is a function that sets the name through `global`, so a call of a setter changes the value too.
+        # If a setter is an exercise's answer, the student's calls of it are not needed: the grader calls it itself.
         global_setters = [binder for binder in binders if name in binder.sets_when_called]
         setter_names = {function for setter in global_setters for function in setter.binds} - set(self.answers)
 
         # Two kinds of statement count wherever they stand. One is like `import scipy.linalg`, which adds to the module
-        # `scipy`. The other is a function in an answer's cell that sets the name through `global`.
+        # `scipy`. The other is a setter in an answer's cell.
         found = [binder for binder in binders if isinstance(binder.node, ast.Import) and f"{name}." in binder.source]
         found += [setter for setter in global_setters if setter.cell_number in self.answer_cells]
 
@@ -219,13 +222,13 @@ class Namespace:
         The places are `cell` itself, the set-up cell, the student's cells above, the cells below, and the lesson's
         other cells. The cells below are skipped after a blanket import, which may be where the name comes from.
 
-        There is one exception. If `cell` starts from the name's old value, as `tol = tol / 2` does, the binders of that
-        value come first: the student's above, or if there are none, the lesson's.
+        There is one exception. If `cell` needs the name's old value, as `tol = tol / 2` does, the result starts with
+        the student's binders above `cell`. If the student has none there, it starts with the lesson's binders.
         """
         position = self._position[cell]
         in_cell = [binder for binder in binders if binder.cell_number == cell]
-        earlier = [binder for binder in binders if self._position[binder.cell_number] < position]  # the lesson's too
-        above = [binder for binder in earlier if binder.is_students]
+        all_above = [binder for binder in binders if self._position[binder.cell_number] < position]  # the lesson's too
+        students_above = [binder for binder in all_above if binder.is_students]
         if in_cell:
             first = in_cell[0]
             if first.is_definition:
@@ -236,16 +239,16 @@ class Namespace:
                 statement for statement in before if statement.cell_number == cell and not statement.defines_code
             ]
             if any(_uses_old_value(statement, name) for statement in [*run_before, first]):
-                return (above or earlier) + in_cell
+                return (students_above or all_above) + in_cell
             if name in first.reads:
-                # It sets the name and then reads it, as `for x in rows: print(x)` does. It could still see an old value
-                # on some path, so the student's binders above are kept. The lesson's are not run for that.
-                return above + in_cell
+                # `first` sets the name and then reads it, but a branch may skip the setting and so read the old value.
+                # That chance is enough to add the student's binders above, but not the lesson's.
+                return students_above + in_cell
             return in_cell
         if in_set_up := [binder for binder in binders if self._position[binder.cell_number] == SET_UP_POSITION]:
             return in_set_up
-        if above:
-            return above
+        if students_above:
+            return students_above
         below = [binder for binder in binders if self._position[binder.cell_number] > position]
         if below and not self.blanket_imports(cell):
             return below
@@ -255,8 +258,8 @@ class Namespace:
 def defining(code: Code, function: str) -> list[Statement]:
     """Return the statements of a cell that make `function`: its last definition, and what then wraps or changes it.
 
-    `gram = cache(gram)` and `gram.calls = 0` are among them. `sse = sse(X, y, b)` and `del sse` are not, since they
-    would destroy the function.
+    For example, `gram = cache(gram)` and `gram.calls = 0` are included. `gram = gram(X)` and `del gram` are left out,
+    since they would destroy the function.
     """
     found: list[Statement] = []
     for statement in code.statements:
@@ -268,8 +271,8 @@ def defining(code: Code, function: str) -> list[Statement]:
         elif statement.makes_function:  # a lambda, or a `def` under an `if` or the like
             found.append(statement)
         elif not isinstance(statement.node, ast.Delete) and not _calls(statement, function):
-            # This is an assignment, like `gram = cache(gram)` or `gram = other`. Once the cell has a definition that is
-            # filled in, only the first kind counts.
+            # This is an assignment, and not one like `gram = gram(X)`. `gram = cache(gram)` wraps the function, and
+            # always counts. `gram = other` counts only if no definition above it in the cell is filled in.
             is_filled_in = any(earlier.defines_code and not earlier.is_blank for earlier in found)
             wraps_it = function in statement.reads
             if wraps_it or not is_filled_in:

@@ -31,6 +31,6 @@ def is_self_checks_file(name: str) -> bool:
 def without_self_checks(source: str) -> str:
     """Return the source without the self-checks' code, which grading does not need.
 
-    The line `BEGIN` stays, so that it can still be seen where they stood.
+    The line `BEGIN` stays as a placeholder, so that a caller can find the place and put other code there.
     """
     return CODE.sub(BEGIN, source) if BEGIN in source else source  # `in` is quicker than the search

@@ -92,15 +92,15 @@ def by_question(lesson: Lesson, cells: list[Cell]) -> Iterator[tuple[str, Cell]]
     for cell in cells:
         counterpart = lesson.counterpart(cell)
         if cell.notebook_name != notebook:  # the next notebook of an nbgrader assignment starts here
-            if not counterpart:  # a header. `notebook` stays as it is, so all up to a cell of the lesson is skipped
+            if not counterpart:  # a header: skip every cell until the first that comes from the lesson
                 continue
             notebook = cell.notebook_name
             question = ""
+        # An answer cell that lost its tag still has its counterpart. It takes neither branch, so its question goes on.
         if cell.tag in lesson.written_questions:  # an answer cell, wherever it was moved
             question = cell.tag
         elif counterpart and counterpart.tag not in lesson.written_questions:
-            # This cell of the lesson ends the question. If it is a prompt, it also starts the next one.
-            # The second test above keeps an answer cell that lost its tag from ending its own question.
+            # Any other cell of the lesson ends the question. If that cell is a prompt, it starts the next question.
             question = question_by_prompt.get(counterpart.tag, "")
         yield question, cell
 
@@ -144,14 +144,14 @@ def _added_markdown(lesson: Lesson, question: str, cell: Cell) -> str:
 def _added_text(lesson: Lesson, cell: Cell) -> str:
     """Return the text that a student added in a cell.
 
-    That is all of a new cell or of a changed answer cell. Of any other cell of the lesson, it is the new lines.
+    A new cell or a changed answer cell counts whole. In any other cell, only the new or changed lines count.
     """
     if lesson.cell_with_same_text(cell):
         return ""
     counterpart = lesson.counterpart(cell)
     if counterpart is None:  # a new cell
         return cell.source.strip("\n")
-    # A question is named by the tag of its answer cell, except a task, which is named by the cell that asks it.
+    # `lesson.questions` has the tags of the answer cells. It also has those of the tasks, which only ask a question.
     is_answer_cell = counterpart.tag in lesson.questions and not lesson.is_task(counterpart.tag)
     if is_answer_cell:
         return cell.source.strip("\n")
@@ -180,9 +180,9 @@ def _names_question(text: str, title: str) -> bool:
 def _has_prose(lesson: Lesson, cell: Cell) -> bool:
     """Tell whether a code cell may hold a written answer.
 
-    It may if its output is formatted text or a photo, or if the student wrote a comment or a string of several words.
-    Inside a function, such a text is taken to explain the code. It only counts there if it seems to name a question,
-    by having the first word of a title in it, such as "question" from "Question B".
+    The signs are an output that is formatted text or a photo, or a comment or string in which the student wrote
+    several words. Inside a function, comments and strings usually just explain the code. So there they count only if
+    they contain the first word of a question's title, such as "question" from "Question B".
     """
     shows_photo = cell.outputs and LOADS_PHOTO.search(cell.source)
     if outputs.has_prose(cell) or shows_photo:
@@ -204,8 +204,8 @@ def _has_prose(lesson: Lesson, cell: Cell) -> bool:
 def _is_prose(text: str) -> bool:
     """Tell whether a comment or a string has several words, and is not code that was commented out."""
     is_wordy = len(WORD.findall(text)) >= MIN_WORDS or len(NON_ASCII_LETTER.findall(text)) >= MIN_NON_ASCII_LETTERS
-    # A few bare words can be valid Python too, as "this is wrong" is. So code must also have a `(`, a `[` or a `=`.
-    # It must be ASCII as well, since a sentence in a script without spaces is one valid name.
+    # Prose can be valid Python: "this is wrong" is a comparison, and a Chinese sentence may be one long name. So valid
+    # Python is only taken for code if it is all ASCII, and has a `(`, a `[` or a `=`.
     is_code = text.isascii() and re.search(r"[(=\[]", text) and statements.is_python(text.strip())
     return is_wordy and not is_code
 

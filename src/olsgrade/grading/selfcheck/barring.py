@@ -79,8 +79,9 @@ def refuse_barred_source(rules: ExerciseRules) -> None:
     if not rules.barred:
         return
     exercise = NOTEBOOK.current_exercise
-    earlier = NOTEBOOK.exercises_before(exercise)  # their answers may be called, whatever those use
-    # This goes through every node of the answer and of its helpers, each with the `FunctionSource` that it is part of.
+    earlier = NOTEBOOK.exercises_before(exercise)  # their answers are not searched, even if this answer calls them
+    # `reachable` yields every node of the answer and of its helpers, each with the `FunctionSource` that it is part of.
+    # `start` is for code to search besides those functions, and here there is none.
     for source, node in reachable(start=[], exercise=exercise, earlier=earlier, definitions=_definitions):
         library_paths = source.meanings(dotted(node))  # `dotted` gives ["la", "inv"] for the node of `la.inv`
         # `is_students` keeps a student's own `sorted`, for example, from being taken for Python's.
@@ -101,8 +102,10 @@ def barred_failure(rules: ExerciseRules, barred_name: str, line: str) -> Failure
 def _definitions(name: str) -> Iterator[tuple[FunctionSource, ast.AST]]:
     """Yield (source, node) for the parts of the student's function with this name: its parameters, statements, etc.
 
-    For a class, do so for each method. A name that stands for anything else yields nothing. The `def` itself is not
-    yielded, because `reachable` would skip one whose name no code mentions, such as a model's `fit`.
+    For a class, do so for each method. A name that stands for anything else yields nothing.
+
+    The parts are yielded in place of the whole `def`, because `reachable` only enters a `def` whose name the student's
+    code mentions. A model's `fit` must be searched even if only the self-check calls it.
     """
     value = NOTEBOOK.variables.get(name)
     candidates = vars(value).values() if _is_students_class(value) else [value]

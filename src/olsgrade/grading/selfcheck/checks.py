@@ -56,8 +56,8 @@ def as_example(kind: Callable[..., None]) -> Callable[..., None]:
         exercise = function.__name__  # case 2
 
         def check() -> None:
-            # This is run as a self-check, which makes it case 1. The answer is looked up anew, since the student may
-            # have changed it before a later run.
+            # `NOTEBOOK.current_exercise` is set while a check runs, so this call of `example` takes case 1.
+            # The answer is looked up by name, since the student may redefine it before the check is run again.
             example(NOTEBOOK.variables[exercise], *args, **options)
 
         NOTEBOOK.checks.setdefault(exercise, []).append(check)
@@ -96,9 +96,9 @@ def survey(exercise: str) -> list[str]:
 
 
 def _try_example(example: Examples) -> None:
-    """Run one example, and count it as passed unless its `Failure` is raised.
+    """Run one example, and add it to the count of those that passed. Raise `Failure` if the answer gets it wrong.
 
-    During a `survey`, the example's outcome is recorded. A failure that is about the result is then not raised.
+    During a `survey`, also record the example's outcome. A wrong result then raises nothing, and counts as passed.
     """
     outcome = RIGHT
     try:
@@ -155,11 +155,12 @@ def _add_cause(exercise: str, failure: Failure) -> None:
         if description:
             failure.rows |= {"row.hint": "", "row.note": "", CAUSE: description}
             return
-    # Or else it may be a slip: a small error in the source, such as a wrong axis, without which every example passes.
+    # Or the cause may be a slip, such as a wrong axis. A slip is proven if correcting it makes every example pass.
     slip_rows = proven_slip(failure, exercise, check_again=functools.partial(_silent_failure, exercise))
     if slip_rows:  # the line with the slip, and a hint
-        if slip_rows["row.your-line"] != failure.rows["row.your-line"]:  # the call failed on another line
-            failure.rows.pop("row.raised", None)  # the exception arose further on, and is only a consequence
+        failed_on_another_line = slip_rows["row.your-line"] != failure.rows["row.your-line"]
+        if failed_on_another_line:  # the slip's line is shown instead, and that line did not raise the exception
+            failure.rows.pop("row.raised", None)
         failure.rows |= slip_rows | {"row.note": ""}
 
 
@@ -176,7 +177,8 @@ def _failure(exercise: str, check: Examples) -> Failure | None:
     """Run one check on the exercise's answer as it is now. Return why it fails, or None if it passes."""
     rules = NOTEBOOK.rules_of(exercise)
     function = NOTEBOOK.variables.get(exercise)
-    if outdated := outdated_failure(exercise):  # its cell last ran without making an answer, so any we have is old
+    # If the last run of the exercise's cell defined no answer, an answer left from an earlier run must not pass.
+    if outdated := outdated_failure(exercise):
         return outdated
     if rules.is_variable:
         return _variable_failure(exercise, rules)
