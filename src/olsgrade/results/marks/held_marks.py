@@ -58,14 +58,16 @@ class HandedBackMarks:
         if points_now >= points_held or self._has_newer_share(submission, result):
             return result
         explanation = [*result.explanation, message(HELD, sent=points_held, now=points_now)]
-        # The held points do not come from a share. `is_unexplained` would ask a marker to look, which is not needed.
+        # `share` is cleared, since it no longer gives the score. `is_unexplained` is cleared, since it would ask a
+        # marker to look at an answer whose points were handed back already.
         return replace(result, score=points_held, share=None, is_unexplained=False, explanation=explanation)
 
     def decisions_to_note(self, points: Mapping[str, dict[str, float]]) -> list[HandedBack]:
         """Return the decisions to log when these points are handed back: one `HandedBack`, or none if nothing is new.
 
-        `points` is by submission's id, and then by question. A submission is left out if its points are those that were
-        last handed back, unless a share has been set since. That share must now count as older than the hand-back.
+        `points` is by submission's id, and then by question. A submission is logged if its points have changed since
+        its last hand-back. It is also logged if a share was set since then, because a result is not held while its
+        share comes later in the log than its last hand-back.
         """
         last_share_set_at = max(self._share_set_at.values(), default=NEVER)
         to_note = {}

@@ -73,9 +73,10 @@ class MarkingScheme:
     def share(self, result: AnyResult) -> float | None:
         """Return the share of the points that the instructor set for this result's mistake. None if there is none.
 
-        A *held* result gets None too. A regrade would have lowered it, so it stays at the points that were handed back.
+        A result is *held* if it keeps the points that were handed back, although a regrade gave it less. A held result
+        gets None too, so that no share replaces the points that it keeps.
         """
-        is_held = lower_points(result) is not None  # only a held result has such points, those of the regrade
+        is_held = lower_points(result) is not None  # `lower_points` gives None for a result that is not held
         if is_held or result.mistake is None:
             return None
         return self.shares.get((result.name, result.mistake.key))
@@ -83,7 +84,7 @@ class MarkingScheme:
     def with_instructors_share(self, result: AnyResult) -> AnyResult:
         """Return the result, scored anew with the share of the points that the instructor set for its mistake.
 
-        Without such a share the grader's own stays, and the result is unchanged. So is a result that has no score.
+        The result is returned unchanged if the instructor set no such share, or if the result has no score.
         """
         share = self.share(result)
         if share is None or result.score is None:

@@ -28,11 +28,10 @@ class Record(Stored, frozen=True, kw_only=True):
             earlier_result = earlier_results.get(result.name)
             if earlier_result is None or earlier_result.answer_digest != result.answer_digest:
                 continue  # the answer has changed
-            # The former mistakes are those that either record lists, and the earlier one's own, less the present one.
             keys = {*former.get(result.name, ()), *earlier.former.get(result.name, ())}
             if earlier_result.mistake:
                 keys.add(earlier_result.mistake.key)
             if result.mistake:
-                keys.discard(result.mistake.key)
+                keys.discard(result.mistake.key)  # the mistake that is found now is not a former mistake
             former[result.name] = sorted(keys)
         return replace(self, former={question: keys for question, keys in former.items() if keys})

@@ -55,7 +55,7 @@ class QuestionScore(msgspec.Struct, frozen=True, gc=False):
 
     @property
     def earlier_comment(self) -> str:
-        """The comment on an earlier answer, if this answer has none. Keeping the earlier mark keeps this too."""
+        """The comment on the student's earlier answer. Empty if there is none, or if this answer has a comment."""
         if self.comments and not self.is_subject_of(self.comments[0]):
             return self.comments[0].text
         return ""
@@ -107,10 +107,10 @@ class QuestionScore(msgspec.Struct, frozen=True, gc=False):
     def _flag_if_overtaken(self, mark: Mark) -> Flag | None:
         """Return a flag if the automatic points have risen since the mark was given, and are now above it.
 
-        Say that a marker gave 2 where the grader gave 1, and a regrade gives 3. That is flagged. It is not if the
-        grader gave 3 all along, since the marker then chose to give less.
+        Say that a marker gave 2 where the grader gave 1, and a regrade gives 3. That is flagged. If the grader
+        gave 3 all along, there is no flag, since the marker then chose to give less.
         """
-        # A mark of only extra credit has no points to overtake. `self.points` are the mark's, with its extra credit.
+        # `mark.points` is None for a mark of only extra credit. `self.points` is `mark.points` plus any extra credit.
         if mark.points is None or self.automatic is None or self.points is None:
             return None
         automatic_when_marked = mark.automatic  # None if the grader gave no points then
@@ -166,11 +166,14 @@ def marks_and_comments(student: Student, submission_id: str) -> dict[str, list[A
 def _with_marks_and_comments(
     score: QuestionScore, decisions: list[AnswerDecision], scheme: MarkingScheme
 ) -> QuestionScore:
-    """Return the score with its marks and comments filled in, from those on this question in all the versions.
+    """Return the score with its marks and comments filled in.
 
-    The marks are those on this answer or, if it has none, those on the answer that was marked last. The comments are
-    chosen in the same way. The student is shown the first comment that stands, is on this very answer, and is not by a
-    marker whose mark lost to another's.
+    `decisions` are the marks and comments on this question in all the student's versions. The score gets the marks on
+    its own answer. If that answer was never marked, the score gets the marks on the answer that was marked last. The
+    comments are chosen in the same way.
+
+    The student is shown the first comment that stands, is on this very answer, and is not by an *outvoted* marker. A
+    marker is outvoted if they disagreed with another marker, and their mark is not the mark that counts.
     """
     all_marks = [decision for decision in decisions if isinstance(decision, Mark)]
     all_comments = [decision for decision in decisions if isinstance(decision, Comment)]
@@ -218,12 +221,12 @@ def _outvoted_markers(marks: list[Mark]) -> set[str]:
     if not standing_now:
         return set()
     contested: set[str] = set()  # the markers whose mark stood beside another, at any point in the list
-    for count in range(2, len(marks) + 1):  # replay the list: the first two marks, the first three, and so on
+    # A disagreement that was settled is missing from `standing_now`. So look at what stood after each mark was given.
+    for count in range(2, len(marks) + 1):
         standing_then = standing(marks[:count])
         if len(standing_then) > 1:
             contested.update(mark.marker_id for mark in standing_then)
     counting = standing_now[0]
-    # Each of those markers is judged by their last mark.
     last_marks = {mark.marker_id: mark for mark in marks if mark.marker_id in contested}
     return {marker for marker, mark in last_marks.items() if marker and not mark.agrees(counting)}
 
@@ -239,7 +242,7 @@ def _disagreement(marks: list[Mark]) -> Flag:
 def _points_given(mark: Mark) -> float:
     """Return what a mark comes to: its points plus any extra credit.
 
-    A mark of only extra credit adds that to the automatic points of its time, or to 0 if the grader gave none.
+    If the mark gives only extra credit, its points are what the grader had given when the mark was entered, or else 0.
     """
     points = (mark.automatic or 0) if mark.points is None else mark.points
     return points + (mark.extra or 0)
@@ -256,5 +259,6 @@ def _is_about(decision: AnswerDecision, submission_id: str, answer_digest: str) 
 
 def _is_zero_for_another_file(decision: AnswerDecision, submission_id: str) -> bool:
     """Tell whether this is a 0 for an unreadable answer in another version. Such a 0 says nothing of this version."""
-    is_zero_for_a_file = isinstance(decision, Mark) and decision.answer_digest == "" and decision.points == 0
-    return is_zero_for_a_file and decision.submission != submission_id
+    answer_was_unreadable = decision.answer_digest == ""
+    is_zero = isinstance(decision, Mark) and decision.points == 0
+    return is_zero and answer_was_unreadable and decision.submission != submission_id

@@ -51,7 +51,8 @@ class TermSettings:
     def mark(self, shares: Mapping[str, float | None]) -> TermMark:
         """Return one student's mark for the term, from their share of each assignment's maximum.
 
-        Shares of 0.5, 0.9 and 0.4 with the weights 3, 1 and 1 give (3 × 0.5 + 0.9 + 0.4) / 5 = 0.56, or 11.2 out of 20.
+        Shares of 0.5, 0.9 and 0.4 with the weights 3, 1 and 1 give (3 × 0.5 + 0.9 + 0.4) / 5 = 0.56. If `out_of` is 20,
+        the mark is 0.56 × 20 = 11.2.
 
         `shares` leaves out the assignments from which the student is excused, so those do not use up a drop. It has
         None for an assignment that has no mark yet. A missing mark is not a 0: unless that assignment's weight is 0,
@@ -77,9 +78,11 @@ class TermSettings:
         With unequal weights, those are not always the highest shares. Of 0.5, 0.9 and 0.4 with the weights 3, 1 and 1,
         it is best to drop the 0.5: the mean is 0.65 without it, and 0.6 without the 0.4.
 
-        The search starts from the highest shares, with the lighter assignment first in a tie. An assignment's *pull* is
-        its weight times how far its share lies above the mean of those kept. The assignments with the strongest pull
-        are kept next, and so on until the mean no longer rises. This is Dinkelbach's method.
+        The search is Dinkelbach's method:
+
+        1. Keep the `count` highest shares. In a tie, the assignment with the smaller weight goes first.
+        2. Work out each assignment's *pull*: its weight times how far its share lies above the mean of the kept shares.
+        3. If the `count` assignments with the strongest pull have a higher mean, keep them instead, and go back to 2.
         """
         highest_first = sorted(shares, key=lambda name: (-round(shares[name], NOISE_DIGITS), self.weight(name)))
         kept = highest_first[:count]

@@ -128,8 +128,9 @@ class ClassList:
     def extended_by(self, extension: Extension) -> Student | Enrolment | None:
         """Return whose deadline an extension moves. None if the id that it was given for fits nobody yet, or several.
 
-        `extension.student` is the id or name that the instructor typed, and `extension.at` is when. It may fit more
-        people by now, such as someone who was added to the roster later. So work with exactly that id is preferred.
+        `extension.student` is the id or name that the instructor typed, at the time `extension.at`. The typed text may
+        fit more people by now, as when someone was added to the roster later. So a work whose id is exactly the typed
+        text is preferred.
         """
         meanings = self._meanings(extension.student, said_at=extension.at)
         exact = [meant for meant in meanings if isinstance(meant, Student) and meant.id == extension.student]
@@ -137,7 +138,7 @@ class ClassList:
         return fitting[0] if len(fitting) == 1 else None
 
     def _meanings(self, text: str, said_at: datetime.datetime | None = None) -> list[Student | Enrolment]:
-        """Return everyone whom `text` could mean: works, people on the roster, and members who stand for a team.
+        """Return the works and the people on the roster that `text` could mean.
 
         1. The text is read as an id or a team's name. Only if that fits nobody is it read as a person's name.
         2. `said_at`, if given, is when the instructor typed the text. If the text fits someone on the roster, works
@@ -158,7 +159,7 @@ class ClassList:
             is_off_the_roster = student.versions and not student.roster_rows
             if student.id == text and is_off_the_roster:
                 return [student]
-        for team in teams:
+        for team in teams:  # a team's name means one member for each work that the team has
             enrolments += _representatives(team)
         return self._without_doubles(students, enrolments)
 
@@ -167,11 +168,11 @@ class ClassList:
 
         All the students are listed. An enrolment is left out in two cases:
 
-        - A work that may be theirs is listed already, as one of the students or through a teammate.
-        - They have no work, and one of the students was removed. That removed work is likely theirs.
+        - A work that may be the person's is listed already, either from `students` or for a teammate's enrolment.
+        - The person has no work, and `students` has a removed work, which is then likely the person's.
 
-        For any other enrolment, the list gets the work that the person handed in themselves (`own_work_id`). If there
-        is none, it gets the enrolment.
+        Any other enrolment is listed as the work that the person handed in themselves (`own_work_id`). If there is no
+        such work, the enrolment itself is listed.
         """
         # An entry's key is a work's id, so that teammates share an entry. An enrolment without work is its own key.
         meanings: dict[str | Enrolment, Student | Enrolment] = {student.id: student for student in students}
@@ -248,7 +249,7 @@ class ClassList:
         for student in self.students_by_id.values():
             ids_in_files = student.origin.ids  # by kind, such as {"number": "0042"}
             lookup.add(student, ids_in_files | {PLAIN: student.id}, student.name_in_files)
-            # Above, `student.id` replaced any plain id that the files have. So that one is added by a second call.
+            # A dict holds only one id of each kind, so a different plain id on the files needs a second call.
             if PLAIN in ids_in_files and ids_in_files[PLAIN] != student.id:
                 lookup.add(student, ids_in_files)
         return lookup
@@ -286,9 +287,9 @@ class ClassList:
 
         Each work then gets the longest extension among its own and those of the people who get its mark.
 
-        An extension does not follow a work that is renamed, so it ends up in `unclaimed_extensions`. If it is longer
-        than the work's present one, the old id is added to `former_ids_with_extension`, and the instructor is asked to
-        look.
+        Say that `lee` got 3 days, and the work was then renamed to `s001`. If `lee` now fits nobody, the 3 days go into
+        `unclaimed_extensions`. If `s001` has less than 3 days, `lee` is added to its `former_ids_with_extension`, so
+        that the instructor is asked to look.
         """
         for decision in decisions:
             match decision:
@@ -324,7 +325,7 @@ class ClassList:
         enrolments = self._enrolments_with(absence.student)
         if len(enrolments) == 1:
             enrolments[0].is_zero = absence.is_zero
-            # Their row in the sheet may hint at work, as a grade does. This is the hint that the instructor overruled.
+            # `despite` is any sign of work in their sheet's row, such as a grade, that the instructor chose to ignore.
             enrolments[0].overruled_obstacle = absence.despite
 
     def _apply_excuse(self, excuse: Excuse) -> None:
@@ -387,16 +388,16 @@ def _representatives(team: Team) -> list[Enrolment]:
 
 
 def _add_roster_row(student: Student, enrolment: Enrolment) -> None:
-    """Note that this person gets the mark for the student's work, and give the work their time if it has none.
+    """Note that this person gets the mark for the student's work.
 
-    `row.status` is what the grade sheet says of this person's upload, such as its time. It goes to the work's latest
-    version, but only if no version came from an LMS or has a time, as in a folder of plain notebooks. For a team, each
-    member's call replaces the time from the one before.
+    A work may have no version that came from an LMS or has a time, as in a folder of plain notebooks. The latest
+    version of such a work takes `row.status`, which is what the grade sheet says of this person's upload, such as its
+    time. For a team, the last member who has a status decides.
     """
     row = enrolment.roster_row
     student.roster_rows.append(row)
     has_lms_or_time = any(version.origin.lms or version.origin.submitted for version in student.versions)
     if row.status and not has_lms_or_time:
         latest = student.latest_version
-        # `first_shown` is when we first saw the sheet's time. Here the version's own arrival stands in for that.
+        # `first_shown` should be when we took in the sheet. The row does not say, so the version's arrival is used.
         student.sheet_times = {latest.id: SheetTime(row.status, first_shown=latest.arrived)}

@@ -115,7 +115,10 @@ def _spellings(kind: str, value: str) -> list[str]:
 
     - `redfox`, since an LMS runs the words together in a file's name. A name of only signs, such as `++`, stays whole.
     - `red fox`, as any other id would be.
-    - `teamredfox`, so that the instructor can put `team` in front. `team 1` then finds the team `1`, and not student 1.
+    - `teamredfox`, so that the instructor can put `team` in front of the name.
+
+    For example, the team `1` is indexed under `team1` too. The text `team 1` is looked up by its first spelling, which
+    is `team1`. So that text finds the team, while a bare `1` could also mean a student.
     """
     if kind != TEAM:
         return [_loose_spelling(value)]

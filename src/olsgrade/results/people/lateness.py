@@ -91,12 +91,12 @@ def days_late(submitted: datetime.datetime | None, deadline: Deadline, extension
 
 
 def flags(student: Student, deadline: Deadline) -> Iterator[Flag]:
-    """Yield the doubts about when the version that counts was handed in. The instructor may let each of them stand.
+    """Yield the doubts about when the version that counts was handed in. The instructor may dismiss each of them.
 
-    Doubts about the upload that the grade sheet lists are always raised. If lateness costs points, so are these:
+    Doubts about the upload that the grade sheet lists are always raised. Three more apply if lateness costs points:
 
     1. The LMS's time could not be read, or seems to be in another zone. Entering the days late ends this doubt.
-    2. The version came from an LMS without a time, so an earlier version's is used. It may really be later than that.
+    2. The version came from an LMS without a time, so an earlier version's time is used. The true time may be later.
     3. The version came from an LMS and has no timing at all, and the grade sheet lists no work or is unclear.
     """
     yield from _flags_about_the_upload(student, deadline)
@@ -218,7 +218,7 @@ def _flags_about_reading_the_time(timing: Timing, zone: ZoneInfo) -> Iterator[Fl
     `zone` is the deadline's. Some downloads name the zone only by letters such as CST, which can stand for several
     zones. Those are accepted only if `zone` went by the same letters at the time of handing in.
     """
-    # Work that the LMS marks as late is flagged elsewhere, because its days late are unknown. One flag is enough.
+    # If the LMS calls the work late, `final_mark.py` already flags the missing time. One flag is enough.
     if timing.unread_time and not timing.is_marked_late:
         yield Flag.with_key("doubt.unread-time", timing.unread_time)
     letters = timing.version.origin.zone_letters  # empty unless the download gives the zone as letters alone

@@ -74,12 +74,12 @@ class People:
     def with_page_owner(self, owner: PageOwner) -> Person | None:
         """Return the person whom a quiz page belongs to now, from the ids noted on it. None if they left the class.
 
-        `owner` has three ids: `roster_id`, the `id` that is printed on the page, and that of the person's `submission`.
-        The page belongs to:
+        `owner` has three ids from when the page was made: the person's `roster_id`, the `id` that is printed on the
+        page, and the id of the person's homework `submission`. The page belongs to:
 
         1. Whoever has `roster_id` on the roster.
         2. Else whoever has the submission now, if the owner's work was renamed or merged as a whole.
-        3. Else whoever has the printed id. So the page stays if only that one version was given to someone else.
+        3. Else whoever has the printed id. So a person keeps their page if the submission alone went to someone else.
         4. Else whoever has the submission now.
         """
         if owner.roster_id in self._by_roster_id:  # rule 1
@@ -129,7 +129,7 @@ class People:
         Say that the page was printed for `lee`, and its submission was later moved to `s001`.
 
         - True if no work has the id `lee` now.
-        - True if all that `lee` has now came after the move. The id has then been used again, for other work.
+        - True if every version that `lee` has now became `lee`'s after the move. The id was then reused for other work.
         - False if one of `lee`'s versions stayed behind. It is also False if the page's submission never left `lee`.
         """
         work_with_printed_id = self._class_list.students_by_id.get(owner.id)
@@ -140,10 +140,10 @@ class People:
         if not times_moved_away:
             return False
         first_moved_away_at = times_moved_away[0]
-        for version in work_with_printed_id.versions_with_removed:  # the removed versions too
+        for version in work_with_printed_id.versions_with_removed:
             moves = self._moves_of(version.id)
-            got_the_id_at = moves[-1].at if moves else version.arrived  # its last move brought it to its present id
-            if got_the_id_at < first_moved_away_at:  # so it stayed behind
+            got_the_id_at = moves[-1].at if moves else version.arrived
+            if got_the_id_at < first_moved_away_at:  # the version had the printed id before the move, and stayed behind
                 return False
         return True
 

@@ -133,14 +133,14 @@ class Roster:
         """Match each work to the rows and teams that it fits.
 
         A match by name alone is safe only if the roster is complete. We take it to be complete if the instructor said
-        so (`is_trusted`), or if at most one work or a tenth of the works match nobody: up to 4 of 40.
+        so (`is_trusted`), or if few works match nobody. The limit is a tenth of the works, but at least one work.
         """
         self.enrolments = [Enrolment(row) for row in roster_rows]
         self.people: IdLookup[Enrolment] = IdLookup()
         self.teams: IdLookup[Team] = IdLookup()
         self.claimants: dict[str, list[str]] = {}  # for each disputed work's id, the labels of all whom it fits
         self._index_enrolments()
-        self._letters_of_names = {names.letters(row.name) for row in roster_rows}  # to know a name in any spelling
+        self._letters_of_names = {names.letters(row.name) for row in roster_rows}  # `_name_allows` searches these
         # If any work from Brightspace matches someone by id, the roster has the kind of id that is on those files.
         self._knows_brightspace_ids = any(FOLDER in work.ids and self.people.with_ids(work.ids) for work in works)
 
@@ -158,7 +158,7 @@ class Roster:
 
     @property
     def matched_works(self) -> set[str]:
-        """The ids of the works that are someone's likeliest (`likely_work_ids`), or that several people may own.
+        """The ids of the works that are in some enrolment's `likely_work_ids` or `disputed`.
 
         A team's work is not among them if each of its members also handed in work of their own.
         """
@@ -195,8 +195,8 @@ class Roster:
 
         1. Work belongs to whoever has its id, unless the name on it speaks against that.
         2. If nobody has its id, it belongs to nobody, unless it is from Brightspace.
-        3. Brightspace's files may have no id that its sheet has too. So such work belongs to whoever has its name,
-           unless an id on it speaks against that.
+        3. Brightspace's files and its grade sheet may have no id in common. So work from Brightspace belongs to whoever
+           has its name, unless an id on it speaks against that.
         """
         if by_id := self.people.with_ids(work.ids):  # rule 1
             return [enrolment for enrolment in by_id if self._name_allows(work, enrolment.roster_row)]
@@ -206,8 +206,8 @@ class Roster:
         by_name = self.people.with_name(work.name)  # rule 3
         if PLAIN not in work.ids:  # the file's name has no student number or e-mail address
             return by_name
-        # The file's name has such an id, and it matched nobody. If those of other works do match, then this work is by
-        # a namesake who is not on the roster.
+        # The file's name has a number or an address, which matched nobody. If other works from Brightspace do match by
+        # id, then this work is by a namesake who is not on the roster.
         if self._knows_brightspace_ids:
             return []
         # The roster may simply lack such ids. So the name is enough for a row that has no student number.
@@ -228,8 +228,8 @@ class Roster:
     def _fitting(self, work: Origin) -> tuple[list[Enrolment], list[Team]]:
         """Return the people and the teams whose work this may be.
 
-        1. If the name on the work is a team's, only that counts. An LMS puts a number on a team's files that may also
-           be some student's.
+        1. If the name on the work is a team's name, the work's ids are ignored. An LMS puts the team's number on a
+           team's files, and a student may happen to have the same number.
         2. Otherwise the work fits its `possible_authors`, and any team whose name is the work's id, as for
            `red-fox.ipynb`. A number that an LMS gave as the id is never read as a team's name.
         3. If that gives one team and one of its members, whose row `shares` marks among teammates, only the member is
@@ -249,9 +249,10 @@ class Roster:
     def _name_allows(self, work: Origin, roster_row: RosterRow) -> bool:
         """Tell whether the name on a work lets it belong to the row that has its id.
 
-        It does if either name is missing, or if the two agree. A name that differs is allowed too, except in two cases.
-        It may be the name of someone else on the roster. Or it may be a team's name, with a team's number that only
-        happens to be this row's participant number.
+        It does if either name is missing, or if the two agree. A name that differs is refused in only two cases:
+
+        - The name is that of someone else on the roster.
+        - The work may be a team's, and the team's number may only happen to equal this row's participant number.
         """
         if not names.words(work.name) or not roster_row.name or has_name(roster_row, work.name):
             return True
@@ -288,7 +289,7 @@ class Roster:
 
 
 def has_name(roster_row: RosterRow, name: str) -> bool:
-    """Tell whether a name agrees with the row's real name, or with the one that it has in blind marking."""
+    """Tell whether a name agrees with the row's real name, or with the person's alias in blind marking."""
     return names.agree(name, roster_row.name) or names.agree(name, roster_row.blind_name)
 
 
@@ -298,9 +299,9 @@ def _share_work_within(team: Team) -> None:
     If s001 and s002 are a team and only s001 handed in, both get that mark. If both handed in, each still gets their
     own, since `own_work_ids` goes before `team_work_ids`.
 
-    1. The members' work is added to the `team_work_ids` of each member who has none there yet. So work under the team's
-       name, or on which they are listed as a partner, goes before a teammate's. Someone in two teams gets all of it, so
-       that they are in doubt if there are several works.
+    1. The members' own works are added to a member's `team_work_ids` if that list is empty. So a work under the team's
+       name, or a work that lists the member as a partner, goes before a teammate's work. A member of two teams gets the
+       works of both teams even if the list is not empty, so that several works leave that member's mark in doubt.
     2. A member who still has no work at all shares in any doubt about a teammate's.
     """
     members_work = [work for member in team.enrolments for work in member.own_work_ids]
