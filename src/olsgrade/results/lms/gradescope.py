@@ -40,8 +40,8 @@ class GradescopeDownload(Download):
     def claims(self, entries: list[ListedFile], assignment: str) -> Claims:
         """Yield each entry that lies in a submission's folder, with the origin that the metadata file gives it.
 
-        The export's root is the folder with the outermost metadata file. If any notebook or zip lies outside that root,
-        the metadata file is taken for one that a student has uploaded, and nothing is yielded.
+        The export's root is the folder with the outermost metadata file. A real export has all its work inside the
+        root. So if a notebook or zip lies outside, we take the metadata file for a student's upload, and yield nothing.
         """
         candidates = (entry for entry in entries if entry.name == METADATA)
         metadata = min(candidates, key=lambda entry: len(entry.path_parts), default=None)
@@ -56,7 +56,7 @@ class GradescopeDownload(Download):
         for entry in entries:
             # This is the name just below `root`, or "" for an entry that does not lie so deep.
             folder = entry.path_parts[depth] if len(entry.path_parts) > depth else ""
-            if folder.startswith("submission_") and entry is not metadata:  # its name has that prefix too
+            if folder.startswith("submission_") and entry is not metadata:  # submission_metadata.yml is no submission
                 yield entry, _origin(folder, submissions.get(folder, _Submission()))
 
 

@@ -48,12 +48,12 @@ class MoodleDownload(Download):
     def claims(self, entries: list[ListedFile], assignment: str) -> Claims:
         """Yield each file or folder that Moodle named, or that lies in such a folder, with its `Origin`.
 
-        The origin says whose work it is, as read from that name, and under which name their feedback must go back.
+        The origin says whose work the entry is, and which path that student's feedback must have in our zip.
         """
         for entry in entries:
             if match := match_in_path(FOLDER_NAME, entry):
                 name = HTML_ESCAPE.sub("", match["name"])
-                # The folder of Moodle's "default team" has no number. So its name is its id, and it gets no feedback.
+                # The folder of Moodle's "default team" has no number, and feedback cannot be sent without a number.
                 student = match["id"] or match["name"]
                 feedback = f"{match['prefix']}file_/feedback.html" if match["id"] else ""  # its path in our zip
                 ids = {PARTICIPANT: student}
@@ -149,10 +149,8 @@ class MoodleSheet(GradeSheet):
             return Message("seat.unknown-language")
         if unknown_status := self._unknown_status(status):
             return message("seat.unclear", cell=unknown_status)
-        # The base class objects to a grade that a 0 would overwrite. It returns None if `grades` is None, and that
-        # counts as no obstacle here, because the status is clear.
-        grade_in_the_way = super().obstacle(cells, grades)
-        return grade_in_the_way or ""
+        grade_in_the_way = super().obstacle(cells, grades)  # a message, if a 0 would overwrite the row's grade
+        return grade_in_the_way or ""  # it is None if `grades` is None, and we then go by the status alone
 
     def columns(self) -> list[GradeColumn]:
         """Return the worksheet's one column of grades or, in an unknown language, all columns but the participant's."""
@@ -184,9 +182,9 @@ class MoodleSheet(GradeSheet):
     def maximum(self, grades: GradeColumn, typed: float | None) -> numerals.Numeral:
         """Return what the grades are out of, as a value together with its spelling, such as 32 written as "32,00".
 
-        The spelling matters because our grades are written with the same decimal mark. In a language that we do not
-        know, the value is the one that the instructor `typed`, and its decimal mark is a guess. Moodle puts the maximum
-        in the column after the grade. So if that column has the same value, its spelling replaces the guess.
+        The spelling matters because our grades are written with the maximum's decimal mark. In a language that we do
+        not know, we cannot find the heading "Maximum grade", so we have only the value that the instructor `typed`. But
+        Moodle always puts the maximum in the column after the grade, so we look there for the spelling.
         """
         maximum = super().maximum(grades, typed)  # from the column "Maximum grade", or else `typed`
         as_moodle_spells_it = numerals.read(self._first_cell_after(grades.place), maximum.decimal_mark)
@@ -195,10 +193,10 @@ class MoodleSheet(GradeSheet):
         return maximum
 
     def upload(self, grades: GradeColumn, filled: list[FilledRow], details: UploadDetails) -> bytes:
-        """Return the CSV file to upload: who each filled row is, its grade, and the date when it was last graded.
+        """Return the CSV file to upload. Each row has a student's name and ids, our grade, and the date of grading.
 
-        Moodle skips a row whose grade was changed after that date, which protects a teacher's later change. But Moodle
-        cannot read most dates that it writes itself, so each row gets its date back as `DATE_FORMAT` has it.
+        Moodle skips a row if a teacher has changed the grade since the row's date, so our upload cannot undo that
+        change. Moodle cannot read most of the dates that it writes itself, so we rewrite each date in `DATE_FORMAT`.
         """
         words = self.words
         identifier_place = self.table.column(*words.identifier) or 0  # in an unknown language, the first column
@@ -270,7 +268,8 @@ class MoodleSheet(GradeSheet):
 
         1. The status says that nothing was handed in.
         2. The attempt was reopened. The row's time is then that of the reopening.
-        3. The row does not say "submitted", "late" or "draft", has no time, and has nothing that we could not read.
+        3. The row has no sign of work: no time, and no status of "submitted", "late" or "draft". A time or a status
+           that we cannot read does count as a sign of work.
         """
         words = self.words
         status = self._status(cells)
@@ -287,7 +286,7 @@ class MoodleSheet(GradeSheet):
             unread_time="?" if words is UNKNOWN else unread_time,  # with "?", we could not even find the time's column
             unknown_status=self._unknown_status(status),
         )
-        has_any_detail = work != SheetStatus()  # a blank one has only its defaults
+        has_any_detail = work != SheetStatus()  # `SheetStatus()` has every field empty or False
         shows_work = has_any_detail or _says(status, words.submitted)
         return work if shows_work else None  # case 3
 
@@ -305,10 +304,9 @@ class MoodleSheet(GradeSheet):
     def _date_of_grading_place(self, grades: GradeColumn) -> int | None:
         """Return the index of the column "Last modified (grade)" in any language, or None if there is none.
 
-        We do not know that heading in every language, so we look after the grade for columns of only dates and dashes.
-        Moodle writes the date of submission first and the date of grading second, so the second such column is taken.
-        If there is only one, that one is taken. Either way, the result is None if the column that was taken has the
-        heading "Last modified (submission)".
+        We do not know that heading in every language, so we search to the right of the grade for columns that hold only
+        dates and dashes. Of two such columns, the first has the date of submission and the second the date of grading.
+        A single such column is taken for the date of grading, unless it is headed "Last modified (submission)".
         """
         date_places = [
             place
@@ -329,14 +327,14 @@ class MoodleSheet(GradeSheet):
         steps, one on each line. In a language that we do not know, those line breaks are the only sign of a scale.
         """
         students_rows = [row for row in self.table.rows if row != self.table.header]  # the header may be repeated
-        maxima = {self.table.cell(row, *self.words.maximum) for row in students_rows}  # as texts, "" if there is none
-        numbers = [numerals.read(text, self.usual_decimal_mark()) for text in maxima]
-        values = {number.value for number in numbers if number}
-        if len(values) > 1:
+        maximum_texts = {self.table.cell(row, *self.words.maximum) for row in students_rows}  # "" for a row without one
+        parsed_maxima = [numerals.read(text, self.usual_decimal_mark()) for text in maximum_texts]
+        distinct_maxima = {numeral.value for numeral in parsed_maxima if numeral}
+        if len(distinct_maxima) > 1:
             raise UserError(f"{self.path} gives more than one maximum. Download it again.")
-        looks_like_a_scale = not any(maxima) and "\n" in self._first_cell_after(place)
+        looks_like_a_scale = not any(maximum_texts) and "\n" in self._first_cell_after(place)
         is_scale = self.has_column(*self.words.scale) or looks_like_a_scale
-        maximum = max(maxima, default="")  # the numbers agree, so `max` serves to pass over an empty cell
+        maximum = max(maximum_texts, default="")  # any filled cell will do, and "" sorts before all other texts
         return GradeColumn(place, self.table.header[place].strip(), maximum, is_scale)
 
     def _first_cell_after(self, place: int) -> str:
@@ -358,8 +356,8 @@ def _date_to_send(last_graded: str, latest: datetime.datetime | None, details: U
     `last_graded` is the row's own date as the worksheet wrote it. That date goes back, with two exceptions:
 
     - A row that was never graded gets the `latest` time in the worksheet or, if there is none, keeps its "-".
-    - A row whose date we cannot read gets the time at which the worksheet's file was saved. That is a last resort: a
-      copy of the file was saved after the download, and a grade that was entered in between would be overwritten.
+    - A row whose date we cannot read gets the time at which the worksheet's file was saved. That is a last resort. If
+      the file is a copy made after the download, a grade entered between download and copying gets overwritten.
     """
     was_never_graded = last_graded == NO_DATE
     if was_never_graded and latest is None:
@@ -367,7 +365,7 @@ def _date_to_send(last_graded: str, latest: datetime.datetime | None, details: U
     time = latest if was_never_graded else times.parse_written_out(last_graded)
     if time is None:  # `last_graded` could not be read
         return details.saved.strftime(DATE_FORMAT)
-    # If the zone is not known, the date ends in a space in place of an offset. Moodle then assumes its own zone.
+    # If `details.zone` is None, %z writes nothing and leaves a space to strip. Moodle then assumes its own zone.
     return time.replace(tzinfo=details.zone).strftime(DATE_FORMAT).strip()
 
 

@@ -24,10 +24,10 @@ class Numeral(NamedTuple):
 
 
 def read(text: str, usual_decimal_mark: str) -> Numeral | None:
-    """Parse a number without a sign. Return None if the text is no such number, or could be either of two.
+    """Parse an unsigned number. Return None if the text is not an unsigned number, or is ambiguous.
 
-    `usual_decimal_mark` is the one that the sheet is thought to use. If it is a comma, "1,500" is read as 1.5. If it is
-    a point, "1,500" could be 1.5 or 1500, and gives None.
+    `usual_decimal_mark` is the mark that the sheet is thought to use. With a comma as the usual mark, "1,500" is read
+    as 1.5. With a point as the usual mark, "1,500" is ambiguous, because it could be 1.5 or 1500.
     """
     text = SPACE_AS_SEPARATOR.sub("", text.strip())
     if INTEGER.fullmatch(text):

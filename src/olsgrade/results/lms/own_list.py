@@ -21,7 +21,7 @@ class OwnList(Sheet):
 
     def roster_row(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
         """Return the student in the row `cells`, or None if it has no id. `grades` is unused, as a list has none."""
-        cell = self.table.cell  # gives a row's text under the first of some headings that the list has, or ""
+        cell = self.table.cell  # `cell(cells, "a", "b")` reads column "a", or "b" if the list has no column "a"
         student_id = cell(cells, *ID)
         if not student_id:
             return None

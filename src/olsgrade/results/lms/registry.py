@@ -34,21 +34,24 @@ def claims(entries: list[ListedFile], assignment: str) -> dict[ListedFile, Origi
 
 
 def own_name(path: str) -> str:
-    """Return a file's path without what an LMS put around its name, or "" if no LMS put anything there."""
+    """Return a file's path with the file name that the student chose, or "" if no LMS has added to that name.
+
+    So `week1/Aa One_7301_assignsubmission_file_hw.ipynb` gives `week1/hw.ipynb`.
+    """
     folder, slash, name = path.rpartition("/")
     for download in DOWNLOADS.values():
-        students_name = download.own_name(name)
-        if students_name != name:
-            return folder + slash + students_name
+        original_name = download.own_name(name)
+        if original_name != name:
+            return folder + slash + original_name
     return ""
 
 
 def read_sheet(path: Path, sources: Collection[str]) -> Sheet:
     """Read a CSV file as the kind of sheet that its headings show it to be.
 
-    `sources` names the LMSs that the class's work came from. If we know the grade sheet of any of them, the sheet of
-    another LMS is refused. Unknown headings may be in a language that we lack, so each of the `sources` then tries to
-    recognise the file by its rows. Raise UserError if none does.
+    `sources` names the LMSs that the class's work came from, and their kinds of grade sheet are the expected kinds.
+    If any kind is expected, the sheet of another LMS is refused. Unknown headings may be in a language that we lack, so
+    each expected kind then tries to recognise the file by its rows. Raise UserError if the file is not recognised.
     """
     expected_kinds = [kind for kind in GRADE_SHEETS if kind.lms in sources]
     table = tables.read(path, lambda row: any(kind.is_header(row) for kind in SHEETS))
@@ -62,9 +65,8 @@ def read_sheet(path: Path, sources: Collection[str]) -> Sheet:
     for kind in expected_kinds:
         if sheet := kind.in_any_language(path):
             return sheet
-    # A kind's `source` tells where in its LMS to download the sheet.
-    advice = " ".join(f"{kind.lms}: {kind.source}" for kind in expected_kinds or GRADE_SHEETS)
+    where_to_download = " ".join(f"{kind.lms}: {kind.source}" for kind in expected_kinds or GRADE_SHEETS)
     raise UserError(
-        f"{path} has no headings that we know. {advice} "
+        f"{path} has no headings that we know. {where_to_download} "
         "A list of your own needs the column student, and name, email or team."
     )

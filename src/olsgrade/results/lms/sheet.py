@@ -118,7 +118,7 @@ class Sheet(abc.ABC):
                 rows.append(SheetRow(cells, roster_row))
         if not rows:
             raise UserError(f"{self.path} lists no students. Download it again.")
-        # A row that is repeated stays in the result. But it is counted once, or none of its ids would seem unique.
+        # Count the ids per student, not per row. Otherwise a student listed twice would seem to share every id.
         students = self._distinct_students([row.roster_row for row in rows])
         id_counts = Counter((kind, value.casefold()) for student in students for kind, value in student.ids.items())
         return [SheetRow(cells, _with_unique_ids(roster_row, id_counts)) for cells, roster_row in rows]
@@ -241,10 +241,10 @@ class GradeSheet(Sheet):
     def matching(self, name: str, column: str | None) -> list[GradeColumn]:
         """Return the columns that may be the one for the assignment called `name`.
 
-        A column has a heading, such as "PS 1 (4711)", and a title, which is that without the LMS's additions: "PS 1".
+        A column's heading is like "PS 1 (4711)". Its title is the heading without the LMS's additions: "PS 1".
 
-        - If the instructor gave a `column` (--column), return those with that heading or, if none has, that title.
-        - Otherwise return those with `name` as their title or, if none has, those whose title holds it in whole words.
+        - If the instructor gave a `column` (--column), look for it among the headings, and then among the titles.
+        - Otherwise look for a title that equals `name`, and then for a title that contains `name` as whole words.
         """
         candidates = self.columns()
         if column:
@@ -256,8 +256,8 @@ class GradeSheet(Sheet):
     def named(self, assignment: str, column: str | None) -> GradeColumn:
         """Return the one column that takes the assignment's grade. `column` is the instructor's choice, if any.
 
-        A matching column that takes a scale counts only if no matching one takes points. If that leaves none or
-        several, raise ChoiceError, which asks the instructor to choose among all the sheet's columns of grades.
+        Among the matching columns, a column of points is preferred to a column with a scale, such as letters. Unless
+        exactly one column is left, raise ChoiceError, which asks the instructor to choose among all columns of grades.
         """
         matching = self.matching(assignment, column)
         taking_points = [grades for grades in matching if not grades.is_scale]

@@ -27,9 +27,10 @@ def resolve(final: FinalMark, scheme: MarkingScheme, drop_old_marks: bool, via: 
 
     A flag is a reason why a person must look before a mark is final, such as an answer that changed after marking.
 
-    Each flagged mark is given again on the present answer, along with any comment on the earlier answer. With
-    `drop_old_marks`, it is withdrawn instead. A chosen version stays chosen, although a later one has come in. A
-    question that has no points at all still needs them afterwards.
+    - Each flagged mark is entered again, now for the student's present answer. If the answer has changed, the marker's
+      comment on the old answer is carried over too. With `drop_old_marks`, each flagged mark is withdrawn instead.
+    - A version that the instructor chose stays chosen, even if a later version has come in.
+    - A question without any points is left as it is, and still has to be marked.
     """
     student = final.student
     decisions: list[AnyDecision] = []
@@ -101,9 +102,9 @@ def merge(class_list: ClassList, who: str, number: int | None, into: str) -> lis
 
 
 def _instructor(via: str) -> MarkSource:
-    """Return the source for one decision by the instructor, who sees every mark and so can overrule any.
+    """Return a `MarkSource` for the instructor, who sees every mark and so can overrule any.
 
-    A source holds the id that its decision gets, so each decision needs a new one.
+    Call this anew for each decision, because the `MarkSource` carries the decision's unique id.
     """
     return MarkSource(via, saw=lambda _earlier_decision: True)
 
@@ -133,8 +134,9 @@ def _move(class_list: ClassList, student: Student, versions: list[Submission], n
 
 def _extension_of(class_list: ClassList, student_id: str) -> float:
     """Return the days of extension that an id has now, also if nobody has that id yet."""
-    # This extension is never entered. It only serves to ask which student or roster row the id stands for.
-    holder = class_list.extended_by(Extension(student=student_id, days=0))
+    # `extended_by` finds the student or roster row that an id stands for, but takes the id only inside an `Extension`.
+    dummy_extension = Extension(student=student_id, days=0)
+    holder = class_list.extended_by(dummy_extension)
     # There is no holder if the id fits nobody, or several people. An extension for such an id is kept as unclaimed.
     return holder.extension if holder else class_list.unclaimed_extensions.get(student_id, 0)
 
@@ -157,12 +159,12 @@ def _student_and_versions(class_list: ClassList, who: str, number: int | None) -
 def _versions_meant(class_list: ClassList, who: str, number: int | None) -> list[Submission]:
     """Return the version with this number, or all the student's versions if it is None. Removed ones are included.
 
-    The numbers count every submission that the id has ever had, so the version may be someone else's by now. Raises
-    UserError if there is no such number.
+    A version keeps its number after it is moved to another student. So if lee's version 2 was moved to kim, `who="lee"`
+    with `number=2` still returns that version. Raises UserError if there is no such number.
     """
     if number is None:
         return class_list.student(who, removed_too=True).versions_with_removed
-    # `who` is tried as an exact id first, since an id keeps its numbers even if all its work has been given away.
+    # Try `who` as an exact id first. If all of lee's work was moved to kim, `student("lee")` would give kim's versions.
     ever_held = (
         class_list.submissions_ever_by_id.get(who) or class_list.student(who, removed_too=True).versions_ever_held
     )

@@ -119,9 +119,10 @@ def item(new: RubricItem, author: MarkSource, scheme: MarkingScheme) -> list[Rub
 
 
 def _lost_ticks(question: str, given: ManualMark, author: MarkSource, scheme: MarkingScheme) -> Iterator[str]:
-    """Yield the last text of each ticked item that someone else has removed from the rubric.
+    """Yield the text of each item that the marker ticked, but that someone else has removed from the rubric.
 
-    This only concerns a marker who sends in files, and so could not know of the removal.
+    The texts are stored with the mark, so that a flag can quote them. Only a marker who sends in files can tick such an
+    item unawares, because they work offline.
     """
     if not author.marker:  # they send in no files
         return
@@ -129,19 +130,20 @@ def _lost_ticks(question: str, given: ManualMark, author: MarkSource, scheme: Ma
         present_wording = scheme.items_with_removed(question)[item_id]
         is_removed = not present_wording.text
         if is_removed and present_wording.marker_id != author.marker:
-            texts = [wording.text for wording in scheme.wordings[question][item_id] if wording.text]
-            yield texts[-1] if texts else "?"  # we may have been sent only its removal
+            earlier_texts = [wording.text for wording in scheme.wordings[question][item_id] if wording.text]
+            yield earlier_texts[-1] if earlier_texts else "?"  # "?" if the removal is all that we have of the item
 
 
 def _to_enter(new: Opinion, author: MarkSource, earlier: Sequence[Opinion], stands: Sequence[Opinion]) -> list[Opinion]:
     """Apply rules 2 and 3: return the new opinion, signed by its author and naming those that it overrules.
 
-    `earlier` has all the earlier opinions on the same matter, oldest first, and `stands` has those that nobody has
-    overruled yet. Of the latter, the new opinion overrules:
+    `earlier` has all the earlier opinions on the same matter, oldest first. `stands` has the earlier opinions that
+    nobody has overruled yet. The new opinion overrules a standing opinion in three cases:
 
-    - its author's own, and
-    - any that says the same as one that its author saw, which includes the one that they saw. So if the instructor sees
-      one of two marks of 2 points and gives 1, both are overruled.
+    - The standing opinion is the author's own.
+    - The author saw the standing opinion.
+    - The author saw another standing opinion that says the same. Say that two assistants each gave 2 points. If the
+      instructor sees only one of those marks and gives 1 point, both marks are overruled.
 
     The result is empty for an opinion from an old file, and for a withdrawal that has nothing to withdraw.
     """
@@ -168,10 +170,11 @@ def _to_enter(new: Opinion, author: MarkSource, earlier: Sequence[Opinion], stan
 
 
 def _is_old_news(new: Opinion, author: MarkSource, own_last: Opinion, earlier: Sequence[Opinion]) -> bool:
-    """Tell whether an opinion changes nothing, because it is older than its marker's last one or only repeats that.
+    """Tell whether `new` changes nothing, because it is older than, or repeats, its marker's last opinion `own_last`.
 
-    Say that an assistant gave 2 points, and the instructor corrected that to 1. The assistant's 2 is old news if it
-    dates from before the correction. If it dates from after it, the assistant insists, and it is entered.
+    A repeat does count if it was made after someone overruled `own_last`. Say that an assistant gave 2 points, the
+    instructor corrected the mark to 1, and the assistant now sends in 2 again. If the second 2 dates from before the
+    correction, it is old news. If it dates from after the correction, the assistant insists, and the 2 is entered.
     """
     if own_last.at > author.at:  # `author.at` is the time of `new`, which is not signed yet
         return True

@@ -62,12 +62,11 @@ class ExportHistory:
     """All the exports of one subject, such as an assignment, a quiz or the term."""
 
     def __init__(self, decisions: Sequence[Decision], subject: str = "") -> None:
-        """Gather the subject's exports from the decisions. An empty subject is the results folder's own assignment."""
+        """Gather the exports of `subject` from a results folder's decisions. The folder's homework has subject ""."""
         self.scale: LmsScale | None = None  # that of the last export
-        self.last_homework_files: ExportFiles | None = (
-            None  # what the last export of the homework wrote, whatever the subject
-        )
-        self.last_quiz_files: ExportFiles | None = None  # likewise for the quiz
+        # The files that the folder's last exports wrote. These two attributes do not depend on `subject`.
+        self.last_homework_files: ExportFiles | None = None
+        self.last_quiz_files: ExportFiles | None = None
         self._sendings: dict[str, list[Sending]] = defaultdict(list)  # by the roster row's id, oldest first
         self._points: dict[str, float | None] = {}  # by the roster row's id, our points at the last export
         for decision in decisions:
@@ -87,15 +86,15 @@ class ExportHistory:
         return [sending for sending in self._sendings.get(row_id, ()) if sending.export.column in ("", column)]
 
     def sendings_shown_by(self, sheet: StoredSheet, row_id: str, column: str) -> list[Sending]:
-        """Return those of the row's sendings for which this downloaded sheet can show whether they reached the LMS.
+        """Return the row's sendings, oldest first, whose arrival in the LMS can be checked in this downloaded sheet.
 
-        A sheet cannot show that for an export which was filled in from that very sheet, since the sheet is the older of
-        the two. The exception is a sheet with the same content that was downloaded again after the export. The result
-        is oldest first.
+        A sending is left out if it was made by filling in this very download, which is then too old to show it.
+        Sheets are identified by their content, so a fresh download in which nothing has changed counts as the same
+        sheet. That is why the time of the download is checked too.
         """
         shown = []
         for sending in self.sendings(row_id, column):
-            is_from_another_sheet = sending.export.sheet != sheet.copy_name  # both name our stored copy of a sheet
+            is_from_another_sheet = sending.export.sheet != sheet.copy_name  # each identifies a sheet by its content
             if is_from_another_sheet or sheet.saved > sending.export.at:  # `saved` is the time of the download
                 shown.append(sending)
         return shown
@@ -116,13 +115,13 @@ class ExportHistory:
                 yield Outdated(enrolment, points_then, points_now)
 
     def _add(self, export: SheetExport) -> None:
-        """Note the next export. A row for which neither we nor the LMS had a mark loses its earlier sendings."""
+        """Note the next export: its scale, our points for each row, and what was sent."""
         self.scale = LmsScale(export.lms, export.out_of, export.is_capped)
         self._points |= export.left_alone  # our points for the rows that were not sent
         for row_id, mark in export.rows.items():
-            if mark is None:  # neither we nor the LMS had a mark
+            if mark is None:  # we sent nothing, and the LMS had no grade of ours
                 self._points[row_id] = None
-                self._sendings[row_id].clear()
+                self._sendings[row_id].clear()  # so a later sheet need not be checked for earlier sendings
             else:
                 self._points[row_id] = mark.points
                 self._sendings[row_id].append(Sending(export, mark))

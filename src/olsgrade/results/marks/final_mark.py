@@ -70,7 +70,7 @@ class FinalMark:
 
     @property
     def has_record(self) -> bool:
-        """Whether the grader has left a record of the version that counts. Only without one is `isolation` empty."""
+        """Whether the grader has left a record of the version that counts. Every record fills in `isolation`."""
         return bool(self.isolation)
 
     @property
@@ -151,12 +151,12 @@ def _results_that_count(findings: Findings, scores: Scores) -> list[AnyResult]:
 
 
 def _lower_points(findings: Findings, scores: Scores) -> dict[str, float]:
-    """Return, by question, the points of a regrade that came out below those that the student was handed back.
+    """Return a regrade's points for each question where they are lower than the points already handed back.
 
     If the student was handed back 3 points for `gram` and a regrade gives 2, the 3 still count, and this returns
-    `{"gram": 2}`. A question that has a marker's points is left out, since those take the place of both.
+    `{"gram": 2}`. A question that a marker has given points is left out, because only the marker's points count there.
     """
-    # `lower_points` gives None for a result that is not held up at higher points in this way.
+    # `lower_points` gives None unless a regrade came out below the points handed back.
     by_question = {result.name: lower_points(result) for result in _results_that_count(findings, scores)}
     return {question: points for question, points in by_question.items() if points is not None}
 
@@ -213,8 +213,8 @@ def _dismissible_flags(policy: ClassPolicy, student: Student, record: Record, sc
         *lateness.flags(student, policy.deadline),
         *_flags_about_the_answers(policy, record, scores),
     ]
-    # A flag that was settled under an earlier release is raised anew if it can no longer be found. The search covers
-    # all the grader's flags, also those that were left out above because a marker has given the answer points.
+    # Ask the instructor again if a flag that they settled under an earlier release of olsgrade has vanished. A grader's
+    # flag on an answer with a marker's points is missing from `version_flags`, but has not vanished: hence `all_flags`.
     present_flags = version_flags + record.findings.all_flags
     version_flags += _lost_settlements(settled_for_version, present_flags)
     without_doubles = {flag.identity: flag for flag in version_flags}
@@ -248,12 +248,10 @@ def _flags_about_the_student(student: Student, scores: Scores) -> Iterator[Flag]
 
 
 def _flags_about_the_answers(policy: ClassPolicy, record: Record, scores: Scores) -> Iterator[Flag]:
-    """Yield the dismissible flags that come from the grader's record.
+    """Yield the grader's dismissible flags on the whole notebook, and on each answer whose automatic points count.
 
-    They are the grader's flags on the notebook as a whole, and on each answer whose automatic points count.
-
-    The instructor can also set the *share* of the points that answers with a certain mistake keep. An answer is flagged
-    if it has lost such a share, because a regrade no longer finds that mistake in it.
+    Also flag an answer that has lost its *share*. A share is the partial credit that the instructor set for a certain
+    mistake. An answer loses the share if a regrade no longer finds that mistake in the answer.
     """
     if record.findings.file:  # a notebook was graded. Otherwise these flags are blocking ones
         yield from record.findings.flags
@@ -264,7 +262,8 @@ def _flags_about_the_answers(policy: ClassPolicy, record: Record, scores: Scores
             yield result.flag
         has_lost_points = result.score < result.max_score
         has_share_for_present_mistake = scores[result.name].instructors_share is not None
-        if has_lost_points and not has_share_for_present_mistake:  # only then does a lost share matter
+        # An old share is not missed if the answer now has full points, or gets a share for its present mistake.
+        if has_lost_points and not has_share_for_present_mistake:
             yield from _lost_shares(policy.scheme, record, result.name)
 
 
@@ -285,9 +284,9 @@ def _lost_shares(scheme: MarkingScheme, record: Record, question: str) -> Iterat
 def _lost_settlements(settled: set[FlagIdentity], present_flags: list[Flag]) -> list[Flag]:
     """Return a new flag for each flag that was settled under an earlier release of olsgrade, and cannot be found now.
 
-    A flag's identity is a pair of a key and a subject. An earlier release stored only the flag's sentence, so such a
-    flag has the identity (UNKNOWN, sentence). If no present flag has that identity, the cause may be gone, or it may
-    now be flagged under a real key. We cannot tell which, so the instructor has to look again.
+    A flag's identity is a pair of a key and a subject. Earlier releases stored only a sentence, and a flag whose
+    sentence we do not recognise has the identity (UNKNOWN, sentence). If such a flag vanishes, as on a regrade, its
+    cause may be gone, or may now be flagged under a real key. We cannot tell which, so the instructor must look again.
     """
     gone = settled - {flag.identity for flag in present_flags}
     return [Flag.with_key("doubt.lost-settlement", sentence) for key, sentence in sorted(gone) if key == UNKNOWN]
