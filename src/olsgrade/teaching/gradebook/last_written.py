@@ -55,8 +55,8 @@ class StudentNote(msgspec.Struct):
     def with_collected(self, now: Entered) -> "StudentNote":
         """Return the note to store once a person's changes are in the results folder.
 
-        The new note has the changed values, so that changing a mark back counts as a change too. It has no digest, so
-        that the student's rows are written again.
+        Say that we wrote 2 points, and a person changed them to 1. The new note says 1, so a later change back to 2 is
+        noticed too. The note's digest is emptied, which makes the next writing of the gradebook rewrite this student.
         """
         return replace(self, entered=self._updated_with(now), digest="", stamp=new_stamp())
 
@@ -84,8 +84,9 @@ class StudentNote(msgspec.Struct):
 
         1. The points or the extra credit were changed: that is a new mark.
         2. Only the formgrader's Resolve button was pressed, and the folder has a manual mark: the mark that was shown
-           is entered again. That confirms it, for instance against another marker's.
-        3. The same, with no manual mark: the grader's doubt on the question is settled, and the automatic mark stands.
+           is entered again, and so replaces any mark that disagreed with it.
+        3. Only Resolve was pressed, and the folder has no manual mark: the grader's doubt on the question is settled,
+           and the automatic mark stands.
         """
         before = self.entered.grades[question]
         target = self.scores[question]
@@ -110,12 +111,12 @@ class StudentNote(msgspec.Struct):
     def _was_shown(self, earlier: MarkerDecision) -> bool:
         """Tell whether the formgrader showed an earlier mark or comment, so that a change made there may replace it.
 
-        It showed the mark and the comment that we wrote. If that mark was in doubt, as when two markers disagreed, the
-        notebook listed the other marks too, so that every earlier mark counts as shown.
+        The formgrader showed the mark and the comment that we wrote. If the mark was in doubt, every earlier mark
+        counts as shown, because the formgrader also showed our warning, which lists any marks that disagree.
         """
         if isinstance(earlier, Mark):
             written = self.entered.grades[earlier.question]
-            # We set "needs manual grade" for a doubt, or for a question without points. With points, it was a doubt.
+            # A question that has points "needs manual grade" only if it is in doubt.
             was_in_doubt = written.needs_manual_grade and written.points is not None
             is_the_one_written = (earlier.points, earlier.extra) == (written.points, written.extra)
             return was_in_doubt or is_the_one_written

@@ -51,9 +51,10 @@ def course_gradebook_home(folder: ResultsFolder) -> Path | None:
 
 
 def views(folder: ResultsFolder) -> list[Path]:
-    """Return the homes of the gradebooks that show this folder: the course's, and one in the folder itself, if any.
+    """Return the home of each gradebook that shows this folder's marks. There are at most two.
 
-    `olsgrade mark --formgrader` makes the latter if it cannot use the course's.
+    One is the course's gradebook. The other lies in the folder itself, where `olsgrade mark --formgrader` makes it if
+    nbgrader cannot open the course's gradebook.
     """
     own_home = folder.path if (folder.path / NAME).exists() else None
     return [home for home in (course_gradebook_home(folder), own_home) if home]
@@ -76,9 +77,9 @@ def pending(folder: ResultsFolder) -> list[AnyDecision]:
 def collect(folder: ResultsFolder) -> int:
     """Enter in the folder what people have entered in its gradebooks, and return the number of new decisions.
 
-    Our notes in a gradebook are then updated, so that the changes are not found again. That is done only if the
-    gradebook still shows this folder. If it shows another, such as the original of a copied folder, that other folder
-    must still find the changes.
+    If a gradebook still shows this folder, our notes in it are updated, so that the changes are not found again. In any
+    other gradebook the notes are left alone. Say that this folder is a copy, and the gradebook shows the original
+    folder. The original must still find the changes.
     """
     count = 0
     for path, is_live in _gradebooks(folder).items():
@@ -105,7 +106,8 @@ def write(folder: ResultsFolder, home: Path, changed: list[FinalMark] | None = N
     path = home / NAME
     if not path.exists():
         database.create(path)
-    if home != folder.path:  # the course's gradebook. Its home is noted, in case the folder is moved
+    is_courses_gradebook = home != folder.path
+    if is_courses_gradebook:  # remember its home, so that `_gradebooks` still finds it after the folder is moved
         folder.save_register(replace(folder.register, gradebook=str(home)))
     with database.opened(path, folder.register.assignment) as book:
         with book.transaction():
@@ -134,9 +136,9 @@ def _never_entered(changes: PendingMarks) -> list[AnyDecision]:
 def _gradebooks(folder: ResultsFolder) -> dict[Path, bool]:
     """Return the path of each gradebook that may hold changes for this class, with whether it is live.
 
-    A folder that was once shown in a course's gradebook may have been renamed or copied since, so that it no longer
-    writes there. For such a folder, we also look in that gradebook's home and in the folder's parent. In those two
-    places, a backup called `gradebook-<time>.db` counts too.
+    A folder that is renamed or moved stops writing in the course's gradebook, which may still hold changes for it. So
+    if the folder was ever shown in a course's gradebook, we also look in that gradebook's home and in the folder's
+    parent. In those two places, a backup called `gradebook-<time>.db` counts too.
     """
     last_home = folder.register.gradebook  # "" if the folder was never shown in a course's gradebook
     former_homes = {folder.path.parent, Path(last_home)} if last_home else set()
@@ -183,8 +185,8 @@ def _new_deadline(folder: ResultsFolder, book: Gradebook, note: AssignmentNote |
     if not is_newly_set or due == deadline.due:
         return
     shows_this_class = note is not None and note.folder == folder.register.id
-    if due or shows_this_class:  # any gradebook can set a due date, but only this class's own can take it away
-        # A note's stamp is new each time we write it. Until then, the same change gets the same id and is entered once.
+    if due or shows_this_class:  # a removed due date counts only if the gradebook shows this class
+        # Until the note is rewritten, the same due date gets the same id. So a change found twice is entered once.
         decision_id = files.digest(note.stamp if note else "", due)[:16]
         yield Deadline(
             due=due,
@@ -269,10 +271,9 @@ def _write_student(folder: ResultsFolder, book: Gradebook, home: Path, final: Fi
     note = last_written.student_notes(book, key).get(key)  # what we last wrote for them, or None
     now = book.entered(key).get(key)  # their marks and comments as the gradebook has them, or None
     if note and now and note.differs(now):
-        return  # someone is marking this student at this moment, and the next round collects that
-    # `digest` is a hash of all that we would write, so it tells whether anything has changed since the note.
-    feedback_digest = publish.sources(folder, final)  # of all that their feedback is made from, such as their marks
-    digest = files.digest(feedback_digest, final.submitted, final.student.extension)
+        return  # writing would wipe out the person's change before `collect` has read it
+    feedback_digest = publish.sources(folder, final)  # a hash of all that the feedback is made from, such as the marks
+    digest = files.digest(feedback_digest, final.submitted, final.student.extension)  # covers all that we would write
     notebook_path = autograded.path(home, folder.lesson.name, key)
     is_up_to_date = note and now and note.digest == digest and notebook_path.exists()
     if is_up_to_date:
@@ -280,7 +281,7 @@ def _write_student(folder: ResultsFolder, book: Gradebook, home: Path, final: Fi
     entered = _as_entered(final)
     automatic = {question: score.automatic for question, score in final.scores.items()}
     points_to_lose = max(final.total_before_penalty or 0, 0)  # the total is None while it is not known
-    penalty = min(final.penalty, points_to_lose)  # with more, nbgrader's feedback would go below 0
+    penalty = min(final.penalty, points_to_lose)  # a larger penalty would make nbgrader show a total below 0
     # The note records which answers are shown, so that a mark from the formgrader is tied to what its marker saw.
     targets = {question: Target(score.submission, score.answer_digest) for question, score in final.scores.items()}
     autograded.write(notebook_path, folder, final)

@@ -38,7 +38,7 @@ def marks_in_doubt(folder: ResultsFolder, final: FinalMark) -> Iterator[Message]
             yield message(
                 "resolve.mark",
                 question=score.question,
-                points=score.points or 0,  # None if the mark is only extra credit, and the grader gave no points
+                points=score.points or 0,  # a score has no points if it has nothing but extra credit
                 most=score.out_of,
                 automatic=word_for_none if score.automatic is None else score.automatic,
                 lines=[f"`{line}`" for line in changed_lines(folder, score)] or word_for_none,

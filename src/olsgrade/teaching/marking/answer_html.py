@@ -41,19 +41,19 @@ class AnswerRenderer:
         return str(macros_for(anonymous).for_marker(anonymous))  # the template's macros differ by kind of question
 
     def blackout(self, authors: Iterable[Student]) -> Rewriter:
-        """Return a function that takes these students' names out of a text. It is given the text and its pictures."""
+        """Return a function `(text, picture_addresses)` that gives back the text without these students' names."""
         name_patterns = [pattern for student in authors for pattern in self._name_patterns(student)]
         return functools.partial(_blacked_out, name_patterns)
 
     def _name_patterns(self, student: Student) -> list[str]:
         """Return a regular expression for each way in which an answer may name the student.
 
-        First come their whole ids and names, longest first, in any letter case. Then comes each word of those, which
-        counts only with a capital: "Mark" is blacked out for Mark Lee, but "mark" is not.
+        The patterns for whole ids and names come first, longest first, and match in any letter case. The patterns for
+        their single words follow, and match only with a capital: "Mark" is blacked out for Mark Lee, but "mark" is not.
         """
         names = {student.id, ids.unnumbered(student.id), student.name}  # the id `lee~2` gives `lee` too
-        for submission in student.versions_with_removed:
-            names |= {submission.student, submission.origin.name}  # the id and the name under which it came in
+        for submission in student.versions_with_removed:  # all that the student has handed in
+            names |= {submission.student, submission.origin.name}  # the student's id and name on that submission
         for roster_row in student.roster_rows:  # there are several for a team
             names |= {roster_row.id, roster_row.name}
         whole_names = sorted(names, key=lambda name: (-len(name), name))

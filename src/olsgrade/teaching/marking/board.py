@@ -59,7 +59,7 @@ class BoardAnswer(msgspec.Struct, omit_defaults=True):
     automatic: float | None = None  # the automatic points
     extra: float | None = None  # extra credit from nbgrader
     is_unread: bool = False  # the grader could not read the answer
-    awaits_file: bool = False  # it is unread, and nobody has chosen to mark that submission by hand
+    awaits_file: bool = False  # it is unread, and the page waits for a readable file before it asks for a mark
     mistake: str = ""  # the key of the mistake that the grader found
     is_unexplained: bool = False  # it is wrong, nothing was found, and nobody has marked it or let it stand
     engines: float | None = None  # the grading engine's own points, before any share that the instructor set
@@ -168,8 +168,11 @@ class BoardBuilder:
         set_apart_by = "" if can_be_grouped else score.submission
         mark = None if score.is_stale else score.mark
         is_unread = not score.answer_digest  # an answer that could not be read has no digest
+        # A submission that could not be read lacks points for its exercises, until someone marks them by hand.
+        some_exercise_lacks_points = final.total_before_penalty is None
         mistake = result.mistake if result and result.score is not None else None  # an ungraded answer shows none
-        unsettled_grader_flag = result.flag if result and result.flag in final.flags else None
+        unsettled_flags = final.flags
+        unsettled_grader_flag = result.flag if result and result.flag in unsettled_flags else None
         changed_lines = answer_changes.changed_lines(self.folder, score)
         # The opinions are all the marks and comments that were ever given on this answer.
         withdrawals = [decision for decision in score.all_opinions if isinstance(decision, Mark) and decision.withdraws]
@@ -181,8 +184,7 @@ class BoardBuilder:
             automatic=score.automatic,
             extra=mark.extra if mark else None,
             is_unread=is_unread,
-            # The submission has a total only once every exercise has points, as when someone marked them by hand.
-            awaits_file=is_unread and final.total_before_penalty is None,
+            awaits_file=is_unread and some_exercise_lacks_points,
             mistake=mistake.key if mistake else "",
             is_unexplained=unexplained.is_unseen(final, question.name),
             engines=result.score if result else None,
@@ -258,8 +260,8 @@ def _answers_in_order(question: str, students: list[_StudentAnswers]) -> list[Bo
 def _mark_options(score: QuestionScore) -> list[MarkOption]:
     """Return the marks to choose from if the score's mark is in doubt: that mark, and any that disagree with it.
 
-    Each comes with its own marker's comment. The exception is a stale mark with which none disagrees. It comes with the
-    comment on the present answer, or else that on the earlier answer, whoever wrote it.
+    Each mark comes with its own marker's comment. But if the only choice is one stale mark, anyone's comment will do:
+    the comment on the present answer, or else the comment on the earlier answer.
     """
     if not (score.mark and score.flag):
         return []
@@ -281,7 +283,7 @@ def _flagged_student(final: FinalMark) -> FlaggedStudent:
     """Describe a student who needs attention: their flags, and the ways in which the page can settle those."""
     return FlaggedStudent(
         final.student.counting_version.id,
-        flags=[flag_text(flag, questions=final.scores) for flag in final.flags],  # its keys name the questions
+        flags=[flag_text(flag, questions=final.scores.keys()) for flag in final.flags],
         can_stand=bool(final.dismissible_flags),
         has_old_marks=any(score.flag for score in final.scores.values()),  # only a manual mark gives a score a flag
     )

@@ -101,7 +101,7 @@ def _enter_cell(pending: PendingMarks, cell: Cell) -> bool:
 
     They do so, for instance, if a file that was saved later has marked the same answer already.
     """
-    # A marker may replace the earlier marks that they `saw`. Here those are all that were given before the saving.
+    # A marker may replace only the marks that they `saw`. We assume that they saw all marks older than their file.
     source = MarkSource(
         via=cell.path.name, saw=lambda earlier: earlier.at <= cell.saved, marker=SPREADSHEET, at=cell.saved
     )
@@ -134,7 +134,7 @@ def _current_score(pending: PendingMarks, cell: Cell) -> QuestionScore:
 def _has_value(score: QuestionScore, value: Value) -> bool:
     """Tell whether the answer has this comment or these manual points already. A stale mark does not count.
 
-    The cell `auto`, which takes a mark away, has None for its points. So an answer without a mark has that value.
+    A cell that says `auto` has None for its points, so it matches an answer that has no manual points.
     """
     if isinstance(value, str):
         return score.comment == value
@@ -167,8 +167,10 @@ def _earlier_versions(folder: ResultsFolder, path: Path, cells: list[Cell]) -> s
     """Return the names of the files, imported before, that count as earlier versions of the file with these cells.
 
     The file's own name is always among them. Another file counts if these cells repeat more than half of the marks and
-    comments that were entered from it. A file with a single row gets only its own name. So a marker who wants to give
-    an old mark again can put that one row in a file with a new name.
+    comments that were entered from it.
+
+    A file with a single row is compared with no other file. This lets a marker give an old mark again: in a one-row
+    file with a new name, the mark is not passed over as a repeat.
     """
     names = {path.name}
     rows = {(cell.student.id, cell.question) for cell in cells}
@@ -269,14 +271,14 @@ def _find_student(folder: ResultsFolder, text: str, saved: datetime.datetime) ->
     """Return the student that a row names by id or name. `saved` is when the row's file was last saved.
 
     Raise UserError if the id was someone else's at that time. Say that a file marks `s004` on Monday. On Tuesday that
-    work is renamed, and another student's first work comes in as `s004`. Monday's marks must not go to the newcomer.
+    student gets another id, and a newcomer hands in as `s004`. Monday's marks must not go to the newcomer.
     """
     student = folder.class_list.student(text)
     first_submission = student.versions_with_removed[0]  # even if the instructor has removed it since
     if first_submission.arrived > saved:  # the marker cannot have seen any of this student's work
-        submissions_by_id = folder.class_list.submissions_ever_by_id  # for each id, all the work that has ever had it
-        for past_id, submissions in submissions_by_id.items():
-            was_in_use = submissions and submissions[0].arrived <= saved  # they are oldest first
+        # This lists each submission under every student id that the submission has ever had.
+        for past_id, submissions in folder.class_list.submissions_ever_by_id.items():
+            was_in_use = submissions and submissions[0].arrived <= saved  # the first submission is the oldest
             if past_id.casefold() == student.id.casefold() and was_in_use:
                 raise UserError(
                     f"When this file was saved, {student.id} was other work. Check the row, and save the file again."

@@ -125,11 +125,13 @@ def _enter_item(pending: PendingMarks, change: SetItem, source: MarkSource) -> I
     """Add a marker's change to a rubric item to `pending`, and yield a message that says what came of it.
 
     A *wording* is an item's text and points. `change.before` is the wording that the packet showed, and `change.after`
-    is the one that the marker left. If they are equal, the marker undid their own edit. Such a change is skipped if the
-    item has someone else's wording now. It is still needed in the two other cases:
+    is the wording that the marker left. If the two are equal, the marker undid their own edit. What happens to an
+    undone edit depends on the item in the results folder:
 
-    - We do not know the item. The marker added it and removed it again, but their marks may tick it.
-    - The item has this marker's wording, from an earlier file. The change takes that wording back.
+    - The item has someone else's wording: the change is skipped.
+    - The item has this marker's edit, from a file imported earlier: the change is entered, to undo the edit here too.
+    - There is no such item, since the marker added it and removed it again: the change is entered, because the marker's
+      marks may still tick the item.
     """
     question = change.question
     pending.adopt_rubric(question)  # if the class has no rubric yet, it starts with the solution's

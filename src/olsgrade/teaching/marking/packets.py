@@ -72,9 +72,11 @@ def _portions(questions: list[BoardQuestion], count: int, by_question: bool) -> 
     portions: list[Portion] = [[] for _ in range(count)]
     groups_dealt = 0
     for number, question in enumerate(questions):
-        first_marker = number % count
-        # This slice has only `first_marker`'s portion, unless there are more markers than questions.
-        receivers = portions[first_marker :: len(questions)] if by_question else portions
+        if by_question:
+            first_marker = number % count
+            receivers = portions[first_marker :: len(questions)]  # with 5 markers and 2 questions: 0, 2, 4 or 1, 3
+        else:
+            receivers = portions
         groups = _unmarked_groups(question)
         start = 0
         sizes = _even_sizes(len(groups), len(receivers), groups_dealt)
@@ -102,7 +104,8 @@ def _even_sizes(groups: int, markers: int, dealt_before: int) -> list[int]:
 def _anonymous(answer: BoardAnswer) -> BoardAnswer:
     """Return an unmarked answer without its doubts and earlier comments, which may name the student.
 
-    `unmarked_at` is when its last mark was taken away. The packet needs that to drop an older mark that a browser kept.
+    `unmarked_at` is kept, and says when the answer's last mark was taken away. The marker's browser may still hold that
+    mark from an earlier packet, so the new packet ignores any mark that is older than `unmarked_at`.
     """
     return BoardAnswer(answer.target, answer.content, given=ManualMark(), unmarked_at=answer.unmarked_at)
 
@@ -122,8 +125,8 @@ def _packet(folder: ResultsFolder, name: str, portion: Portion) -> bytes:
         "name": f"{assignment}-{name}",
         "folder": folder.register.id,
         "format": files.FORMAT,
-        # The name under which the browser keeps the marker's work. All of a folder's packets share it, so that the work
-        # outlasts the packet that it was done in.
+        # The browser stores the marker's changes under this name. The name is the same in all of a folder's packets, so
+        # a marker who opens a new packet still has the changes that they made in an earlier packet.
         "journal": files.digest(folder.register.id)[:16],
         "board": Board(portion, rendered=board.typeset_texts(portion)),
         "contents": html_by_content,

@@ -123,11 +123,11 @@ def _settle(pending: PendingMarks, change: Settle) -> list[AnyDecision]:
 def _let_stand(pending: PendingMarks, change: LetStand) -> Iterator[Resolution]:
     """Yield a resolution for each of the change's answers, to say that a person let its automatic mark stand.
 
-    These are *unexplained* answers: wrong ones in which the grader found no ground for a share of the points.
+    These answers are *unexplained*: they are wrong, and the grader found no reason to give partial credit.
     """
     for question, targets in change.answers.items():
         for target in targets:
             score = pending.score(question, target)
-            # Such an answer raises no real flag. So the resolution settles a name that is made from the answer's hash.
+            # A resolution lists flags by name. An unexplained answer has no flag, so we make up a name for it.
             flag_name = unexplained.identity(question, score.answer_digest)
             yield Resolution(submission=score.submission, flags=[flag_name], via=VIA)

@@ -85,7 +85,7 @@ class PendingMarks:
         return [message("import.nothing-said" if is_empty else "import.nothing-new", file=path.name)]
 
     def adopt_rubric(self, question: str) -> None:
-        """Make the solution's marking scheme this class's rubric for a written question, unless it has one already.
+        """Copy a written question's rubric from the solution, unless the class has its own rubric for it already.
 
         From then on, a change to the solution no longer changes the rubric, so the markers' ticks keep their meaning.
         """
@@ -94,7 +94,7 @@ class PendingMarks:
             raise UserError(f"There is no written question {question!r}.")
         has_rubric = bool(self.scheme.items_with_removed(question))  # even if all its items were removed since
         if not has_rubric:
-            model_answer = model_answers.stored_in(self.folder)[question]  # the solution, with its marking scheme
+            model_answer = model_answers.stored_in(self.folder)[question]
             self.add(rubric.from_solution(question, model_answer))
 
     def student(self, submission: str) -> Student:
