@@ -19,7 +19,11 @@ def watching(bars: wire.Bars) -> Iterator[list[str]]:
     called: list[str] = []
 
     def on_call(frame: types.FrameType, *_: object) -> None:
-        """Note the function that Python has just entered in this frame, if the call is barred."""
+        """Note the function that Python has just entered in this frame, if the call is barred.
+
+        Student code may not call `bars.functions`. Not even a library may call `bars.in_libraries`. Nothing is barred
+        inside `bars.earlier`, the answers to earlier exercises.
+        """
         if name := barred_call(frame, bars.functions, bars.in_libraries, bars.earlier, is_students):
             called.append(name)
 

@@ -26,8 +26,8 @@ class DataFiles:
     def start_afresh(self) -> None:
         """Go back to the working folder, and write again each copy that is missing or has other content.
 
-        This runs before each exercise, so that the code of the one before cannot affect it. It compares the files'
-        contents, which is slower but surer than the stamps that `restore` compares.
+        This runs before each exercise, to undo what the previous exercise's code changed. Comparing contents is slower
+        but surer than comparing stamps, as `restore` does.
         """
         os.chdir(self._folder)
         for path, content in self._contents.items():

@@ -50,8 +50,8 @@ class Invoker:
     def __call__(self, function: Callable[..., Any], call: Call) -> Reply:
         """Call the function on the call's arguments, and return a reply with its result or its exception.
 
-        If the function changed any positional argument, the reply has all of those as they are afterwards. Warnings are
-        silenced. The one exception that is raised again is a `KeyboardInterrupt` that passed through no student code.
+        If the function changed a positional argument, the reply also has the new values of all positional arguments.
+        Warnings are silenced. A `KeyboardInterrupt` that passed through no student code is not caught.
         """
         function = as_function(function)  # a class with `fit` and `predict` becomes a `ModelFunction`, which calls both
         args = [unpack(arg) for arg in call.args]
@@ -77,13 +77,13 @@ class Invoker:
     def _reply_for(self, result: object) -> Reply:
         """Pack a function's result as a reply.
 
-        Its `value` is the result as a whole, or for an Axes what that shows. Two more fields may be filled in:
-        - `items` has the result item by item, if it is a tuple, or a container that makes no array of numbers.
+        - `value` is the whole result. If the result is an Axes, `value` describes the plot.
+        - `items` has the items of a tuple, or of a container that cannot be packed as an array, such as a dict.
         - `left_open` describes any plot that was drawn, if the result is None or cannot be packed, such as a Figure.
         """
         if isinstance(result, Axes):
             return Reply(self._describe_plot(result))
-        if isinstance(result, np.ndarray) and result.dtype.kind not in "OU":  # it holds neither objects nor text
+        if isinstance(result, np.ndarray) and result.dtype.kind not in "OU":  # only objects or text need `items`
             return Reply(pack(result))
         packed = pack(result)
         cannot_be_packed = isinstance(packed, Other)
@@ -113,7 +113,7 @@ class Invoker:
             if number != getattr(axes.figure, "number", None):  # a figure that pyplot did not make has no number
                 plt.close(number)
         self.axes = axes
-        description = figure.describe(axes, is_new_figure, as_text=clip)  # it has the fields of a `Drawing`
+        description = figure.describe(axes, is_new_figure, as_text=clip)  # `clip` shortens labels too long to send
         return msgspec.convert(description, Drawing, from_attributes=True)
 
 

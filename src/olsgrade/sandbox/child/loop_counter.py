@@ -1,8 +1,8 @@
 """Ends an endless loop by counting its laps, which gives the same outcome on any machine.
 
 Every loop in a student's code is rewritten to go through `LAPS`, which that code sees as the built-in `__laps__`.
-There is a limit only during a *hurried* call. That is one that is likely to hang, and on which no check's outcome
-depends, such as a later call in a check that has already failed by hanging.
+Laps are limited only during a *hurried* call. The grader marks a call as hurried if the call is likely to hang and
+decides no check. For example, once a check has failed by hanging, its remaining calls are hurried.
 """
 
 import ast
@@ -33,7 +33,7 @@ class LoopCounter:
     def while_counter(self) -> Callable[[], object]:
         """Return a function for a `while` loop to call on each lap.
 
-        It returns True, until it raises `EndlessLoop` because the limit is in force and has been passed.
+        The function returns True. In a hurried call, it raises `EndlessLoop` once the loop passes the limit on laps.
         """
         laps = self.counted_items(itertools.repeat(True))
         return iter(laps).__next__

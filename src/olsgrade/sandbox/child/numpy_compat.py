@@ -120,8 +120,9 @@ def _restore_moved_modules() -> None:
     """Let the old name of each moved module, such as `numpy.lib.polynomial`, lead to where its functions are today."""
     for old_module, new_module in MOVED.items():
         sys.modules.setdefault(old_module, sys.modules[new_module])  # for `import numpy.lib.polynomial`
-        # The attribute `np.lib.polynomial` must work too. Only `np.linalg.linalg` is skipped, since `REMOVED` has it.
-        if new_module == "numpy":
+        # A module of `np.lib` must also work as an attribute. `REMOVED` already supplies `np.linalg.linalg`.
+        is_from_np_lib = new_module == "numpy"
+        if is_from_np_lib:
             parent, _, submodule = old_module.rpartition(".")
             vars(sys.modules[parent]).setdefault(submodule, np)
 
@@ -129,8 +130,8 @@ def _restore_moved_modules() -> None:
 def _restore_star_import() -> None:
     """Make `from numpy import *` bring what it used to.
 
-    It then brings the removed names, except for `math`. It leaves out NumPy's `max`, `round` and the like, which today
-    would hide Python's built-ins of the same names.
+    The old import brought the names that have since been removed, except for `math`. It did not bring NumPy's `max`,
+    `round` and the like, which today hide Python's built-ins of the same names.
     """
     builtin_names = {"abs", "bool", "max", "min", "pow", "round"}
     todays_names = set(np.__all__) - builtin_names
@@ -244,7 +245,7 @@ def _copy_if_needed(today: Any, *args: Any, copy: bool, **options: Any) -> Any:
 
 
 def _sum_of_generator(today: Any, values: Any) -> Any:
-    """Add up a generator with Python's own `sum`, as `np.sum` used to. Anything else goes to `np.sum` again."""
+    """Add up a generator with Python's own `sum`, as `np.sum` used to. `np.sum` refuses anything else again."""
     return sum(values) if isinstance(values, types.GeneratorType) else today(values)
 
 
@@ -271,7 +272,7 @@ def _solve_stacked(today: Any, a: Any, b: Any) -> Any:
     """Solve a stack of matrices `a` for a stack of vectors `b`, which today's `solve` wants as columns."""
     if a.ndim > MATRIX_NDIM:
         return today(a, b[..., None])[..., 0]  # make each vector a column, and each solution a vector again
-    return today(a, b)
+    return today(a, b)  # a single matrix was refused for another reason, so this fails again
 
 
 def _qr_with_old_mode(today: Any, a: Any, mode: str) -> Any:
@@ -300,9 +301,10 @@ def _restore_real_eigenvalues() -> None:
 
 
 def _restore_arrays() -> None:
-    """Give arrays their removed methods back, let an empty one be false, and let one with one entry be a number.
+    """Give arrays back their removed methods, and their old conversions to a bool or a number.
 
-    An array with one entry used to pass for a number in `float(array)`, `math.sqrt(array)` and `other[0] = array`.
+    An empty array used to be false. An array with one entry used to pass for a number in `float(array)`,
+    `math.sqrt(array)` and `other[0] = array`.
     """
     is_true_today = np.ndarray.__bool__
 
@@ -333,7 +335,7 @@ def _one_entry_converter(number_type: type) -> Callable[[Any], Any]:
 
     def convert(array: Any) -> Any:
         """Return the only entry as a number, with advice. Any other array is left to today's method."""
-        if array.ndim > 0 and array.size == 1:  # with no dimensions, it still converts today
+        if array.ndim > 0 and array.size == 1:  # a 0-D array needs no advice, since today's NumPy accepts it
             _advise(Advice("one-entry"))
             return number_type(array.item())
         return convert_today(array)
@@ -394,7 +396,7 @@ def _set_on_builtin_type(builtin_type: type, attributes: dict[str, Any]) -> None
     """Set attributes on a type that is written in C, which Python normally refuses.
 
     Python refuses only because the bit `IMMUTABLE_TYPE` is set in the type's flags, and `__flags__` is read-only. So
-    this finds the flags in the type's memory by their value, clears the bit, sets the attributes, and sets it again.
+    this searches the type's memory for the value of `__flags__`, and clears the bit there while it sets the attributes.
     """
     bytes_to_search = type.__basicsize__ // 2  # the first half of a type object, which is where its flags are
     word_count = bytes_to_search // ctypes.sizeof(ctypes.c_ulong)

@@ -37,9 +37,9 @@ class _Finder(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
 @contextlib.contextmanager
 def importable(modules: Mapping[str, wire.Run]) -> Iterator[None]:
-    """Let these modules be imported during the `with` block, and forget them afterwards.
+    """Let the student's modules be imported during the `with` block, and forget them afterwards.
 
-    Each takes the place of a library with the same name, unless that library has been imported already.
+    A student's module hides a library with the same name, unless that library has been imported already.
     """
     finder = _Finder(modules)
     sys.meta_path.insert(0, finder)

@@ -35,13 +35,13 @@ def watch() -> None:
     ignored_folders = (os.getcwd(), *SYSTEM_FOLDERS)
 
     def on_audit_event(event: str, arguments: tuple[Any, ...]) -> None:
-        """Note an event that the sandbox always refuses. For one that opens a file, try whether it will be refused."""
+        """Note the event if the sandbox always refuses it, or if it opens a file that the sandbox refuses."""
         if event.startswith(REFUSED_EVENTS):
             _note(event)
         elif event == "open":
             path, mode, flags = arguments[:3]
-            # `open()` has a mode, such as "r", and `os.open()` has none. We skip the latter, since `try_file` calls
-            # it and would set off this hook without end.
+            # `open()` passes a mode, such as "r", and `os.open()` passes None. We must skip `os.open()`, or the call
+            # of it in `try_file` would set off this hook without end.
             if mode:
                 try_file(path, flags)
         elif event == "sqlite3.connect":
@@ -68,7 +68,7 @@ def watch() -> None:
 
 
 def note_if_from_sandbox(error: BaseException | None) -> None:
-    """Note a refusal if the sandbox caused this error, or an earlier one that was being handled when it was raised."""
+    """Note a refusal if the sandbox caused this error, or any error in the chain that led to it."""
     while error:
         if isinstance(error, MemoryError) or getattr(error, "errno", None) in SANDBOX_ERRNOS:
             _note(f"{type(error).__name__}: {error}")

@@ -24,7 +24,7 @@ from olsgrade.sandbox.child.data_files import DataFiles
 from olsgrade.sandbox.child.invoke import Invoker, compiled, describe_error, photograph
 
 MAX_ADVICE = 5  # pieces in one reply
-BATCH_TIME_SHARE = 0.1  # once this share of a batch's time limit has passed, none of its other calls is started
+BATCH_TIME_SHARE = 0.1  # of a batch's time limit, within which a request of the batch may be started
 
 desktop.ignore_settings()
 # scikit-learn uses threadpoolctl to list the loaded libraries. That would read /proc, which is closed, so we make it
@@ -38,14 +38,18 @@ class ExerciseNamespace:
     """The global variables in which the student's code for one exercise is run and called."""
 
     def __init__(self, channel: wire.Channel, begin: wire.Begin) -> None:
-        """Make a new `__main__` module, with the stand-ins, own modules and older libraries that `begin` asks for."""
+        """Make a new `__main__` module, with the stand-ins and the student's importable modules that `begin` lists.
+
+        If `begin` asks for it, also patch NumPy and Matplotlib to behave as their older versions did.
+        """
         self._begin = begin
         self._invoker = Invoker()
         main = sys.modules["__main__"] = types.ModuleType("__main__")
         self._globals = vars(main)
-        # Supply Jupyter's two functions, so that magics do nothing, and mark the module as the student's.
-        self._globals |= {"display": print, "get_ipython": mock.Mock, wire.OWN_MODULE: True}
-        # These are put in place now, and once more after the student's code has run: see `_install_stand_ins`.
+        self._globals["display"] = print  # Jupyter has `display` without an import
+        self._globals["get_ipython"] = mock.Mock  # a `%magic` line arrives as a call of this, and must do nothing
+        self._globals[wire.OWN_MODULE] = True  # marks the module as the student's
+        # The student's code may redefine a stand-in's name. So each is *pending* until `_install_stand_ins` resets it.
         self._pending_stand_ins = {name: stand_in.asking_grader(channel, name) for name in begin.stand_ins}
         self._globals |= self._pending_stand_ins
         self._cleanup = contextlib.ExitStack()
@@ -64,7 +68,8 @@ class ExerciseNamespace:
             case wire.Run():
                 advice_before = dict(numpy_compat.advice)
                 exec(compiled(request), self._globals)
-                if "import *" in request.source:  # that fetches every old name, used or not, so drop the new advice
+                # `from numpy import *` sets off advice on every removed name, used or not. Drop that advice.
+                if "import *" in request.source:
                     numpy_compat.advice = advice_before
             case wire.Call():
                 return self._call(request)
@@ -79,9 +84,9 @@ class ExerciseNamespace:
         If the request has no arguments and names something that cannot be called, the result is that variable's value.
         """
         # The grader may begin by calling the student's own answers to earlier exercises, for the globals that they set.
-        # So the stand-ins take those answers' names only at the first call of anything else.
-        is_of_earlier_answer = request.function in self._pending_stand_ins
-        if not is_of_earlier_answer:
+        # So the stand-ins must not replace those answers until the grader calls some other function.
+        calls_earlier_answer = request.function in self._pending_stand_ins
+        if not calls_earlier_answer:
             self._install_stand_ins()
         if request.function in self._globals:  # a plain name is looked up, which is quicker than `eval`
             target = self._globals[request.function]
@@ -97,10 +102,10 @@ class ExerciseNamespace:
         return reply
 
     def _install_stand_ins(self) -> None:
-        """Put each stand-in back under its name, now that the student's code has run and may have redefined the name.
+        """Put each pending stand-in back under its name, which the student's code may have redefined by now.
 
         If the grader asked for `own_form`, a stand-in returns its results in the form that the student's own function
-        uses, such as a column in place of a vector. A second call of this method does nothing.
+        uses, such as a column in place of a vector. Afterwards no stand-in is pending, so a second call does nothing.
         """
         while self._pending_stand_ins:
             name, right_function = self._pending_stand_ins.popitem()
@@ -147,9 +152,10 @@ def serve(connection: socket.socket, for_notebook: bool) -> None:
 
 
 def _answer_batch(answer: Callable[[wire.Payload], wire.Reply], requests: list[wire.Run | wire.Call]) -> wire.Reply:
-    """Answer the requests in order until the time for starting them is up, and return their replies as one reply.
+    """Answer the requests in order, and return their replies as one reply.
 
-    At least one is answered. The grader sends the rest again.
+    Stop early once `BATCH_TIME_SHARE` of the batch's time limit has passed. At least one request is answered, and the
+    grader sends the unanswered requests again.
     """
     deadline = time.monotonic() + BATCH_TIME_SHARE * limits.BULK_SECONDS
     replies = []

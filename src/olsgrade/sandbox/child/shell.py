@@ -53,8 +53,12 @@ class _Shell(InteractiveShell):
         return "inline", "agg"
 
     def system(self, cmd: str) -> None:
-        """Skip a `!` line and note it as a refusal, since no other program can be started. The cell runs on."""
-        if "pip install" not in cmd:  # a skipped install matters only if an import fails, which is flagged anyway
+        """Skip a `!` line, since no other program can be started, and let the cell run on.
+
+        The line is noted as a refusal, unless it is a `pip install`. A skipped install matters only if an import fails
+        later, and the grader sees that error anyway.
+        """
+        if "pip install" not in cmd:
             refusals.noted.append(f"!{cmd}")
 
     def getoutput(self, cmd: str, *_: Any, **__: Any) -> SList:
@@ -89,13 +93,13 @@ class _Stream(io.StringIO):
 def shared_shell() -> Any:
     """Return the one IPython shell, which is made on the first call.
 
-    Making it is slow. So the warm process (`server.py`) calls this first, and the children that it forks inherit it.
+    Making the shell is slow. So `server.py` calls this before it forks a notebook's process, which inherits the shell.
     """
     config = Config({"HistoryManager": {"enabled": False}})
     shell = _Shell.instance(config=config, compiler_class=_Compiler, ipython_dir=".")
-    shell.register_magic_function(desktop.nothing, magic_name="autosave")
+    shell.register_magic_function(desktop.nothing, magic_name="autosave")  # Jupyter has it, and plain IPython does not
     shell.displayhook.write_output_prompt = desktop.nothing  # type: ignore[method-assign]  # no "Out[1]:"
-    atexit.unregister(shell.atexit_operations)  # they need the shell's folder, which is gone at exit
+    atexit.unregister(shell.atexit_operations)  # IPython's clean-up needs `ipython_dir`, which is gone at exit
     return shell
 
 
@@ -122,7 +126,7 @@ class _Kernel:
         self._loop = asyncio.new_event_loop()
         self._stdout = sys.stdout = _Stream()
         self._stderr = sys.stderr = _Stream()
-        self._figures: list[Figure] = []  # that the running cell has shown
+        self._figures: list[Figure] = []  # the figures that the running cell has shown
         np.random.seed(0)
         random.seed(0)
         sys.path.insert(0, "")  # so that the files in the working folder can be imported
@@ -130,17 +134,18 @@ class _Kernel:
             if name.startswith("olsgrade"):
                 module.__file__ = None  # or `%autoreload` would try to read that file, which the sandbox hides
         os.environ["NBGRADER_EXECUTION"] = "autograde"
-        warnings.showwarning = desktop.nothing  # a test may still record a warning, but it costs no points
+        # Output on stderr counts against a test, so warnings are not printed. A test can still catch them.
+        warnings.showwarning = desktop.nothing
         plt.show = self._show_figures
         # `desktop` has switched off the saving of figures, but a notebook's test may look for the file.
         Figure.savefig = desktop.REAL_SAVEFIG  # type: ignore[method-assign]
-        # A pool of threads asks for a lock between processes, which the sandbox refuses. One between threads will do.
+        # `multiprocessing`'s `ThreadPool` asks for a process lock, which the sandbox refuses. A thread lock will do.
         multiprocessing.context.BaseContext.Lock = lambda _: threading.Lock()  # type: ignore[method-assign, assignment, return-value]
 
     def run(self, request: wire.RunCell) -> wire.Reply:
         """Run a cell, and return a reply with its outputs and any exception.
 
-        The reply's value is that of the cell's last line, if that is a number.
+        If the cell's last line evaluates to a number or a bool, the reply has that as its `value`.
         """
         file_name = self._shell.compile.file_name = f"<cell {request.cell}>"
         value, error = self._execute(request.source)
@@ -151,13 +156,16 @@ class _Kernel:
         outputs = self._take_outputs(error_line, request.with_pictures)
         if isinstance(value, np.generic):
             value = value.item()
-        # `wire.pack` would turn a bool into an array, and `pack_argument` does not.
+        # `pack_argument` makes data that can be sent to the grader. We use it because it keeps a bool a bool.
         number = wire.pack_argument(value) if isinstance(value, int | float) else None
         return wire.Reply(number, raised=describe_error(error) if error else None, outputs=outputs)
 
     def _take_outputs(self, error_line: int, with_pictures: bool) -> wire.Outputs:
-        """Return the text, the pictures and the refusals of the cell that has just run, and clear them for the next."""
-        self._show_figures()  # those that the cell left open count as shown too
+        """Return the text, the pictures and the refusals of the cell that has just run, and clear them for the next.
+
+        The result also carries `error_line`: the line of the cell at which an exception arose, or 0.
+        """
+        self._show_figures()  # figures that the cell left open count as shown too
         # Given any one Axes, `photograph` takes the whole figure.
         pictures = [photograph(figure.axes[0]) for figure in self._figures if figure.axes and with_pictures]
         stderr_text = self._stderr.take()

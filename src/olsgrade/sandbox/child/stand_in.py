@@ -41,7 +41,7 @@ def asking_grader(channel: wire.Channel, function_name: str) -> Callable[..., An
 
 
 def in_own_form(right_function: Callable[..., Any], own_function: Callable[..., Any]) -> Callable[..., Any]:
-    """Return a stand-in that gives the right numbers, in the form in which the student's own function gives its own.
+    """Return a stand-in that converts the right result to the type and shape that the student's own function returns.
 
     The student's later code may rely on that form, such as a column in place of a vector.
     """

@@ -62,11 +62,11 @@ class Confinement:
         for limit, value in resource_limits.items():
             resource.setrlimit(limit, (value, value))  # the hard limit too, so that student code cannot raise it
         _drop_capabilities()
-        # Ask to die with the warm process. This comes after the file guard, since a change of user clears the request.
+        # Ask to be killed when the parent dies. The file guard must come first: a change of user clears this request.
         _raise_if_failed(LIBC.prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0))
         system_call_filter = self._notebook_filter if for_notebook else self._exercise_filter
         system_call_filter.load()
-        # This raises an error if the process can read what is secret, or cannot use the libraries or `scratch`.
+        # This raises an error if the process can read hidden files, or cannot use the libraries or `scratch`.
         proof.prove(self._isolation, self._scratch, self._hidden)
 
 

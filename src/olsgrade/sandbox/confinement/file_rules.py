@@ -49,9 +49,9 @@ def _library_paths() -> set[Path]:
 
 
 def _installed_copies(libraries: set[Path]) -> Iterator[Path]:
-    """Yield each copy of olsgrade that is installed among the libraries, also one that belongs to another Python.
+    """Yield the folder of each installation of olsgrade among the libraries, whichever Python it belongs to.
 
-    Any such copy holds the course, with its answers.
+    Student code must not read these folders, because olsgrade ships with the OLS course and its solutions.
     """
     for library in libraries:
         yield from library.glob("olsgrade")

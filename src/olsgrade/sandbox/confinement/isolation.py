@@ -58,8 +58,8 @@ def for_students(unconfined: bool = False) -> Isolation:
 def for_our_own() -> Isolation:
     """Return the isolation for trusted code, such as the solutions.
 
-    It is the same as for students' code. But on a machine that cannot confine code, it is `Isolation.NONE` and no
-    error. Only Windows still raises `UserError`.
+    Trusted code gets the same isolation as students' code if this machine offers any, and `Isolation.NONE` otherwise.
+    On Windows, this raises `UserError`.
     """
     cannot_confine = bool(obstacle())
     return for_students(unconfined=cannot_confine)
