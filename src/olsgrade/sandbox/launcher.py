@@ -122,10 +122,10 @@ class Sandbox:
             self._scratch_folder = _receive_value(self._control)
         grader_end, child_end = socket.socketpair()
         self._child_cleanup.enter_context(grader_end)
-        with child_end:  # our copy of the child's end is closed once it is sent
+        with child_end:  # the server receives a duplicate of this socket, so the grader can close its own
             # The order to fork is the kind of child, together with the socket on which that child is to answer.
             socket.send_fds(self._control.connection, [kind.encode()], [child_end.fileno()])
-        self._child_cleanup.callback(self._control.connection.send, END_CHILD)  # `stop` will have the server kill it
+        self._child_cleanup.callback(self._control.connection.send, END_CHILD)  # `stop` will send this order
         pid = _receive_value(self._control)  # the server's reply to the order
         return grader_end, pid
 
@@ -150,8 +150,8 @@ class Sandbox:
                 stderr=subprocess.DEVNULL,
                 pass_fds=[child_end.fileno()],
             )
-        # `stop` runs these three from the last to the first: kill what the child started, kill it, and wait for it.
-        self._child_cleanup.enter_context(child)
+        # `stop` runs the next three clean-ups in reverse order, so the child's descendants are killed first.
+        self._child_cleanup.enter_context(child)  # on exit, a `Popen` waits for its process to end
         self._child_cleanup.callback(child.kill)
         self._child_cleanup.callback(unconfined.kill_descendants, psutil.Process(child.pid))
         return grader_end, child.pid
@@ -187,7 +187,8 @@ def _bare_environment() -> dict[str, str]:
 
 def _start_module(module: str, *args: str, **popen_options: Any) -> "subprocess.Popen[bytes]":
     """Start a new Python that calls `main(*args)` of a module of `olsgrade.sandbox`."""
-    import_path = json.dumps([entry for entry in sys.path if os.path.isabs(entry)])  # without "", the working folder
+    # A relative entry, such as "", would let the new Python import from its working folder.
+    import_path = json.dumps([entry for entry in sys.path if os.path.isabs(entry)])
     script = BOOT_SCRIPT.format(f"olsgrade.sandbox.{module}")
     command = [sys.executable, "-P", "-c", script, import_path, *args]  # -P: import nothing from the working folder
     return subprocess.Popen(command, stdout=subprocess.DEVNULL, start_new_session=True, **popen_options)

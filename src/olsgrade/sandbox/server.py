@@ -55,7 +55,7 @@ def main(isolation: str, *hidden: str) -> None:
         scratch_folder.mkdir(0o700)
         os.chdir(scratch_folder)
         os.environ.update(HOME=str(scratch_folder), TMPDIR=str(scratch_folder))
-        # Matplotlib keeps its list of fonts here, unless it was given a lasting folder.
+        # Matplotlib needs a folder for its list of fonts. The grader may have named a permanent one already.
         os.environ.setdefault("MPLCONFIGDIR", temp_folder)
         tempfile.tempdir = str(scratch_folder)
         try:
@@ -78,7 +78,8 @@ def _serve(control: socket.socket, isolation: Isolation, scratch_folder: Path, h
     reply is the child's process id. The child is killed as soon as the grader sends anything more, or hangs up.
     """
     gc.disable()  # what is loaded now stays, so a search for garbage would only take time
-    from olsgrade.sandbox.confinement import confine  # only now: it loads Matplotlib, which reads what `main` has set
+    # This import loads Matplotlib, so it must wait until `main` has set MPLCONFIGDIR.
+    from olsgrade.sandbox.confinement import confine
 
     channel = wire.Channel(control, wire.TO_CHILD)
     _warm_up(channel)
@@ -113,9 +114,10 @@ def _warm_up(channel: wire.Channel) -> None:
     """Run some linear algebra and draw a plot, so that every child inherits NumPy and Matplotlib fully loaded.
 
     Three requests are answered here, as a child would answer them: to define `draw`, to call it, and to make a PNG of
-    its plot. A namespace needs `channel`, but nothing is sent.
+    its plot. Nothing is sent on `channel`, which is passed only because `ExerciseNamespace` requires a channel.
     """
-    from olsgrade.sandbox.child import serving  # only now: it loads Matplotlib, which reads what `main` has set
+    # This import loads Matplotlib, so it must wait until `main` has set MPLCONFIGDIR.
+    from olsgrade.sandbox.child import serving
 
     namespace = serving.ExerciseNamespace(channel, wire.Begin())
     for request in (wire.Run(cell=0, line=1, source=WARM_UP), wire.Call("draw", args=()), wire.Photograph()):
@@ -135,8 +137,8 @@ def _warm_up_shell() -> None:
 def _be_child(connection: socket.socket, confinement: "Confinement", for_notebook: bool) -> NoReturn:
     """Confine this newly forked process, answer the grader's requests, and exit.
 
-    If the child is confined, `serve` starts by sending the grader an empty message. If not, the first message says why,
-    and nothing is run.
+    The grader waits for a first message. If confinement fails, that message gives the reason, and the child exits.
+    Otherwise the message is empty, and `serving.serve` sends it.
     """
     from olsgrade.sandbox.child import refusals, serving
     from olsgrade.sandbox.confinement import proof

@@ -26,8 +26,9 @@ def main(socket_descriptor: str, kind: str) -> None:
     tempfile.tempdir = os.getcwd()
     watcher = threading.Thread(target=_exit_with_grader, args=(lifeline, os.getcwd()))
     watcher.start()
-    with contextlib.suppress(EOFError, OSError):
-        from olsgrade.sandbox.child import serving  # slow, so only once the watcher runs
+    with contextlib.suppress(EOFError, OSError):  # serving ends with one of these when the grader hangs up
+        # This import is slow. The watcher is started first, in case the grader ends meanwhile.
+        from olsgrade.sandbox.child import serving
 
         serving.serve(connection, for_notebook=kind != EXERCISES)
     watcher.join()  # the watcher ends this process, unless the grader kills it first

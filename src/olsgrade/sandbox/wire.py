@@ -314,10 +314,12 @@ def _pack_table(table: Any) -> DataTable | None:
     """Return a DataFrame or a Series as data. None if it is too big, or holds something that cannot cross."""
     if table.size > MAX_ENTRIES:
         return None
+    as_lists = table_in(table)  # an object with the same fields as a `DataTable`
+    if as_lists is None:  # the table holds something other than text and numbers, such as dates
+        return None
     try:
-        as_lists = table_in(table)  # an object with the fields of a `DataTable`. None if it holds dates, for example
         return msgspec.convert(as_lists, DataTable, from_attributes=True)
-    except msgspec.ValidationError:  # `as_lists` is None, or passes one of the limits of a `DataTable`
+    except msgspec.ValidationError:  # the table exceeds a limit of `DataTable`, such as the length of a text
         return None
 
 
@@ -350,7 +352,7 @@ def pack_argument(value: object, levels_left: int = MAX_NESTING) -> Value:
     if is_table(value):
         return _pack_table(value) or Other(type(value).__name__)
     if isinstance(value, float) and not math.isfinite(value):
-        # An `Array` holds the number as bytes. Unlike inf and nan, those can be saved as JSON and equal themselves.
+        # JSON cannot store inf or nan, and nan does not equal itself. The bytes of an `Array` have neither problem.
         return pack(np.array(value))
     if isinstance(value, bool):  # `pack` would make an array of it
         return value
@@ -360,8 +362,8 @@ def pack_argument(value: object, levels_left: int = MAX_NESTING) -> Value:
 def pack_items(value: Any, pack_item: Callable[[object, int], Value], levels_left: int = MAX_NESTING) -> Items | None:
     """Pack a tuple, a list or a dict item by item, each with `pack_item(item, levels)`. An array is packed as a list.
 
-    `levels_left` is how deeply containers may still be nested. Return None if that is 0, for any other kind of value,
-    for a container with too many items, and for a dict with a key that is no string or number.
+    `levels_left` is how deeply containers may still be nested. Return None if no level is left, if the value is no such
+    container, if it has too many items, or if a key of a dict is neither a string nor a number.
     """
     if isinstance(value, np.ndarray) and len(value.flat) <= MAX_ITEMS:
         value = value.tolist()
@@ -371,7 +373,7 @@ def pack_items(value: Any, pack_item: Callable[[object, int], Value], levels_lef
     if not isinstance(value, dict):
         items = tuple(pack_item(item, levels_left - 1) for item in value)
         return Items("tuple" if isinstance(value, tuple) else "list", items)
-    # Packing makes a plain number of a key that is a NumPy scalar. With no levels left, a key is never a container.
+    # Keys are packed to turn NumPy scalars into plain numbers. A tuple as a key is refused, so it needs no levels.
     keys: list[Any] = [pack_argument(key, levels_left=0) for key in value]
     if not all(isinstance(key, str | int | float) for key in keys):
         return None

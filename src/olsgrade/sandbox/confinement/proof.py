@@ -38,8 +38,9 @@ def prove(isolation: Isolation, scratch: Path, hidden: list[Path]) -> None:
 def _require_readable_libraries(isolation: Isolation) -> None:
     """Raise `UnfitError` if one of a few sample libraries cannot be read.
 
-    On a drive that is shared with another system, Landlock's rules work only for a folder that has a file in use, such
-    as loaded compiled code. NumPy would pass there. So pyseccomp, which is pure Python, is among the samples too.
+    pyseccomp is a sample because it is pure Python. On a drive that is shared with another system, Landlock lets a
+    process read a folder only while a file in that folder is in use. NumPy's compiled code stays in use once loaded, so
+    NumPy is readable on such a drive although a pure Python library is not.
     """
     for library in (sysconfig, np, matplotlib, pyseccomp):
         file = Path(str(library.__file__))

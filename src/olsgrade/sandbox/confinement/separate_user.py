@@ -19,11 +19,11 @@ class SeparateUser:
     """
 
     def __init__(self, scratch: Path) -> None:
-        """Claim the first free user id, and let other users pass through the folder above the scratch folder."""
+        """Claim the first free user id, and open the scratch folder's parent so that this user can reach the folder."""
         self._scratch = scratch
         self._claim_socket = socket.socket(socket.AF_UNIX)
         self._id = next(user_id for user_id in USER_IDS if user_id != os.getuid() and self._try_to_claim(user_id))
-        scratch.parent.chmod(0o711)  # others may enter it, but not list it
+        scratch.parent.chmod(0o711)  # other users may pass through the parent, but not list it
 
     def enforce(self) -> None:
         """Give the scratch folder to this user, and become this user for good."""

@@ -29,8 +29,8 @@ FOR_NOTEBOOKS = """
     epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2 getsockname getpeername getsockopt shutdown fdatasync
     getppid umask
 """
-# In a notebook these report success, as copying a file needs. They do nothing, since Landlock does not govern them, and
-# they could otherwise act on files outside the scratch folder.
+# In a notebook, the filter skips these calls but reports success, so that copying a file does not fail. They must not
+# really run: Landlock does not govern them, so they could act on files outside the scratch folder.
 WITHOUT_EFFECT = "chmod fchmod fchmodat fchown utimensat listxattr llistxattr flock"
 SOCKET_KIND = 0xF  # the bits of a socket's type that say stream or datagram. The others are flags
 PRETEND_SUCCESS = seccomp.ERRNO(0)
@@ -45,8 +45,8 @@ def build_filter(for_notebook: bool) -> seccomp.SyscallFilter:
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
     for name in ALLOWED.split():
         _add_rule(rules, name)
-    # These rules refuse just O_TRUNC together with O_RDONLY. Landlock, which guards the files, would take that for
-    # reading, though it empties the file. So an `open` passes if it lacks O_TRUNC, or is O_WRONLY, or is O_RDWR.
+    # An `open` is allowed if it lacks O_TRUNC, or is O_WRONLY, or is O_RDWR. The aim is to refuse `O_RDONLY | O_TRUNC`,
+    # which empties a file although Landlock, the guard of the files, counts the call as mere reading.
     for name, flags_position in (("open", 1), ("openat", 2)):
         _add_rule(rules, name, seccomp.Arg(flags_position, seccomp.MASKED_EQ, os.O_TRUNC, 0))
         _add_rule(rules, name, seccomp.Arg(flags_position, seccomp.MASKED_EQ, os.O_ACCMODE, os.O_WRONLY))

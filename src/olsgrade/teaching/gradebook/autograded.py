@@ -33,12 +33,12 @@ def path(home: Path, assignment: str, key: str) -> Path:
 def write(target: Path, folder: ResultsFolder, final: FinalMark) -> None:
     """Write the student's notebook at `target`, and beside it what nbgrader's exchange needs to return feedback.
 
-    The exchange needs the time and the secret of one submission. That is the version of the student's work that counts
-    or, if that did not come through the exchange, the last version that did. If none did, only the notebook is written.
+    The exchange needs the time and the secret of one submission that came through it. We prefer the submission that
+    counts for the mark, and otherwise take the last. With no submission from the exchange, we write only the notebook.
     """
     files.write(target, json.dumps(notebook(folder, final)).encode())
-    # The version that counts is repeated at the end, so that `[-1]` below picks it if it came through the exchange.
-    origins = [version.origin for version in (*final.student.versions, final.student.counting_version)]
+    submissions = (*final.student.versions, final.student.counting_version)  # the most preferred comes last
+    origins = [submission.origin for submission in submissions]
     # Work that has a time of handing in, but came from no LMS, came through the exchange.
     from_the_exchange = [origin for origin in origins if origin.submitted and not origin.lms]
     if from_the_exchange:
@@ -58,7 +58,7 @@ def notebook(folder: ResultsFolder, final: FinalMark) -> Json:
     cells = []
     for cell, cell_json in zip(lesson.cells, lesson.notebook["cells"], strict=True):
         changed = cell_json | changes.get(cell.tag, {})  # a cell's tag is its nbgrader id
-        # A code cell that is marked by hand has been changed to Markdown, which may not have a code cell's fields.
+        # The changes make every written answer a Markdown cell. If it was a code cell, two fields are now invalid.
         if changed["cell_type"] == "markdown" and "outputs" in changed:
             del changed["outputs"], changed["execution_count"]
         cells.append(changed)
@@ -69,16 +69,14 @@ def _changes_to_cells(folder: ResultsFolder, lesson: Lesson, final: FinalMark) -
     """Return the fields to replace in the lesson's cells to show this student's work, by each cell's nbgrader id."""
     changes = _without_self_checks(lesson)
     all_results = folder.record_or_blank(final.student.counting_version).findings.results
-    # Questions that have left the lesson are not in `final.scores`. The instructor may have set what share of the
-    # points a mistake keeps, and that replaces the grader's share.
-    results = [
-        folder.marking_scheme.with_instructors_share(result) for result in all_results if result.name in final.scores
-    ]
+    results_still_in_lesson = [result for result in all_results if result.name in final.scores]
+    # Where the instructor has set the partial credit for a mistake, show that credit in place of the grader's.
+    results = [folder.marking_scheme.with_instructors_share(result) for result in results_still_in_lesson]
     for result in results:
         question = result.name
         score = final.scores[question]
-        doubts = final.flags if result is results[0] else []  # all doubts are shown at the first question
-        warnings = [str(message("feedback.attention", cause=doubt.cause)) for doubt in doubts]
+        flags = final.flags if result is results[0] else []  # all the student's flags are shown at the first question
+        warnings = [str(message("feedback.attention", cause=flag.cause)) for flag in flags]
         if isinstance(result, WrittenResult):
             rubric = [_rubric_text(line) for line in score_reasons.rubric_lines(folder.marking_scheme, score)]
             source = _paragraphs(warnings) + _answer_html(result) + _paragraphs(rubric)
@@ -95,13 +93,13 @@ def _changes_to_cells(folder: ResultsFolder, lesson: Lesson, final: FinalMark) -
 
 
 def _without_self_checks(lesson: Lesson) -> dict[str, Json]:
-    """Return a new source for each cell that loads the self-checks, without that code, by the cell's nbgrader id.
+    """Return the changes that remove the code that loads the self-checks, by the nbgrader id of each cell that has it.
 
-    The code has one of two forms:
+    That code has one of two forms:
 
-    - A comment, perhaps with an `exec` under it. The pattern `PLACE` finds these, and they are cut out here.
-    - A block that starts with the comment `BEGIN`. `cell.source` has lost all but that comment already. The lesson's
-      JSON still has the whole block, so its source must be replaced all the same.
+    - A comment, perhaps with an `exec` under it. The pattern `PLACE` matches both lines, which are cut out here.
+    - A block that starts with the comment `BEGIN`. The block is whole in the lesson's JSON, but `cell.source` keeps
+      only the comment. So using `cell.source` as the new source is enough to remove the code.
     """
     return {
         cell.tag: {"source": set_up.PLACE.sub("", cell.source)}

@@ -99,6 +99,7 @@ def create(path: Path) -> None:
 
     engine = sql.create_engine("sqlite://")
     api.Base.metadata.create_all(engine)
+    # To upgrade a gradebook later, nbgrader needs the schema's version in the table `alembic_version`.
     newest_schema = ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head()
     with engine.begin() as connection:
         connection.execute(sql.text("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)"))
@@ -165,9 +166,9 @@ class Gradebook:
             days = (datetime.datetime.fromisoformat(extension) - EPOCH) / DAY if extension else 0.0
             students[student] = Entered(extension=days)
         grades = select("c.name, t.manual_score, t.extra_credit, t.needs_manual_grade", f"JOIN grade {WITH_ITS_CELL}")
-        exercises = self._exercises_by_grade_cell()
+        exercises_by_grade_cell = self._exercises_by_grade_cell()
         for student, cell, points, extra, needs_manual_grade in grades:
-            question = exercises.get(cell, cell)  # any other question has the name of its grade cell
+            question = exercises_by_grade_cell.get(cell, cell)  # the two names differ only for an exercise
             students[student].grades[question] = Grade(_number(points), _number(extra), bool(needs_manual_grade))
         for student, question, text in select("c.name, t.manual_comment", f"JOIN comment {WITH_ITS_CELL}"):
             students[student].comments[question] = text or ""
@@ -176,7 +177,8 @@ class Gradebook:
     def set_lesson(self, lesson: Lesson) -> None:
         """Make the assignment's cells in the gradebook those of the lesson, and remember the ids of their rows.
 
-        Unlike nbgrader, we allow that after grading has begun. A cell that the lesson no longer has loses its grades.
+        Unlike nbgrader, we let the cells change after grading has begun. A cell that has left the lesson is deleted
+        with its grades.
 
         nbgrader keeps each cell's text in `source_cell`. For each of the cell's roles, as a solution cell or a grade
         cell, it has a row in `base_cell`, and a row with the same id in `solution_cells` or `grade_cells`.
@@ -230,7 +232,8 @@ class Gradebook:
         )
         notebook_id = self._upsert(
             "submitted_notebook",
-            {"assignment_id": submission_id, "notebook_id": self._notebook_id},  # nbgrader means the submitted one
+            # In this table, `assignment_id` refers to a row of `submitted_assignment`.
+            {"assignment_id": submission_id, "notebook_id": self._notebook_id},
             on_insert={"flagged": False},
             late_submission_penalty=computed.penalty or None,
         )
@@ -264,10 +267,10 @@ class Gradebook:
             self._run(f"DELETE FROM {rows}", key=key, assignment_id=self._assignment_id)
 
     def _exercises_by_grade_cell(self) -> dict[str, str]:
-        """Return the name of each exercise by that of its grade cell, as in {"check_gram": "gram"}.
+        """Map the name of each exercise's grade cell to the exercise's name, as in {"check_gram": "gram"}.
 
-        `base_cell` has a row for each role of a cell. Every other question's cell is a grade cell itself, so an
-        exercise is a name that has only a 'SolutionCell' row, and no 'GradeCell' row.
+        `base_cell` has a row for each role of a cell: 'SolutionCell' or 'GradeCell'. Only an exercise's solution cell
+        carries no points, so the query finds the exercises as the names that have no 'GradeCell' row.
         """
         rows = self._run(
             "SELECT c.name FROM base_cell AS c JOIN notebook AS n ON n.id = c.notebook_id "
