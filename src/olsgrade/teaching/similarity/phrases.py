@@ -60,7 +60,7 @@ class Phrasing:
                 continue
             _, start, _ = tokens[index]  # the phrase's first token
             _, _, end = tokens[index + self.length - 1]  # its last token
-            if cuts and start <= cuts[-1]:  # it starts before the last wanted piece ends, so that end is moved on
+            if cuts and start <= cuts[-1]:  # the phrase overlaps or touches the last wanted piece: extend the piece
                 cuts[-1] = end
             else:
                 cuts += [start, end]

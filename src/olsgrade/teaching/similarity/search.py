@@ -54,13 +54,13 @@ def refreshed(folder: ResultsFolder, release: str) -> SimilarityReport:
     models = model_answers.stored_in(folder)
     translated = translations.by_language(folder).values()
     translation_digests = [translation.digest for translation in translated]
-    handout_name = folder.grader_version.handout_copy  # of the stored copy of the notebook that was handed out
-    sources = files.digest(release, handout_name, translation_digests, models, answer_digests)
+    handout_file_name = folder.grader_version.handout_copy  # this name changes whenever the lesson does
+    inputs_digest = files.digest(release, handout_file_name, translation_digests, models, answer_digests)
     stored = stored_report(folder)
-    if stored and stored.sources == sources:
+    if stored and stored.sources == inputs_digest:
         return stored
 
-    # Of a student's uploads, only the one that counts is compared. The grader's `findings` on it hold its answers.
+    # Of a student's uploads, only the one that counts is compared. The answers are read from the grader's findings.
     submissions = [student.counting_version for student in folder.class_list.students]
     works = [
         SubmissionTexts.from_findings(submission.id, folder.record_or_blank(submission).findings)
@@ -68,7 +68,7 @@ def refreshed(folder: ResultsFolder, release: str) -> SimilarityReport:
     ]
     alike = pairs.find(folder.lesson, models, works, [translation.lesson for translation in translated])
     report = SimilarityReport(
-        sources=sources,
+        sources=inputs_digest,
         pairs=[_for_report(folder, pair, in_full=rank < PAIRS_SHOWN_IN_FULL) for rank, pair in enumerate(alike)],
         leaks={work.submission: leaked for work, leaked in leaks.find(folder.lesson, models, works)},
     )
@@ -110,5 +110,6 @@ def _pictures_in(folder: ResultsFolder, submission_id: str, question: str) -> li
     """Return the pictures in one submission's answer to a question. Only a written answer can have any."""
     submission = folder.class_list.submissions[submission_id]
     record = folder.record_or_blank(submission)  # what the grader stored about it
-    result = record.findings.by_name.get(question)  # it has no `pictures` if it is None, or that of an exercise
+    result = record.findings.by_name.get(question)
+    # `result` may be None, or the result of a coding exercise. Neither has the attribute `pictures`.
     return list(getattr(result, "pictures", {}).values())

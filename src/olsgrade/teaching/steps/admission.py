@@ -49,7 +49,9 @@ def admit(
     work, where a student may have handed it in by mistake. Raise an error if everything is left out, or if most of the
     work is for another assignment.
     """
-    folders_with_work = set()  # an LMS's download is not counted as such a folder
+    # An LMS says whose each of its files is. So a loose file beside an LMS's files is no student's mistake, and only
+    # work that came without an LMS counts here.
+    folders_with_work = set()
     for submission in incoming:
         has_notebook_or_zip = any(entry.is_notebook_or_zip for entry in submission.entries)
         if has_notebook_or_zip and not submission.origin.lms:
@@ -73,13 +75,13 @@ def admit(
 
 def _is_our_feedback(submission: IncomingSubmission) -> bool:
     """Tell whether a submission is just a feedback page that we wrote, either by itself or alone in a zip."""
-    readable = [entry for entry in submission.entries if entry.is_file]
-    if len(readable) != 1:
+    file_entries = [entry for entry in submission.entries if entry.is_file]
+    if len(file_entries) != 1:
         return False
-    if readable[0].name.lower().endswith(".zip"):
-        contents = [file.data for file in notebook_files.read(readable)]  # the files in the zip
+    if file_entries[0].name.lower().endswith(".zip"):
+        contents = [file.data for file in notebook_files.read(file_entries)]  # the files in the zip
     else:
-        contents = [readable[0].first_bytes(own_output.FEEDBACK_START_BYTES)]
+        contents = [file_entries[0].first_bytes(own_output.FEEDBACK_START_BYTES)]
     return len(contents) == 1 and own_output.FEEDBACK_START.match(contents[0]) is not None
 
 
@@ -89,7 +91,7 @@ def _is_stray_file(folder: ResultsFolder, submission: IncomingSubmission) -> boo
     An example is `syllabus.pdf`. Files are no strays if an LMS or the instructor said whose they are.
     """
     has_known_owner = submission.origin.lms or submission.has_id_from_instructor
-    # A loose file is in no folder of its own, so its path is only its name. It must also be readable.
+    # A loose file is in no folder of its own, so its path is only its name.
     is_loose = all(len(entry.path_parts) == 1 and entry.is_file for entry in submission.entries)
     if has_known_owner or not is_loose or not submission.entries:
         return False

@@ -114,7 +114,7 @@ class CourseResults:
             self._save(replace(notes, term_settings=term_settings))
 
     def note_term_export(self, export: list[SheetExport | ExportFiles]) -> None:
-        """Store what one export of the term's mark sent and wrote, after the earlier exports."""
+        """Append one export of the term's mark to the notes. It has two entries: the grades sent, and the files."""
         with self._locked_notes() as notes:
             self._save(replace(notes, term_exports=[*notes.term_exports, *export]))
 

@@ -80,13 +80,14 @@ def change(session: ResultsSession, typed: DeadlineOptions, assignment: str | No
 def extensions(class_list: ClassList) -> list[tuple[str, float]]:
     """Return the id and the days of every extension above 0.
 
-    First come the students with work, then those on the roster without work, and then ids that have not turned up.
+    First come the students with work, then the students on the roster without work, and then the ids that so far fit
+    no work and nobody on the roster.
     """
     granted = [(student.id, student.extension) for student in class_list.students]
     for enrolment in class_list.roster.enrolments:
         if enrolment.marked_work_id is None:  # no work is matched to them
             granted.append((enrolment.roster_row.id, enrolment.extension))
-    granted += class_list.unclaimed_extensions.items()  # the days by each id that has not turned up
+    granted += class_list.unclaimed_extensions.items()
     return [(student_id, days) for student_id, days in granted if days]
 
 
@@ -129,7 +130,7 @@ def _due_date(old: Deadline, typed: DeadlineOptions, zone: ZoneInfo) -> datetime
 
     Raise an error if a zone was typed without a date, or if a date was typed while nobody has ever chosen a zone.
     """
-    # The old zone is only a default, unless it came with a due date or from another assignment.
+    # `old.zone` is UTC by default. Someone chose it only if `old` has a due date, or came from another assignment.
     is_zone_chosen = typed.zone or old.due or inherited_deadline.is_inherited(old)
     zone_without_date = typed.zone and not typed.due
     date_without_zone = typed.due and typed.due != NO_DUE_DATE and not is_zone_chosen
@@ -154,7 +155,10 @@ def _extension(class_list: ClassList, who: str, days: str) -> Extension:
 
 
 def _days_late(class_list: ClassList, who: str, days: str, via: str) -> DaysLate:
-    """Return the decision that sets the days late of the student's version that counts. "auto" takes them back."""
+    """Return the decision that sets how many days late the student's counting upload is.
+
+    If `days` is "auto", the decision withdraws any days that were entered before, and the LMS's time counts again.
+    """
     submission_id = class_list.student(who).counting_version.id
     number = None if days.casefold() == WITHDRAW else _read_days(days)
     return DaysLate(submission=submission_id, days=number, via=via)

@@ -109,21 +109,21 @@ def _marks_to_send(folder: ResultsFolder) -> MarksToSend:
 
 
 def _sheets_to_fill(folder: ResultsFolder) -> dict[GradeSheet, StoredSheet]:
-    """Read the stored sheets that are still in use, newest first. Each comes with the note of how it was stored.
+    """Read the stored sheets that are still in use, newest first. Map each one to its `StoredSheet` log entry.
 
     A sheet is in use if it lists students on the roster, and no newer sheet lists any of the same students. So a
-    class with several sections has one sheet for each section. In a note, `copy_name` is the name of our copy of the
-    sheet, and `via` is the name of the instructor's file.
+    class with several sections has one sheet for each section.
     """
     on_the_roster = {enrolment.roster_row.id for enrolment in folder.class_list.roster.enrolments}
     in_newer_sheets: set[str] = set()
     sheets = {}
     for stored in stored_sheets.all_stored(folder):
         folder.read_copy(stored.copy_name)  # raises an error if the copy is damaged
-        sheet = registry.read_sheet(
-            folder.storage_path / "copies" / stored.copy_name, roster.lms_names(folder.class_list)
-        )
-        in_this_sheet = {row.roster_row.id for row in sheet.rows(grades=None)} & on_the_roster
+        path_of_copy = folder.storage_path / "copies" / stored.copy_name
+        expected_lms_names = roster.lms_names(folder.class_list)  # the LMSs that the work came from
+        sheet = registry.read_sheet(path_of_copy, expected_lms_names)
+        rows = sheet.rows(grades=None)  # only the ids are needed, so no column of grades is read
+        in_this_sheet = {row.roster_row.id for row in rows} & on_the_roster
         if isinstance(sheet, GradeSheet) and in_this_sheet and in_this_sheet.isdisjoint(in_newer_sheets):
             sheet.path = Path(stored.via)  # so that messages name the instructor's file, and not our copy
             sheets[sheet] = stored
@@ -143,10 +143,10 @@ def _take_in(folder: ResultsFolder, sheet: GradeSheet, choices: ExportOptions) -
 
 
 def _refuse_other_worksheet(folder: ResultsFolder, sheet: GradeSheet) -> None:
-    """Raise an error if the sheet's participant numbers show that it is that of another assignment in Moodle.
+    """Raise an error if the sheet's participant numbers show that the sheet belongs to another Moodle assignment.
 
-    That is so if a quiz's marks were sent to any of its rows, or if most of its students have another number on the
-    roster.
+    Moodle gives a student a different number in each assignment. So the sheet is refused if we have sent a quiz's marks
+    to any of its numbers, or if most of its students have another number on the roster.
     """
     rows = [row.roster_row for row in sheet.rows(grades=None)]
     # An export's `subject` is the name of its quiz, and is empty for the homework. Its `rows` are by the row's id.
@@ -169,15 +169,15 @@ def _refuse_other_worksheet(folder: ResultsFolder, sheet: GradeSheet) -> None:
 def _apply_choices(
     folder: ResultsFolder, sheet: GradeSheet, stored: StoredSheet, choices: ExportOptions
 ) -> StoredSheet:
-    """Apply the instructor's choices to a sheet that was stored earlier, and return the note about it that now holds.
+    """Apply the instructor's choices to a sheet that was stored earlier, and return the sheet's current log entry.
 
-    With another column or maximum, or with --trust-ids, the sheet is added to the roster again and gets a new note.
-    Otherwise nothing changes, and the old note is returned.
+    With another column or maximum, or with --trust-ids, a new entry is logged. Otherwise `stored` is returned.
     """
     column = choices.column or stored.column
     maximum = choices.maximum or stored.maximum
     if (column, maximum) == (stored.column, stored.maximum) and not choices.is_trusted:
         return stored
+    # Adding the sheet again checks the new choices. It also updates the roster, whose rows depend on the column.
     _add_to_roster(folder, sheet, ExportOptions(column, maximum, choices.is_trusted))
     amended = StoredSheet(
         copy_name=stored.copy_name, saved=stored.saved, column=column, maximum=maximum, via=stored.via

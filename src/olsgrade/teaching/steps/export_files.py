@@ -97,8 +97,8 @@ def _work_in_no_sheet(folder: ResultsFolder, fillers: list[SheetFiller]) -> list
     class_list = folder.class_list
     enrolments = (class_list.roster.enrolment_of(row.roster_row) for filler in fillers for row in filler.rows)
     # `likely_work_ids` are the student ids on the work that is most likely this person's: their own, or their team's.
-    with_row_ids = {student_id for enrolment in enrolments for student_id in enrolment.likely_work_ids}
-    return [student.label for student in class_list.students if student.id not in with_row_ids]
+    ids_in_a_sheet = {student_id for enrolment in enrolments for student_id in enrolment.likely_work_ids}
+    return [student.label for student in class_list.students if student.id not in ids_in_a_sheet]
 
 
 def _lms_for_feedback(folder: ResultsFolder) -> str:
@@ -137,7 +137,7 @@ def _feedback_files(folder: ResultsFolder, fillers: list[SheetFiller]) -> tuple[
             is_own_upload = student.id in enrolment.own_work_ids
             is_team_upload = bool(class_list.roster.teams_named(student.name_in_files))  # its files bear a team's name
             name = ""
-            # Any other upload is a teammate's own, and its file name would reach only that teammate.
+            # The mark may come from a teammate's personal upload, whose file name would reach only that teammate.
             if is_own_upload or is_team_upload:
                 name = lms_feedback.file_name(class_list, student, filler.sheet.lms)
             name = name or filler.sheet.feedback_name(row.roster_row)  # "" if this LMS gives a row no such name
@@ -177,8 +177,8 @@ def _note_export(
 ) -> list[Message]:
     """Note in the folder which files were written and which marks go out, and move older files out of the way.
 
-    The result is usually empty. It is a warning if sheets were moved away although no export on record, this one
-    included, has filled in a sheet. An older olsgrade wrote those sheets, and no new one takes their place.
+    `steps` are the instructions for uploading the files. Return a warning if filled sheets were moved away that the log
+    knows nothing of, such as an older olsgrade's, and this export has no sheet to replace them. Otherwise return [].
     """
     written = [*sheets, archive] if archive else sheets
     note = ExportFiles(
@@ -189,12 +189,12 @@ def _note_export(
         sheets=tuple(map(own_output.sheet_digest, sheets)),
     )
     last_note: ExportFiles | None = folder.export_history.last_homework_files
-    # The last note is given the new one's id, time, author and (empty) step, so that only their contents are compared.
+    # Only the contents of the two notes are compared, so the fields that every log entry has are first made equal.
     is_repeat = last_note and replace(last_note, id=note.id, at=note.at, by=note.by, step="") == note
     if not is_repeat:
         folder.decide([note])  # adds it to the folder's log
     regrade.note_handed_back(folder, sent)  # so that no regrade lowers these marks unasked
-    downloads.set_awaited(folder.path, names=[])  # empties the list of files that the instructor has yet to download
+    downloads.set_awaited(folder.path, names=[])  # the files of an earlier export no longer need downloading
 
     older = [path for path in downloads.exported_in(folder.path) if path not in written]
     downloads.move_to_outdated(older)
@@ -218,8 +218,6 @@ def _last_warnings(folder: ResultsFolder, sent: list[FinalMark]) -> list[Message
     return [
         *listing("export.penalised", penalised),
         *listing("export.spared", spared),
-        *summary.lateness_warnings(
-            folder.class_list, folder.final_marks
-        ),  # extensions for unknown ids, and unknown lateness
+        *summary.lateness_warnings(folder.class_list, folder.final_marks),
         *summary.marks_to_reconsider(folder),  # such as those that a regrade would lower
     ]

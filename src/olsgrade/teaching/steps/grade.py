@@ -59,9 +59,9 @@ def grade(
     work_paths = [path for path in paths if path not in sheets]
     _check_paths(session, assignment, work_paths, student)
     hidden = _paths_to_hide(work_paths)
-    never_work = {session.path, assignment.results.parent}  # our own folders, in which nothing is taken for work
+    folders_to_skip = {session.path, assignment.results.parent}  # these hold our results, and no new work
     with (
-        grouping.collect(assignment, work_paths, never_work, student) as intake,
+        grouping.collect(assignment, work_paths, folders_to_skip, student) as intake,
         session.changing(assignment) as folder,
     ):
         # Take the work in.
@@ -79,7 +79,7 @@ def grade(
         folder.decide(inherited_policy)
         about_sheets = _take_in_sheets(folder, sheets)
 
-        # Grade the versions that count, and then the earlier versions of late students, which may end higher.
+        # Grade the versions that count. Then grade late students' earlier versions, which may earn a higher mark.
         batch = grade_students(session, assignment, folder.class_list.students, seed, run, hidden)
         if with_earlier_version := _with_ungraded_earlier_version(folder):
             grade_students(session, assignment, with_earlier_version, seed, run, hidden)
@@ -127,8 +127,8 @@ def grade_students(
 def grade_what_now_counts(session: ResultsSession) -> None:
     """Grade each version that has come to count and was never graded, as after the instructor chose another version.
 
-    That is done only if it can be done just as for the rest of the class: in the sandbox, and with the same cases and
-    tests. Otherwise the student goes on needing attention.
+    Such a version must be graded like the rest of the class: in the sandbox, and with the same cases and tests. If
+    that is not possible, the version stays ungraded.
     """
     folder = session.read_without_lock()
     name = folder.register.assignment
@@ -196,10 +196,10 @@ def _take_in_sheets(folder: ResultsFolder, paths: list[Path]) -> list[Message]:
 
 
 def _with_ungraded_earlier_version(folder: ResultsFolder) -> list[Student]:
-    """Return a copy of a late student for each of their ungraded earlier versions. In the copy, that version counts.
+    """Return one `Student` object for each ungraded earlier version of a late student's work.
 
-    Such a version is worth grading, because with its lower penalty it may end higher than the late one. It takes a
-    copy, since `grade_students` grades only the version that counts.
+    An earlier version is worth grading, because its lower penalty may give it a higher mark than the late version.
+    `grade_students` grades only the version that counts, so each object pretends that its earlier version counts.
     """
     students = []
     for final in folder.final_marks:
@@ -212,15 +212,16 @@ def _with_ungraded_earlier_version(folder: ResultsFolder) -> list[Student]:
 def _id_for_work_of(class_list: ClassList, who: str) -> str:
     """Return the id under which to file the work of `who`, which is an id, a student's name or a team's name.
 
-    If that student or team has work of its own already, it is the id of that work. Otherwise a student's name gives
-    their id on the roster, and anything else is used as it was typed.
+    1. If that student or team has handed in work before, return the id of the earlier work.
+    2. Otherwise, if `who` is the name of a student on the roster, return the roster's id for that student.
+    3. Otherwise return `who` as it was typed.
     """
     found = class_list.find(who)
     if found is None:
         return who
     if isinstance(found, Student):  # they have work of their own
         return found.id
-    # `found` is now someone on the roster. For a team's name, it is one of the members.
+    # `found` is now someone on the roster. If `who` names a team, `found` is one of the team's members.
     if class_list.roster.teams_named(who):
         id_of_team_work = found.marked_work_id  # None if the team has no work yet
         return id_of_team_work or who
@@ -231,5 +232,5 @@ def _id_for_work_of(class_list: ClassList, who: str) -> str:
 def _unused_shares(folder: ResultsFolder) -> list[str]:
     """Return a line for each mistake for which the instructor set the partial credit, but which nobody now makes."""
     made = {(exercise, mistake.key) for final in folder.final_marks for exercise, mistake in final.mistakes.items()}
-    with_share = folder.marking_scheme.shares  # like `made`, it has pairs of an exercise and the key of a mistake
-    return [f"{exercise}: {key}" for exercise, key in with_share if (exercise, key) not in made]
+    with_partial_credit = folder.marking_scheme.shares  # like `made`, it has pairs of an exercise and a mistake's key
+    return [f"{exercise}: {key}" for exercise, key in with_partial_credit if (exercise, key) not in made]

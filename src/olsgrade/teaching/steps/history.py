@@ -67,11 +67,12 @@ def last_undo(folder: ResultsFolder) -> list[Undo]:
     step_ids = {step.id for step in step_history.steps_in(folder)}
     not_redone: list[Undo] = []  # newest first
     for decision in reversed(folder.log):
-        # The `Undo`s of this module have no `step`. One that has is from the marking screen, and counts as a new step.
+        # `decision.step` is the id of the step that a decision is part of. This module's `Undo`s are part of no step.
+        # An `Undo` from the marking screen is part of a step, so it ends the search like any other new decision.
         if not isinstance(decision, Undo) or decision.step:
             break
-        undoes_a_step = decision.undone_id in step_ids  # and not a batch, as a redo does
-        if undoes_a_step and folder.is_in_force(decision.id):  # it no longer is once the step was redone
+        undoes_a_step = decision.undone_id in step_ids  # a redo undoes a batch instead
+        if undoes_a_step and folder.is_in_force(decision.id):  # a redo takes the `Undo` out of force
             not_redone.append(decision)
     return [undo for undo in not_redone if change_of(undo) == change_of(not_redone[0])]  # the newest batch
 

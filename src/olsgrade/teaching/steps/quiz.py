@@ -65,8 +65,9 @@ def write(
     """
     with session.changing() as folder:
         quizzes = Quizzes(folder)
-        if quiz > quizzes.count:  # the quizzes that have pages are numbered from 0, so `count` is that of the next one
-            raise UserError(f"There is no quiz before resit {quiz}. The next one is number {quizzes.count}.")
+        next_quiz = quizzes.count  # the quizzes so far are numbered from 0
+        if quiz > next_quiz:
+            raise UserError(f"There is no quiz before resit {quiz}. The next one is number {next_quiz}.")
         if not folder.final_marks or not all(final.has_record for final in folder.final_marks):
             raise UserError("Grade the class first. The quiz is on the code that they handed in.")
         to_make = _pages_to_make(folder, quizzes, quiz, students)
@@ -135,9 +136,9 @@ def standing(folder: ResultsFolder, quiz: int = 0) -> list[Message]:
             marked_count += 1
         elif not mark.is_exempt and mark != ABSENT:  # they sat it, but have two pages or answers still to be entered
             in_doubt.append(message("list.because", who=person.label, reason=mark.reason))
-    # Pages that have answers but are nobody's, such as a spare of which nobody has said who took it.
+    # These pages have answers but no owner, as when the instructor has not yet said who took a spare page.
     unclaimed = (page for page in quizzes.pages.values() if quizzes.answers[page.id] and not quizzes.person_of(page))
-    # People whose quiz is released, but who have no feedback page to themselves to show it on, as in a team.
+    # A released quiz is shown on the feedback page. Whoever shares that page, or has none, gets a separate page.
     with_separate_page = (person.label for person in people if quizzes.shown_to(person) and not person.has_own_feedback)
     lines = [
         message("quiz.marked", marked=marked_count, students=len(people), most=quizzes.maximum),
@@ -151,7 +152,7 @@ def standing(folder: ResultsFolder, quiz: int = 0) -> list[Message]:
 
 
 def _pages_to_make(folder: ResultsFolder, quizzes: Quizzes, quiz: int, students: Sequence[str]) -> list[_PageToMake]:
-    """Return a page to make for each of the named students who has none, or else for everyone who has none.
+    """Return a page to make for each person who has none. If `students` names anyone, only they are considered.
 
     Spare pages are added in each of the class's languages, unless students are named, the quiz has spare pages
     already, or nobody needs a page.
@@ -161,7 +162,7 @@ def _pages_to_make(folder: ResultsFolder, quizzes: Quizzes, quiz: int, students:
     for person in named or quizzes.people.all:
         has_page = quizzes.pages_of_person(person, quiz)
         if not has_page:
-            # `person.student` holds their submissions. It is None if they have none, or if that is in doubt.
+            # `person.student` holds their submissions. It is None if no work is known to be theirs.
             language = folder.final_mark(person.student).language if person.student else ""
             to_make.append(_PageToMake(person.label, person, language))
     has_spares = any(page.is_spare for page in quizzes.pages_of(quiz))
@@ -188,12 +189,13 @@ def _make_pages(
     secret_seed = files.digest(case_set.seed, folder.register.id, quiz)
     hidden_from_code = [assignment.course.root, folder.path]
     with contextlib.closing(Sandbox(run.isolation, hidden_from_code)) as sandbox:
-        maker = PageMaker(assignment, case_set, sandbox, secret_seed, printed=Quizzes(folder).pages_of(quiz))
+        earlier_pages = Quizzes(folder).pages_of(quiz)  # the new pages must ask about the same topics as these
+        maker = PageMaker(assignment, case_set, sandbox, secret_seed, printed=earlier_pages)
         sandbox.probe()  # raises UserError if confinement does not work on this machine
         for done, (label, person, language) in enumerate(to_make):
             run.progress(done, len(to_make))
             translation = translations.for_language(folder, language)
-            work = _own_work(folder, person)  # without any, there are no programs of theirs to ask about
+            work = _own_work(folder, person)  # if this is None, the page gets no questions on the person's code
             programs = maker.programs_in(folder.files(work), folder.record_or_blank(work).findings) if work else {}
             rule_keys = ["quiz.rules"] if person else ["quiz.rules", "quiz.rules-of-spare"]
             with worded(translation.wording):  # inside this block, messages are in the page's language
