@@ -33,9 +33,13 @@ def prepare(session: ResultsSession) -> list[Message]:
 
 
 def _gradebook_folder(folder: ResultsFolder) -> Path:
-    """Return the folder of the course's own gradebook if nbgrader can open it there, or else the results folder."""
-    course_results = sync.course_gradebook_home(folder)  # the course's `results/`, if its gradebook shows this folder
-    if course_results is None:
+    """Return the folder that holds the formgrader's gradebook.
+
+    That is the course's `results/`, whose gradebook all assignments share, if nbgrader can be run in the course.
+    Otherwise this assignment's results folder gets a gradebook of its own.
+    """
+    course_results = sync.course_gradebook_home(folder)
+    if course_results is None:  # this assignment's marks do not go into a course's gradebook
         return folder.path
     has_safe_path = UNSAFE_IN_A_PATH.isdisjoint(str(course_results))
     has_config = (course_results.parent / "nbgrader_config.py").exists()

@@ -62,13 +62,14 @@ class Handout(NotebookExporter):
             and assignment.name in assignment.course.names
             and assignment.is_own_format
         )
-        # Either way, nbgrader takes the solutions out, and `trimmed` then drops what else may give them away.
+        # In both branches, nbgrader's exporter removes the solutions. `trimmed` drops metadata that may reveal them.
         if is_our_lesson:
             solution = solution_file.read(assignment)
             selfcheck_file.write(assignment, solution)
             notebook = solution_file.as_notebook(student_version.completed(assignment, solution))
             generated, resources = self.from_notebook_node(notebook, resources, **options)  # type: ignore[no-untyped-call]
-            with languages.as_written(assignment.course, solution):  # so that its placeholders are in its language
+            # `trimmed` also translates the placeholders in the answer cells, so it runs in the lesson's language.
+            with languages.as_written(assignment.course, solution):
                 handout = student_version.trimmed(str(generated))
         else:
             generated, resources = super().from_filename(filename, resources, **options)
@@ -116,7 +117,7 @@ class Grader(NotebookExporter):
                 converter.log.warning("%s was removed from the results, and is not graded.", student.id)
                 return assignment.handout_path.read_text("utf-8"), resources
             options = grade.GradingOptions(isolation.for_students())
-            # The student's code must not read the `hidden` paths.
+            # The sandbox hides the course from the student's code. `submitted` may lie elsewhere, so it is hidden too.
             grade.grade_students(session, assignment, [student], seed, options, hidden=(submitted,))
             warnings = session.publish()  # writes the reports
             mark = folder.final_mark(folder.class_list.owner(submission_id))  # looked up again, now that it is graded

@@ -51,12 +51,13 @@ class GradedNotebook:
         path = (options.submission or assignment.solution_path).resolve()
         if not path.is_file():
             raise UserError(f"{path} does not exist.")
-        # The solution is trusted, so it runs even where no sandbox is available. A submission then needs `unconfined`.
+        # On a machine without a sandbox, the trusted solution still runs, but a submission needs `--unconfined`.
         confinement = isolation.for_our_own() if self._is_solution else isolation.for_students(options.unconfined)
         self._worker = Worker(WorkerSetup(assignment, confinement))
         cleanup.callback(self._worker.close)
+        # Drawing the cases loads the suites, and each check keeps the Hypothesis settings under which it was loaded.
         with _settings_for_live_search(options.live_cases):
-            self._worker.draw_cases(options.case_seed)  # this also loads the suites
+            self._worker.draw_cases(options.case_seed)
         notebook = file_listing.list_file(path, parts=(path.name,))  # as if it were handed in alone, in no folder
         self._task = GradingTask(notebook_files.read([notebook]))
         self._findings = self._worker.grade(self._task)
@@ -86,7 +87,10 @@ class GradedNotebook:
             return self.graded_failure(exercise, check_name)
 
         def try_case(student: None = None, reference: None = None, **drawn: Any) -> None:
-            """Stand in for the check's body, and raise if the drawn values make a case that fails."""
+            """Stand in for the check's body, and raise if the drawn values make a case that fails.
+
+            A check also takes `student` and `reference`. They are named here only to keep them out of `drawn`.
+            """
             if report := self._failure_on(attempt, check, check.case_of(drawn)):
                 raise CounterexampleError(report)
 
@@ -94,7 +98,7 @@ class GradedNotebook:
         test.hypothesis.inner_test = try_case  # Hypothesis's hook for plugins
         # Hypothesis wants a value for each parameter that it does not draw, though `try_case` ignores those.
         not_drawn = {name: None for name in check.parameters if name not in check.inputs.names}
-        # `blaming` reports an unexpected error as one in the suite's file. `inside` goes to the lesson's data folder.
+        # `blaming` reports an unexpected error as the suite's fault. `inside` lets a check open data files by name.
         with blaming(attempt.suite.path), inside(check.exercise.folder):
             try:
                 test(**not_drawn)
@@ -141,9 +145,9 @@ def _failure_of_a_sound_method(suite: Suite, check: Check, case: Case) -> str:
 
 @contextlib.contextmanager
 def _settings_for_live_search(cases: int) -> Iterator[None]:
-    """Have the tests that are loaded in this context try so many cases, with no time limit and no health checks.
+    """Within this context, set Hypothesis to try `cases` inputs a check, with no time limit and no health checks.
 
-    A test takes Hypothesis's settings at the moment when it is loaded. A `@settings` of its own overrides them.
+    A check that is loaded in the context keeps these settings afterwards, unless its own `@settings` overrides them.
     """
     previous_profile = hypothesis.settings.get_current_profile_name()
     hypothesis.settings.register_profile(

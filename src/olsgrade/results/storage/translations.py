@@ -45,9 +45,10 @@ class Translation(NamedTuple):
 def store(folder: ResultsFolder, assignment: Assignment) -> None:
     """Copy into the folder the course's translation for each language in which a student has handed in.
 
-    A lesson that was not written in English is stored under its own language too, since our messages need translating
-    for it. If the course has dropped a text since the last time, that text's stored translation is kept, because a
-    rubric or a quiz of this class may still have the text.
+    A lesson that was written in Dutch, say, always gets a Dutch entry, since its students need our messages in Dutch.
+
+    A text that the course has dropped keeps its stored translation, because a rubric or a quiz of this class may still
+    use the text.
     """
     stored = _load(folder)
     needed = sorted(assignment.translated_paths.keys() & in_use(folder))
@@ -65,13 +66,14 @@ def store(folder: ResultsFolder, assignment: Assignment) -> None:
 
 
 def for_language(folder: ResultsFolder, language: str) -> Translation:
-    """Return the translation for a student's language. An empty language stands for that of most of the class.
+    """Return the first of these that the folder has, since a new language is stored only at the next grading:
 
-    The folder may lack that language until it next grades. The language that the lesson was written in is then used.
-    If that is not stored either, as English need not be, the result is the class's lesson with our English messages.
+    1. The translation for `language` or, if `language` is empty, for the class's commonest language.
+    2. The translation for the language that the lesson was written in.
+    3. The class's lesson as it is, with our English messages.
     """
     translations = by_language(folder)
-    wanted = language or in_use(folder)[0]  # the commonest
+    wanted = language or in_use(folder)[0]
     if wanted in translations:
         return translations[wanted]
     return translations.get(folder.lesson.language) or Translation(ENGLISH, folder.lesson, AS_WRITTEN)

@@ -97,7 +97,7 @@ def build(assignment: Assignment, case_set: CaseSet, packages: list[str], visibi
         *_files_in(assignment.course.root / TRANSLATIONS),
         *assignment.translated_paths.values(),  # the hand-out in its other languages
     }
-    # The other lessons' hand-outs go along, so that a notebook for one of them is recognised as that.
+    # With the other lessons' hand-outs, the grader can tell when a student has handed in the wrong lesson's notebook.
     for lesson in assignment.released_assignments:
         course_files.update(lesson.notebooks(lesson.handout_path))  # an nbgrader hand-out may be several notebooks
     with (

@@ -27,10 +27,12 @@ def holds_results(path: Path) -> bool:
 
 
 def upgrade(path: Path, original: Path | None = None) -> None:
-    """Upgrade a folder of format 1 or 2 in place, so that it can be read. A later one is left as it is.
+    """Upgrade a folder of format 1 or 2 in place, so that it can be read.
 
-    If the folder is a copy, `original` is the folder that it was copied from. Format 1 needs that, since its gradebook
-    may lie beside the folder. Each of the two calls does nothing unless the folder has its format.
+    Each of the two upgrades checks the folder's format, and leaves a folder of any other format alone.
+
+    If `path` is a temporary copy, `original` is the folder that it was copied from. Format 1's gradebook may lie beside
+    the original folder, and so be missing from the copy.
     """
     format1.upgrade(path, original or path)
     format2.upgrade(path)

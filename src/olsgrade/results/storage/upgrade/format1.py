@@ -80,14 +80,15 @@ class _OldRecord(Stored, frozen=True, kw_only=True):
 def upgrade(folder: Path, original: Path) -> None:
     """Upgrade the folder in place: back it up, convert it, and remove its old files. A finished step is skipped.
 
-    `original` is the same as `folder`, unless that is a temporary copy. The backup is made from the original, because
-    a shared gradebook lies beside it.
+    If `folder` is a temporary copy, `original` is the folder that it was copied from. Otherwise the two are the same.
+    The backup is made from `original`, because a shared gradebook lies beside that folder and not beside the copy.
     """
     backup = folder / BACKUP
     is_converted = (folder / REGISTER).exists()
     if not is_converted:
         if not backup.exists():
-            if (folder / DECISIONS).exists():  # `_convert` has not run, so this log is that of a later format
+            # Format 1 had no log. So a folder with a log and no backup is of a later format, and has lost its register.
+            if (folder / DECISIONS).exists():
                 raise DamagedError(f"{folder / REGISTER} is missing. Restore it from a backup.")
             _back_up(original, backup)
         _convert(backup, folder)
@@ -119,7 +120,7 @@ def _remove_old_files(folder: Path) -> None:
 def _back_up(folder: Path, backup: Path) -> None:
     """Copy the folder's old files and its gradebook to `backup`, which appears either whole or not at all.
 
-    Everything is read before anything is written, so a folder that is refused stays as it was.
+    The settings, the lesson and the gradebook are checked first, so a folder that is refused stays as it was.
     """
     settings = files.load(folder / SETTINGS, _Settings)
     if not (folder / LESSON).is_file():
@@ -143,29 +144,30 @@ def _back_up(folder: Path, backup: Path) -> None:
 
 
 def _find_gradebook(folder: Path, settings: _Settings) -> Path | None:
-    """Return the gradebook that knows most of this class's work, or None if there is none and the class has no records.
+    """Return this class's gradebook: the one that matches the most students' records, by their notebooks' digests.
 
-    A later class's gradebook may have taken the place of this one's, so those that were set aside are tried too.
+    A later class may have replaced a shared `gradebook.db`, so the backups `gradebook-DATE.db` are candidates too.
 
-    If the class has records, its manual marks must not be lost. So UserError is raised in two cases:
+    A class without records needs no gradebook, and gets None if there is none. A class with records may have manual
+    marks, which must not be lost. So for such a class, UserError is raised in two cases:
 
     - There is no gradebook.
-    - Even the best knows none of the class's work, although format 1 did enter the class in a gradebook.
+    - No gradebook matches any record, although format 1 did enter the class in a gradebook.
     """
     records = _old_records(folder)
     # On a tie the first wins: the folder's own, then `gradebook.db` beside it, then `gradebook-DATE.db`, newest first.
     beside = sorted(folder.parent.glob("gradebook*.db"), reverse=True) if settings.shared_gradebook else []
-    works_known: dict[Path, int] = {}  # for how many students each gradebook has the same work as their record
+    match_counts: dict[Path, int] = {}
     for gradebook in filter(Path.is_file, [folder / GRADEBOOK, *beside]):
         students = format1_gradebook.read_students(gradebook, settings.assignment)
-        works_known[gradebook] = sum(
+        match_counts[gradebook] = sum(
             key in records and records[key].work == rows.work for key, rows in students.items()
         )
-    best = max(works_known, key=lambda gradebook: works_known[gradebook], default=None)
+    best = max(match_counts, key=lambda gradebook: match_counts[gradebook], default=None)
     if not records:
         return best
     was_never_entered = not (folder / "grades.csv").exists()  # format 1 wrote that file after filling the gradebook
-    if best and (works_known[best] or was_never_entered):
+    if best and (match_counts[best] or was_never_entered):
         return best
     place = folder.parent if settings.shared_gradebook else folder
     raise UserError(
@@ -220,24 +222,25 @@ def _old_records(folder: Path) -> dict[str, _OldRecord]:
 
 
 def _convert_versions(folder: Path, key: str, old: _OldRecord, rows: StudentRows) -> dict[str, Submission]:
-    """Return a submission for each version of one student's work, by its short digest, and store its notebook.
+    """Return a submission for each version that one student handed in, by short digest, and store the notebooks.
 
-    First come the earlier notebooks, then any work that is known only by a mark on it, and last the latest work, which
-    the record is about. Format 1 kept the file's name, the time and the doubts only for the latest.
+    The order is: earlier versions whose notebook is in the backup, earlier versions of which only a manual mark is
+    left, and the latest version. The record `old` is about the latest version, so no other version has a known file
+    name, time or doubts.
     """
     student = old.origin["student"]
     # For each question, the digest of the notebook that its manual mark was given on, or "" if it has no such mark.
     marked_works = [rows.marked_work(question, default=old.work) for question in rows.grades]
-    # A version is known from its whole digest in a mark or in the record, from a copy of its notebook, or from both.
+    # Versions are found in two places: the marks and the record name some by digest, and the backup has some as files.
     whole_digests = {short_digest(work): work for work in (*marked_works, old.work) if work}
     copies = _notebook_copies(folder / BACKUP, key)
     latest = short_digest(old.work)
     earlier = [digest for digest in copies | whole_digests if digest != latest]  # the keys of both are short digests
 
-    # An origin says who handed in and when. It has the id as it was on the files: `lee` for the student `lee~2`.
+    # An origin says who handed in and when. Its id lacks the number that tells namesakes apart: `lee`, not `lee~2`.
     origin = format2.convert_origin(old.origin | {"student": ids.unnumbered(student)})
-    earlier_origin = format2.convert_origin({"student": origin.student, "name": origin.name, "lms": origin.lms})
-    # If no notebook could be read, so that there is no `old.file`, `_convert_record` puts the doubts in the record.
+    undated_origin = format2.convert_origin({"student": origin.student, "name": origin.name, "lms": origin.lms})
+    # Without a readable notebook the submission gets no flags, since `_convert_record` puts the doubts in the record.
     flags = [sentences.flag(sentence) for sentence in old.doubts] if old.file else []
     versions = {}
     for digest in (*earlier, latest):
@@ -248,16 +251,15 @@ def _convert_versions(folder: Path, key: str, old: _OldRecord, rows: StudentRows
             copy_name = store_copy(folder, name, notebook)
             own_name = registry.own_name(name)  # the name without what an LMS added to it
             stored_files = [StoredFile(name, copy_name, own_name=own_name)]
-            work = SubmittedFile(
-                name="", data=notebook
-            ).work_digest()  # today's digest, which may differ from the old one
+            # The digest is made anew, since format 1's may differ. It depends on the content alone, not on the name.
+            work = SubmittedFile(name="", data=notebook).work_digest()
         else:
             stored_files = []
             work = whole_digests[digest]
         versions[digest] = Submission(
             id=files.digest(student, digest)[:16],
             student=student,
-            origin=origin if is_latest else earlier_origin,
+            origin=origin if is_latest else undated_origin,
             files=stored_files,
             work_digests=[work],
             flags=flags if is_latest else [],
@@ -310,7 +312,8 @@ def _convert_decisions(
     automatic_points = {result.name: result.score for result in results}
     for question, grade in rows.grades.items():
         if work := rows.marked_work(question, default=old.work):  # the work that its manual mark is on, or "" for none
-            is_on_latest_work = work == old.work  # an earlier work's answers are unknown
+            # The record has the latest work's answers only, so a mark on an earlier work gets no answer digest.
+            is_on_latest_work = work == old.work
             yield Mark(
                 submission=versions[short_digest(work)].id,
                 question=question,
@@ -349,11 +352,11 @@ def _is_settled_as_a_whole(old: _OldRecord, record: Record, rows: StudentRows) -
 
 
 def _namesake_resolutions(submissions: list[Submission], settled_submissions: dict[str, str]) -> Iterator[Resolution]:
-    """Yield a resolution of the doubt about namesakes, for each student who has some and whose doubts were settled.
+    """Yield a resolution for each student whose doubt about namesakes was settled in format 1.
 
-    Namesakes are students whose ids may be one person's, such as `lee` and `lee~2`. That doubt is no longer stored, so
-    a `ClassList` works it out from the submissions. `settled_submissions` has, for each student whose doubts were
-    settled in format 1, the id of their latest submission.
+    Namesakes are students who may be one person, such as `lee` and `lee~2`. Later formats do not store that doubt, so a
+    `ClassList` is built here to find the namesakes. `settled_submissions` maps the id of each student whose doubts were
+    settled to the id of their latest submission.
     """
     for student in ClassList(submissions, decisions=[]).students:
         if student.namesakes and student.id in settled_submissions:

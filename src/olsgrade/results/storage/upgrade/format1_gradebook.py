@@ -47,9 +47,9 @@ class StudentRows:
     def marked_work(self, question: str, default: str) -> str:
         """Return the work that the question's manual mark was given on, or "" if it has no manual mark.
 
-        When new work came in, format 1 left a mark in place, noted it in `stale`, and set "needs manual grade". While
-        the mark is unchanged and that is still set, it is on the earlier work. Any other mark is on the work that the
-        automatic scores are from or, if that is not known, on the `default`.
+        When a new notebook came in, format 1 kept the manual mark, noted it in `stale`, and set "needs manual grade".
+        Such a mark belongs to the earlier notebook until a person changes the mark or clears "needs manual grade".
+        Any other mark belongs to `self.work`, or to `default` if the gradebook names no work.
         """
         grade = self.grades[question]
         mark = [grade["manual_score"], grade["extra_credit"]]

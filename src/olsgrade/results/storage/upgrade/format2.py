@@ -105,11 +105,11 @@ def convert_origin(old: Json) -> Origin:
         new["ids"] = {KIND_OF_ID_BY_LMS.get(lms, PLAIN): student}
     if lms == "Canvas":
         new["late"] = old.get("late", False)
-        # This is the name for the file of feedback. Canvas hands that back under the name of the student's notebook.
+        # "feedback" names our feedback file. Canvas renames it after the student's notebook, so it must be a notebook.
         new["feedback"] = old.get("feedback", "").replace(".html", ".ipynb")
         if not name:  # grading was anonymous, so the id is a code for this assignment alone
             new["ids"] = {PARTICIPANT: student}
-    if lms == "Brightspace":  # the old name could hold the student's number
+    if lms == "Brightspace":  # a name such as "Aa One (N001)" is split into the name and an id
         new["name"], new["ids"] = brightspace.name_and_ids(student, name)
     return _decoded_as(Origin, new)
 
@@ -167,7 +167,7 @@ def _convert_decision(decision: Json, catalogues: Catalogues) -> None:
     match decision["type"]:
         case "item":  # a rubric item's id was under "id", which is now the decision's own
             decision["item"] = decision["id"]
-        case "share":  # the partial credit for a mistake. That was named by sentences, and is now named by a key
+        case "share":  # sets the partial credit for a mistake. Format 2 named the mistake by sentences, not by a key
             decision["mistake"] = sentences.mistake(decision["mistake"], catalogues.get(decision["question"], ""))
         case "settlement":  # the instructor let a student's marks stand in spite of some flags
             # "causes" had all the student's flags, as sentences. "matters" has only those that were really settled.
@@ -202,17 +202,14 @@ def _add_overrules(decisions: list[Json], register: Register) -> None:
 def _overrules(later: Json, earlier: Json) -> bool:
     """Tell whether, in format 2, a decision took the place of an earlier one on the same matter.
 
-    An assistant marked in a *packet*, a file of their own, without seeing what others said. Only a decision from a
-    packet had a "marker". If someone else had spoken first, it was stored as "aside": kept as a second opinion.
-
-    The later decision took the earlier one's place, except where both of these hold, and the two stood side by side:
-
-    1. The later one is from a packet, and the earlier one is not from the same marker.
-    2. At least one of the two was stored as "aside".
+    It usually did. The exception is for assistants, who marked without seeing anyone else's marks. Only an assistant's
+    decision had a "marker". Where someone else had marked first, the assistant's decision was stored as "aside", which
+    means a second opinion. Two people's decisions stood side by side if the later one was an assistant's and either of
+    the two was a second opinion.
     """
-    is_from_anothers_packet = later.get("marker") and later["marker"] != earlier.get("marker")
+    is_by_another_assistant = later.get("marker") and later["marker"] != earlier.get("marker")
     has_a_second_opinion = later.get("aside") or earlier.get("aside")
-    stood_side_by_side = is_from_anothers_packet and has_a_second_opinion
+    stood_side_by_side = is_by_another_assistant and has_a_second_opinion
     return not stood_side_by_side
 
 
@@ -230,9 +227,11 @@ def _name_spreadsheet_as_marker(decision: Json) -> None:
 def _member_ids(member: Json, lms: str) -> dict[str, str]:
     """Return the ids of a student on the roster by kind, such as `{"participant": "17", "email": "lee@example.org"}`.
 
-    Format 2 had a main "id" without a kind, and a dict "lasting" of the other ids by kind. The main id gets the kind in
-    `KIND_OF_ID_BY_LMS`. For Brightspace it is left out, since that kind occurs only in downloads and never on a roster.
-    If no id is left, the main id is kept as a `PLAIN` one, which may be of any kind.
+    Format 2 had a main "id" without a kind, and a dict "lasting" of the other ids by kind. The main id gets its kind
+    from `KIND_OF_ID_BY_LMS`.
+
+    Brightspace's kind there is `FOLDER`, the number of a folder in a download, which no roster has. So a Brightspace
+    student keeps only the lasting ids. If they have none, their main id is kept as `PLAIN`, an id of unknown kind.
     """
     main_id = {} if lms == "Brightspace" else {KIND_OF_ID_BY_LMS.get(lms, PLAIN): member["id"]}
     ids: dict[str, str] = main_id | member.get("lasting", {})
@@ -244,14 +243,16 @@ def _convert_exercise(old: Json, catalogue: str) -> Json:
 
     `catalogue` is the source code of the exercise's known mistakes.
     """
-    mistake = old.get("mistake")  # a text that describes it. That is kept under "parts", for the student to read
-    # The flag's "cause" is its sentence. It is looked up as "EXERCISE: sentence", the form that `sentences` knows.
-    flag = old.get("doubt")
+    mistake_text = old.get("mistake")  # the student still reads this text, so it is kept under "parts"
+    mistake = {"key": sentences.mistake(mistake_text, catalogue), "parts": [mistake_text]} if mistake_text else None
+    old_flag = old.get("doubt")
+    # The old flag's "cause" is a sentence. `sentences.flag` expects the exercise's name in front of that sentence.
+    flag = sentences.flag(f"{old['name']}: {old_flag['cause']}") if old_flag else None
     return old | {
         "kind": "exercise",
         "text": old.get("code", ""),
-        "mistake": {"key": sentences.mistake(mistake, catalogue), "parts": [mistake]} if mistake else None,
-        "doubt": sentences.flag(f"{old['name']}: {flag['cause']}") if flag else None,
+        "mistake": mistake,
+        "doubt": flag,
     }
 
 

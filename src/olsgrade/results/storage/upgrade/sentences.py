@@ -36,8 +36,7 @@ def flag(sentence: str) -> Flag:
 def can_be_settled(sentence: str) -> bool:
     """Tell whether the doubt in this old sentence is one that the instructor could settle, by letting the marks stand.
 
-    An old settlement listed all of a student's doubts, also those that it had no effect on. The table "never-settled"
-    has how the sentences of those start.
+    Some doubts could never be settled. The table "never-settled" lists the opening words of their sentences.
     """
     return not any(pattern.match(sentence) for _, pattern in _patterns("never-settled"))
 
@@ -76,8 +75,9 @@ def mistake(name: str, catalogue: str) -> str:
 def _catalogued_faults(catalogue: str) -> KeyedPatterns:
     """Return the key of each mistake in a catalogue, with a pattern for its old sentence.
 
-    `catalogue` is source code with a function for each known mistake. The key is the function's name, and the old
-    sentence is the first of its docstring. Functions with the same sentence cannot be told apart, and are left out.
+    `catalogue` is source code with a function for each known mistake. The key is the function's name. The old
+    sentence is the first sentence of the function's docstring. Functions that share a sentence cannot be told apart,
+    and are left out.
     """
     try:
         tree = ast.parse(catalogue)
