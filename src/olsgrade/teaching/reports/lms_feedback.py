@@ -32,7 +32,7 @@ def marks_digest(folder: ResultsFolder) -> str:
     Each export stores this digest. So do not change what goes into it, or every earlier export will look out of date.
     """
     finals = {final.student.id: final for final in folder.final_marks}
-    # An enrolment is one person on the roster. They may get a teammate's mark, or a 0 for handing in nothing.
+    # `work_marks` alone would not do: a person on the roster may get a teammate's mark, or 0 for handing in nothing.
     roster_marks = [
         (enrolment.roster_row.id, outgoing_marks.for_enrolment(enrolment, finals).points)
         for enrolment in folder.class_list.roster.enrolments
@@ -84,7 +84,8 @@ def file_name(class_list: ClassList, student: Student, lms: str) -> str:
     1. the newest upload that came in under the student's present id, or else
     2. the newest upload whose uploader, going by the roster, gets this student's mark.
     """
-    # A version is one upload. The last in `versions` is the last that we took in, and need not be the newest.
+    # A version is one upload. `versions` is in the order in which we took them in, which may differ from the order in
+    # which they were handed in. So `latest_version`, which was handed in last, is put in front.
     newest_first = [student.latest_version, *reversed(student.versions)]
     # An origin says in which LMS an upload was made, under which `student` id, and what its feedback must be named.
     origins = [version.origin for version in newest_first]
@@ -130,19 +131,20 @@ def in_brief(folder: ResultsFolder, final: FinalMark | None) -> str:
 
 def _brief_sentences(folder: ResultsFolder, lesson: Lesson, final: FinalMark) -> list[Words]:
     """Return sentences with the mark, and with what was said of each question that lost points or has a comment."""
-    record = folder.record_or_blank(final.student.counting_version)  # the grader's, on the upload that counts
-    results = record.findings.by_name  # by question
+    findings = folder.record_or_blank(final.student.counting_version).findings
+    results = findings.by_name  # what the grader found in the upload that counts, by question
     parts: list[Words] = [message("brief.total", points=number(final.points), most=number(final.max_score))]
     if final.penalty:
         parts.append(message("brief.penalty", penalty=number(final.penalty), days=final.days_late or 0))
-    parts += score_reasons.grade_in_the_lms(final, folder.export_history.scale)  # only if the LMS has another maximum
+    # This adds nothing unless the LMS marks out of another maximum than ours.
+    parts += score_reasons.grade_in_the_lms(final, folder.export_history.scale)
     for name, score in final.scores.items():
         has_lost_points = (score.points or 0) < score.out_of
         if not has_lost_points and not score.comment:
             continue
         title = lesson.questions[name].title
         parts.append(message("brief.question", title=title, points=number(score.points), most=score.out_of))
-        if has_lost_points and name in results:  # what the grader found, if it has a result for this question
+        if has_lost_points and name in results:
             parts += results[name].explanation
         for line in score_reasons.rubric_lines(folder.marking_scheme, score):
             parts.append(message("brief.rubric", verdict=line.verdict, text=line.text))

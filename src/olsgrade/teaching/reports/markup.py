@@ -107,8 +107,9 @@ def inert(markup: str) -> str:
 def question(lesson: Lesson, name: str) -> Markup:
     """Return the text of the question with this name as HTML. It comes from the cell above the answer's cell.
 
-    For an exercise, it is the whole cell, less any heading on its first line. For a written question, it is what
-    follows the cell's last heading. The label that shows students where to answer is left out.
+    A written question starts after the cell's last heading. An exercise loses only a heading on the cell's first line,
+    so it is not cut at a subheading or at a `#` comment in sample code. The label that shows students where to answer
+    is left out.
     """
     prompt = lesson.prompt(name)
     is_exercise = lesson.questions[name].kind.is_code

@@ -42,8 +42,8 @@ class Publisher:
     def publish(self, everything: bool = False) -> list[FinalMark]:
         """Write the reports, and return the final marks of the students for whom anything changed since the last time.
 
-        The first time, that is all the students. Only their feedback pages are looked at, and one whose file is up to
-        date is written again only with `everything`.
+        On the first call, every student counts as changed. A changed student's feedback page is written if its file is
+        out of date, or in any case with `everything`. The other students' pages are left alone.
         """
         folder = self.folder
         finals = folder.final_marks
@@ -83,6 +83,7 @@ class Publisher:
 def sources(folder: ResultsFolder, final: FinalMark, attempt: QuizAttempt | None = None) -> str:
     """Return a digest of all that a student's page is made from. While it stays the same, so does the page."""
     student = final.student
+    # A mark's `ticks` are the rubric's items that the marker ticked. They are None if the marker used no rubric.
     marked_by_rubric = [score for score in final.scores.values() if score.mark and score.mark.ticks is not None]
     rubrics = [folder.marking_scheme.rubric(score.question) for score in marked_by_rubric]
     marks = (
@@ -93,7 +94,9 @@ def sources(folder: ResultsFolder, final: FinalMark, attempt: QuizAttempt | None
         final.penalty,
         folder.export_history.scale,
     )
-    lesson_version = (folder.grader_version.handout_copy, translations.for_language(folder, final.language).digest)
+    handout_name = folder.grader_version.handout_copy  # this file name changes whenever the lesson's notebook does
+    translation = translations.for_language(folder, final.language)
+    lesson_version = (handout_name, translation.digest)
     return files.digest(code_digest(), lesson_version, student.id, student.name, marks, rubrics, attempt)[:32]
 
 
@@ -123,6 +126,7 @@ def _feedback_page(folder: ResultsFolder, final: FinalMark, attempt: QuizAttempt
 
 def _class_report(folder: ResultsFolder, finals: list[FinalMark], html_rows: str, quizzes: Quizzes) -> str:
     """Return the HTML of the class report. `html_rows` is the body of its table of students."""
+    sandbox_kinds = {final.isolation for final in finals} - {""}  # `isolation` is "" for work that is not yet graded
     return render(
         "class.html",
         lesson=folder.lesson,
@@ -130,10 +134,10 @@ def _class_report(folder: ResultsFolder, finals: list[FinalMark], html_rows: str
         finals=finals,
         rows=html_rows,
         unmarked=summary.count_unmarked(finals),
-        isolation=sorted({final.isolation for final in finals} - {""}),  # it is "" for work that is not yet graded
+        isolation=sorted(sandbox_kinds),
         alike=search.refreshed(folder, code_digest()),  # the report on students whose work is alike
         quiz=quiz.against_homework(folder, quizzes),
-        owner=folder.class_list.owner,
+        owner=folder.class_list.owner,  # a function that gives the student for a submission's id in `alike`
         listings=summary.marks_to_reconsider(folder),
         **class_figures.overview(folder.lesson, finals),
     )

@@ -33,8 +33,9 @@ class RubricLine(NamedTuple):
 def exercise_reasons(result: ExerciseResult, score: QuestionScore | None) -> list[Message]:
     """Return the sentences that explain an exercise's partial credit, and any change that a marker made to it.
 
-    The partial credit is not explained if a marker's points replace it. If `score` is None, no marker is mentioned.
-    `result` is what the grader found. The caller must have put into it any partial credit that the instructor set.
+    `result` is what the grader found, already rescored with any partial credit that the instructor set for the mistake.
+    The partial credit is not explained if a marker's points replace it. A marker's own page passes None for `score`,
+    and so gets only the sentences about the partial credit.
     """
     mark = None if score is None else score.mark
     is_replaced = mark is not None and mark.points is not None  # a mark without points only adds extra credit

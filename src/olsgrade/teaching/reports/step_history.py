@@ -102,9 +102,9 @@ def _report(folder: ResultsFolder, step: Step, decisions: list[AnyDecision]) -> 
 
 def _deeds(folder: ResultsFolder, step: Step, decisions: list[AnyDecision]) -> list[Message]:
     """Return a deed for any work that the step took in, and one for each kind of decision that it entered."""
-    submissions = folder.register.submissions  # those of undone uploads too
-    # Both dicts have a student's id for each submission's id. The class list knows who has a submission now, but it
-    # lacks those of undone uploads, which therefore keep their first owner.
+    submissions = folder.register.submissions  # this includes the submissions whose upload was undone
+    # `owners` maps a submission's id to the id of the student who has it now. The class list lacks a submission whose
+    # upload was undone, so such a submission goes by its first owner.
     first_owners = {submission.id: submission.student for submission in submissions}
     owners = first_owners | folder.class_list.owner_ids
     deeds = []
@@ -116,7 +116,7 @@ def _deeds(folder: ResultsFolder, step: Step, decisions: list[AnyDecision]) -> l
     for decision in decisions:
         if key := _deed_key(decision):
             decisions_by_key[key].append(decision)
-    if "deed.export" in decisions_by_key:  # that deed says already that marks went out
+    if "deed.export" in decisions_by_key:  # the export's deed already says that marks went out
         decisions_by_key.pop("deed.handed-back", None)
     for key, of_one_kind in decisions_by_key.items():
         student_ids = [student_id for decision in of_one_kind for student_id in _students_in(decision, owners)]
@@ -127,7 +127,8 @@ def _deeds(folder: ResultsFolder, step: Step, decisions: list[AnyDecision]) -> l
 
 def _deed_key(decision: AnyDecision) -> str:
     """Return the key of the message that says what a decision did. It is empty for olsgrade's own bookkeeping."""
-    match decision:  # these three kinds have a second deed, for the opposite choice to the one in `DEEDS`
+    # These three decisions are a yes or a no, such as excused or no longer excused. `DEEDS` has the key for a yes.
+    match decision:
         case on_roster.Absence(is_zero=False):
             return "deed.absence-withdrawn"
         case on_roster.Excuse(is_excused=False):

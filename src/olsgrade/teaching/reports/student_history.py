@@ -43,7 +43,7 @@ def decided(folder: ResultsFolder, student: Student) -> Iterator[Message]:
 def _describe_version(folder: ResultsFolder, student: Student, version: Submission) -> Iterator[Message]:
     """Yield lines that say whether a version counts, when it came, its automatic points, and where its files are.
 
-    For a version that was given to another student, only that is said.
+    A version that was given to another student gets just one line, which names that student.
     """
     version_number = student.number(version)
     if version not in student.versions_with_removed:  # it was given to another student
@@ -62,7 +62,7 @@ def _describe_version(folder: ResultsFolder, student: Student, version: Submissi
     if submitted:
         yield message("history.handed-in", time=submitted.isoformat(" ", "seconds"))
     if version.places:  # where the files were found. An early release of olsgrade did not note that
-        absolute_path = version.places[0]  # the other place is a relative path
+        absolute_path = version.places[0]  # `places[1]` is the same location as a relative path
         yield message("history.taken-in", time=local_time(version.arrived), place=absolute_path)
     if record := folder.record(version):
         scores = [result.score for result in record.findings.exercises if result.score is not None]

@@ -77,8 +77,8 @@ def marks_to_reconsider(folder: ResultsFolder) -> list[Message]:
 def would_fall(folder: ResultsFolder) -> list[FinalMark]:
     """Return the handed-back marks that a regrade would lower, and on which the instructor has yet to decide.
 
-    A mark's `lower_points` has the regrade's points for each question on which they are below those handed back. That
-    includes the questions on which the instructor has decided to keep the higher points, so those are skipped here.
+    A mark's `lower_points` has each question on which the regrade gives fewer points than were handed back. A question
+    stays in `lower_points` after the instructor chooses to keep the higher points, so it is also looked up in `kept`.
     """
     kept = folder.handed_back.kept  # what the instructor chose to keep, as pairs of a submission's id and a question
     return [
@@ -100,9 +100,9 @@ def fall_of(final: FinalMark) -> Message:
 
 
 def earlier_versions(final: FinalMark) -> list[Submission]:
-    """Return the versions before the one that counts, if that one has a penalty for lateness. They might end higher.
+    """Return a late student's earlier versions, which might get a higher mark because they were less late.
 
-    There are none once the instructor has chosen a version.
+    The list is empty if the version that counts has no penalty, or if the instructor has already chosen a version.
     """
     if not final.penalty or final.student.version_choice:
         return []
@@ -131,8 +131,8 @@ def _advice_on_earlier_version(folder: ResultsFolder, final: FinalMark) -> Messa
 def _gain(late: FinalMark, earlier: FinalMark) -> float:
     """Return how many points higher the earlier version ends than the late one, each after its own penalty.
 
-    They are compared on the questions that both have points for, and a penalty takes neither below 0. If the earlier
-    version was never graded, only the penalties are compared.
+    Only the questions that have points in both versions are summed. A sum less its penalty is never below 0. If the
+    earlier version was never graded, only the penalties are compared.
     """
     if not earlier.has_record:
         return late.penalty - earlier.penalty
@@ -220,9 +220,9 @@ def _old_and_new(name: str, old: float | None, new: float | None) -> Message:
 
 
 def _split_teams(class_list: ClassList) -> Iterator[Message]:
-    """Yield a line for each team that handed in work as a team, but whose members get the marks of different work."""
+    """Yield a line for each team that handed in work as a team, but whose members are not all marked on one work."""
     for team in class_list.roster.teams.holders:  # `teams` is an index by id, and `holders` lists every team in it
-        # A member's marked work is their own if they have any, or else their team's.
+        # A member who also handed in work alone is marked on that work, and not on the team's.
         work_ids = {member.marked_work_id for member in team.enrolments if member.marked_work_id is not None}
         has_team_work = any(member.team_work_ids for member in team.enrolments)
         if len(work_ids) > 1 and has_team_work:

@@ -48,10 +48,15 @@ class TermEntry:
 def entry_for(column: str, class_list: ClassList, finals: dict[str, FinalMark], person: Person) -> TermEntry:
     """Return the entry with one person's mark in one results folder. `finals` has that folder's marks by student id.
 
-    The person is on the roster, or is a partner on work that matches no roster, or has uploaded such work. An id that
-    may be someone else's in another folder is shown with the column after it, as in "71 (closed-form)".
+    There are three cases, in this order:
+
+    1. The person is on the roster.
+    2. They are not on the roster, and are only listed as a partner on someone else's work.
+    3. They are not on the roster, and uploaded work themselves.
+
+    An id that may be someone else's in another folder is shown with the column after it, as in "71 (closed-form)".
     """
-    if enrolment := person.enrolment:
+    if enrolment := person.enrolment:  # case 1
         roster_row = enrolment.roster_row
         ids = _lasting_ids(class_list, enrolment)
         shown_id = _id_to_show(roster_row.id, ids) or f"{roster_row.id} ({column})"
@@ -61,15 +66,17 @@ def entry_for(column: str, class_list: ClassList, finals: dict[str, FinalMark], 
     assert student  # whoever is not on the roster is here because of work that was handed in
     mark = outgoing_marks.for_final_mark(finals[student.id])
     own_submission_id = person.page_owner.submission
-    if not own_submission_id:  # they are only listed as a partner on someone else's work
+    if not own_submission_id:  # case 2
         return TermEntry(person.id, student.name, {PLAIN: person.id}, {column: mark})
 
     marks = {column: EXCUSED_MARK if person.is_exempt else mark}
     ids = student.origin.ids
     # This work was not matched to the roster, so anyone there who has one of its ids is someone else.
     others_with_these_ids = class_list.roster.people.with_ids(ids)
-    if PARTICIPANT in ids or student.namesakes or others_with_these_ids:  # `lee` and `lee~2` are namesakes
-        return TermEntry(f"{student.id} ({column})", student.name, ids={}, marks=marks)  # so it is joined to no other
+    # The LMS gives out participant numbers anew for each assignment. Namesakes have similar ids: `lee` and `lee~2`.
+    may_be_mistaken_for_another = PARTICIPANT in ids or student.namesakes or others_with_these_ids
+    if may_be_mistaken_for_another:  # an entry without ids is joined to no other entry
+        return TermEntry(f"{student.id} ({column})", student.name, ids={}, marks=marks)
     return TermEntry(student.id, student.name, dict(ids), marks)
 
 
@@ -126,8 +133,11 @@ def join_by_ids(entries: list[TermEntry]) -> list[TermEntry]:
 def _merge_into(person: TermEntry, entry: TermEntry) -> None:
     """Add an entry's name, ids and marks to the person's.
 
-    If both have a mark in one column, the higher `Precedence` wins. In a tie, two marks for work give no mark at all,
-    the entry's excuse replaces the person's, and otherwise the person's mark stays.
+    If both have a mark in one column, the higher `Precedence` wins. If the two marks rank the same:
+
+    - Two marks for work give no mark, but a note that the student has more than one submission.
+    - Of two excuses, the entry's is kept.
+    - Otherwise the person's mark is kept.
     """
     person.name = person.name or entry.name
     person.ids = _with_more_ids(person.ids, entry.ids)
@@ -136,7 +146,7 @@ def _merge_into(person: TermEntry, entry: TermEntry) -> None:
         if old is None or new.is_exempt or _precedence(new) > _precedence(old):
             person.marks[column] = new
         elif _precedence(new) == _precedence(old) == Precedence.WORK:
-            # With `is_earned`, this goes on ranking as work, so that a third folder's mark does not replace it.
+            # `is_earned` makes the note rank as work, so that a mark from a third folder does not replace the note.
             person.marks[column] = OutgoingMark(None, Message("outcome.twice"), new.final, is_earned=True)
 
 

@@ -67,8 +67,9 @@ class Term:
     def lacks_resit_rule(self, settings: TermSettings) -> bool:
         """Tell whether the instructor must still choose between the higher and the last mark after a resit.
 
-        That choice is needed if a quiz's resit was made by an older olsgrade, in which the last mark always counted.
-        `settings.is_last_counted` is None until the instructor has chosen.
+        By default the higher mark counts, but an older olsgrade always counted the last mark on a quiz. If it made one
+        of the term's resits, the default could change marks unnoticed, so the instructor must choose.
+        `settings.is_last_counted` is None until they have chosen.
         """
         return bool(self.under_old_rule) and settings.is_last_counted is None
 
@@ -154,9 +155,10 @@ class Term:
     def _add_entry(self, entry: TermEntry, owner: PageOwner, folder: ResultsFolder, quizzes: Quizzes) -> None:
         """Add a person's marks on the folder's quizzes to their entry, and keep the entry if it then has any mark.
 
-        `owner` has the ids by which the quizzes know this person. The column `hw-quiz` is the first sitting. Any other
-        quiz of `hw` or `hw-resit`, such as `hw-quiz-resit` or `hw-resit-quiz`, is a resit of it, and has marks only for
-        those who sat it. This also adds the quizzes' columns to the term.
+        This also adds the quizzes' columns to the term. `owner` has the ids by which the quizzes know this person.
+
+        For an assignment `hw`, the column `hw-quiz` is the first sitting. Every other quiz, such as `hw-quiz-resit` or
+        `hw-resit-quiz`, is a resit of `hw-quiz`. The entry gets a mark for a resit only if the person sat that resit.
         """
         # `person` is None for an excused student who has neither work nor a row on the roster.
         person = quizzes.people.with_page_owner(owner)
@@ -173,7 +175,7 @@ class Term:
                     self.without_first.add(column)
                     continue
                 self.resits[column] = first_quiz_column
-            if quiz in quizzes.under_old_rule:  # an older olsgrade made this resit, to replace the first sitting
+            if quiz in quizzes.under_old_rule:  # an older olsgrade made this resit, which `lacks_resit_rule` must know
                 self.under_old_rule.add(column)
             # The first folder sets the column's maximum. Another section's folder may have dropped more or fewer of the
             # quiz's questions, so its marks are scaled to that maximum.
@@ -222,8 +224,9 @@ class Term:
     ) -> dict[str, float | None]:
         """Return the share that counts for each assignment that a student resat.
 
-        `marks` and `shares` are that student's, by column. An assignment's attempts are its first period and then its
-        resits. The first period is no attempt if the student missed it or was excused from it.
+        `marks` and `shares` are that student's, by column. The share that counts is chosen from the student's attempts:
+        the first period's share, and then each resit's. The first period's share is left out if the student was absent
+        or excused.
         """
         resits_taken = sorted(marks.keys() & self.resits, key=ids.natural_order)  # so `-resit-2` follows `-resit`
         attempts: dict[str, list[float | None]] = {}  # the shares by assignment, oldest first

@@ -79,10 +79,10 @@ class Pair:
 
     @property
     def strength(self) -> float:
-        """The sum, over all shared phrases, of 1 divided by the number that is enough for the phrase's kind.
+        """The sum of the shared phrases' weights. A phrase weighs `1 / enough`, by its kind of evidence.
 
-        For example, 7 phrases of wrong code and 4 of comments give 7/14 + 4/8 = 1. A phrase counts once, though a
-        helper function or a stray paragraph can stand under several questions.
+        For example, 7 phrases of wrong code and 4 of comments give 7/14 + 4/8 = 1. A phrase counts only once, even if
+        it is in the answers to several questions, as a helper function may be.
         """
         weights = {phrase: 1 / likeness.kind.enough for likeness in self.likenesses for phrase in likeness.shared}
         return round(sum(weights.values()), STRENGTH_DECIMALS)
