@@ -11,12 +11,12 @@ from olsgrade.results.storage.model_answers import ModelAnswer
 
 
 def current(scheme: MarkingScheme, question: str, model_answer: ModelAnswer) -> list[RubricItem]:
-    """Return the question's rubric: the stored one if there is one, or else the solution's.
+    """Return the question's rubric: from the results folder if it is stored there, or else from the solution.
 
-    `scheme` has what is stored in the results folder. A rubric whose items were all removed still counts as stored.
+    `scheme` holds the rubrics of the results folder, and `model_answer` holds the solution's marking scheme.
     """
-    stored_items = scheme.items_with_removed(question)
-    return scheme.rubric(question) if stored_items else from_solution(question, model_answer)
+    is_stored = bool(scheme.items_with_removed(question))  # true even if markers have since removed every item
+    return scheme.rubric(question) if is_stored else from_solution(question, model_answer)
 
 
 def from_solution(question: str, model_answer: ModelAnswer) -> list[RubricItem]:

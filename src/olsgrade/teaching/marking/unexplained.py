@@ -27,9 +27,8 @@ def is_unseen(final: FinalMark, question: str) -> bool:
 
 
 def identity(question: str, answer_digest: str) -> FlagIdentity:
-    """Return the name that a resolution lists among its flags, to say that this answer was let stand.
+    """Return a name for this answer, in the form that names a flag. Storing it in a resolution lets the answer stand.
 
-    Like a real flag's name, it is a pair of a key and a subject. `answer_digest` is a hash of the answer. So if the
-    student changes the answer, the name changes too, and the new answer needs another look.
+    `answer_digest` is a hash of the answer. So a changed answer gets a new name, and needs another look.
     """
     return f"unexplained.{answer_digest}", question

@@ -53,13 +53,15 @@ def from_typed_row(quizzes: Quizzes, page: QuizPage, row: str, via: str) -> list
 
 
 def from_csv(quizzes: Quizzes, decisions: Sequence[Decision], path: Path) -> tuple[list[QuizAnswers], list[Message]]:
-    """Read a file of answers. Return the decisions to store, and remarks for the instructor. A bad row refuses it all.
+    """Read a file of answers. Return the decisions to store, and remarks for the instructor.
 
-    An answer that is the same as when a file last gave it is passed over. So importing a file again cannot undo a
-    correction that was made since. `decisions` are all the earlier ones, which show what files have said.
+    We skip an answer if an earlier import last gave the same answer for that page and question. So importing a file
+    again does not undo a correction that was typed in between. The earlier imports are found in `decisions`.
+
+    Raise UserError if any row is bad, or if the file is our own file of the right answers.
     """
     entries = _read_file(quizzes, path)  # one for each page, with the file's answers for it
-    remarks = _check_for_the_key(quizzes, entries, path)  # the key is our own file of the right answers
+    remarks = _check_for_the_key(quizzes, entries, path)
     last_imported = _last_imported_answers(decisions)
     new_entries = []
     # Two lists of places, such as "spare-1: 3", to tell the instructor about.
@@ -112,8 +114,8 @@ def _read_file(quizzes: Quizzes, path: Path) -> list[QuizAnswers]:
         number = question_number(quizzes, question)
         page = _page_named(quizzes, student, quiz=(number - 1) // QUESTIONS_PER_PAGE)  # the questions 1 to 5 are quiz 0
         if page.id not in entries_by_page:
-            # A row may name a spare page by its label, as in "spare-1", or by the student who took it. In the latter
-            # case, the answers follow that student if the spare page turns out to be someone else's.
+            # A row names either a student or a spare page, such as "spare-1". We store which, because answers that
+            # are entered by name move with the student if the instructor later gives that student another page.
             is_by_name = student.lower() != page.label
             entries_by_page[page.id] = QuizAnswers(
                 page=page.id, answers={}, is_from_file=True, is_by_name=is_by_name, via=path.name
@@ -141,7 +143,7 @@ def _page_named(quizzes: Quizzes, name: str, quiz: int) -> QuizPage:
     is_id_of_a_student = quizzes.people.with_id(name) is not None
     if labelled_page and labelled_page.is_spare and not is_id_of_a_student:
         return labelled_page
-    # Otherwise it means a student. Here a printed id must be typed exactly.
+    # `name` is no spare page's label, so it means a student. Unlike a label, a student's printed id is case-sensitive.
     person = _person_named(quizzes, name, printed_page=pages_by_printed_id.get(name))
     return _page_they_sat(quizzes.pages_of_person(person, quiz), name)
 
@@ -181,29 +183,26 @@ def _page_they_sat(pages: list[QuizPage], name: str) -> QuizPage:
 
 
 def _check_for_the_key(quizzes: Quizzes, entries: list[QuizAnswers], path: Path) -> list[Message]:
-    """Raise UserError if the file is the key itself. Return a warning if it looks like a copy that was typed over.
+    """Guard against importing the key, which is our own file of the right answers.
 
-    The key is our own file of the right answers. A page is *perfect* if the imported file has all its answers right. A
-    spare page that nobody took should have no answers. So a file *comes from the key* if two or more of those are
-    perfect.
-
-    1. It is the key itself if all its pages are perfect, and it either comes from the key or has the key's file name.
-    2. Any other file that comes from the key was typed over. The warning lists the students with a perfect page, since
-       their rows may be left over from the key.
+    Raise UserError if the file is the key itself. If the instructor seems to have typed the students' answers into a
+    copy of the key, return a warning. The warning lists the students whose answers are all right, since their rows may
+    be left over from the key.
     """
     perfect_pages = []
     for entry in entries:
         page = quizzes.pages[entry.page]
         if entry.answers == page.key:  # the page's right answers
             perfect_pages.append(page)
+    # Nobody wrote on a spare page that was not taken. So right answers on several such pages must come from the key.
     perfect_untaken_spares = [page for page in perfect_pages if page.is_spare and not quizzes.person_of(page)]
     comes_from_the_key = len(perfect_untaken_spares) > 1
     all_are_perfect = len(perfect_pages) == len(entries)
-    if all_are_perfect and (comes_from_the_key or path.name == KEY):  # rule 1
+    if all_are_perfect and (comes_from_the_key or path.name == KEY):
         raise UserError(f"{path.name} is the key, which would give everyone full marks. Fill in answers.csv instead.")
     if not comes_from_the_key:
         return []
-    perfect_students = [page.label for page in perfect_pages if not page.is_spare]  # rule 2
+    perfect_students = [page.label for page in perfect_pages if not page.is_spare]
     return listing("quiz.copy-of-key", perfect_students, most=LISTED)  # one warning, or none if nobody is listed
 
 

@@ -68,8 +68,9 @@ def _change(excerpt: Excerpt, code: ParsedCode, node: ast.expr | ast.AugAssign, 
 
     def excerpt_with(text: str) -> Excerpt:
         """Return the excerpt with exactly this text in the node's place."""
-        # The text goes through `replacing`, since `with_change(node, text)` would put brackets around it.
-        return replace(excerpt, whole=code.with_change(node, code.replacing([node], text)))
+        edits = code.replacing([node], text)  # `with_change` puts brackets around a plain text, but not around edits
+        changed_source = code.with_change(node, edits)
+        return replace(excerpt, whole=changed_source)
 
     def syntax_tree_with(text: str) -> str:
         return ast.dump(ast.parse(excerpt_with(text).kept))

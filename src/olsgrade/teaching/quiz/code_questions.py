@@ -117,23 +117,22 @@ def _entries(value: wire.Value, prefix: str = "") -> Iterator[tuple[str, float]]
 def _is_fair(change: CodeChange, runner: Runner, arguments: Arguments, result: wire.Value) -> bool:
     """Tell whether it is fair to ask for `result`, which the changed code gave for these arguments.
 
-    It must be possible to work it out by hand. And with the change made, both the code on the page and the student's
-    whole code must give it, in a new process.
+    A student must be able to work the result out by hand. The result came from a shortened version of their code, so we
+    also check that both the text on the page and their whole code give the same result, each with the change made.
     """
     intermediate_values = runner.intermediate_values(change.changed.kept, arguments)
     if not _can_be_done_by_hand(intermediate_values, arguments):
         return False
     as_printed = f"{excerpts.NUMPY_IMPORT}\n{change.changed.printed}"
-    runner.start_afresh()
+    runner.start_afresh()  # in a new process, since an earlier run may have changed a library such as NumPy
     return all(runner.results(code, [arguments]) == [result] for code in (as_printed, change.changed.whole))
 
 
 def _can_be_done_by_hand(intermediate_values: list[NDArray[Any] | None], arguments: Arguments) -> bool:
-    """Tell whether all the numbers on the way are small and exact, and take about as much work as on any other page.
+    """Tell whether all the intermediate values are small and exact, and are neither too little work nor too much.
 
-    The work is measured by the number of steps, and by how many numbers they hold together. A *step* is a value whose
-    numbers are new. We compare them in sorted order, so a copy or a transpose of an argument or of an earlier value is
-    no step. The answer is False if any value is None, which means that it could not be traced.
+    Each distinct value counts as one step of work, unless it only repeats an argument. We sort a value's numbers before
+    comparing, so that a transpose is no new step. A value of None could not be traced, and makes the answer False.
     """
     steps = set()
     for value in intermediate_values:

@@ -60,13 +60,12 @@ def excerpt_of(program: Sequence[Statement], runner: Runner, inputs: Sequence[Ar
     excerpt = Excerpt(_plain_text(program))
     results = runner.results(excerpt.whole, inputs)
     statements = [node for node in ast.walk(ast.parse(excerpt.whole)) if isinstance(node, ast.stmt)]
-    # There is one result for each input. It is false if the call raised, or returned None, a plain 0 or "". An array
-    # arrives wrapped in an object, and so is always true.
+    # A call that raised has None as its result. `any` is safe with arrays, since they arrive packed in plain objects.
     gives_a_result = any(results)
     if not gives_a_result or len(statements) > MAX_STATEMENTS:
         return None
-    # We try to drop statements from the bottom up, so that a use is gone before its definition is tried. If two end on
-    # the same line, the one that starts earlier is tried first, so that a block comes before what is in it.
+    # We try to drop statements from the bottom up, so that a use is gone before its definition is tried. A block ends
+    # on the same line as its last inner statement, so the start line breaks the tie: the whole block is tried first.
     statements.sort(key=lambda node: (-(node.end_lineno or 0), node.lineno))
     before_this_round = None
     while excerpt != before_this_round:  # dropping one statement may make another one needless

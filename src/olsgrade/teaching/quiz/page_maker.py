@@ -90,20 +90,23 @@ class PageMaker:
     def programs_in(self, handed_in: list[SubmittedFile], findings: Findings) -> Programs:
         """Return, for each exercise whose checks were run, the statements that the grader ran from this submission.
 
-        A notebook may define a function in several cells, each of which is a *copy*. The `findings` show which copy was
-        graded: a result's `text` is the code of any helpers, followed by the source of that copy's cell.
+        A notebook may define an exercise's function in several cells, which `answers.copies` lists. We use the cell
+        that was graded, as the grader's `findings` show.
         """
+        # `one_student` says that these files are one submission, and not a folder with the work of a whole class.
         notebook = notebook_choice.choose(self._assignment, handed_in, one_student=True)
         files_beside = notebook.other_files | self._assignment.data_files
         answers = Answers(self._lesson_in(findings.language), notebook.cells, files_beside)
-        graded_copies = {}
+        graded_definitions = {}
         for result in findings.exercises:
-            for copy in answers.copies.get(result.name, ()):
-                if result.checks and result.text.endswith(copy.cell.source):
-                    graded_copies[result.name] = copy
-        namespace = answers.namespace(graded_copies)  # the notebook's code, with just that copy of each exercise
+            checks_were_run = bool(result.checks)
+            for definition in answers.copies.get(result.name, ()):
+                # `result.text` lists the code that was graded, and ends with the cell that defines the function.
+                if checks_were_run and result.text.endswith(definition.cell.source):
+                    graded_definitions[result.name] = definition
+        namespace = answers.namespace(graded_definitions)  # the notebook's code, with one definition for each exercise
         # A program is the answer with all that it depends on. None of the student's own functions is left out of it.
-        return {name: namespace.program(name, leave_out=(), extent=Extent.NEEDED) for name in graded_copies}
+        return {name: namespace.program(name, leave_out=(), extent=Extent.NEEDED) for name in graded_definitions}
 
     def on_code(self, exercise: str, program: Sequence[Statement], rng: Generator) -> QuizQuestion | None:
         """Return a question on this answer to an exercise, or None if its code gives no fair one."""
@@ -125,9 +128,9 @@ class PageMaker:
     def _exercises_to_ask_about(self) -> list[str]:
         """The exercises to ask about, in a random order of preference that is the same for the whole class.
 
-        We try up to three sound methods of each exercise as if they were students' answers. The exercise is *reliable*
-        if three give a question, so it cannot be if it has fewer methods. It is left out if none gives a question. The
-        reliable ones come first. Trying is slow, so once two are reliable, the remaining exercises are added untried.
+        We try up to three of the author's right answers to each exercise, as if students had written them. An exercise
+        is *reliable* if three answers give a question, and is left out if none does. Reliable exercises come first.
+        Trying is slow, so once each question on code has a reliable exercise, the remaining ones are added untried.
         """
         reliable: list[str] = []
         others = []
@@ -146,10 +149,11 @@ class PageMaker:
         """Treat an exercise's first three sound methods as students' answers, and count those that give a question."""
         count = 0
         for method in self._suites[exercise].exercise.sound_methods[:METHODS_TRIED]:
-            # Make a notebook whose only cell is this method, and find the statements that the grader would run for it.
+            # Pretend that a student handed in a notebook whose only cell is this method, and no other files.
             cell = Cell(number=1, kind="code", source=method.as_answer(exercise), tag=exercise)
-            namespace = Answers(self._assignment.handout, [cell], handed_in={}).namespace(chosen={})
-            program = namespace.program(exercise, leave_out=(), extent=Extent.NEEDED)
+            answers = Answers(self._assignment.handout, [cell], handed_in={})
+            namespace = answers.namespace(chosen={})  # with one cell, there are no rival definitions to choose from
+            program = namespace.program(exercise, leave_out=(), extent=Extent.NEEDED)  # the method and all that it uses
             if self.on_code(exercise, program, self._rng(exercise)):
                 count += 1
         return count
@@ -157,20 +161,23 @@ class PageMaker:
     def _draw_small_calls(self, name: str) -> list[SmallCall]:
         """Draw calls of this exercise's function that fit on a page, each with its right result.
 
-        None of them is a hidden test case. There are no calls for an exercise that asks for a variable, or for a
-        *model*, which is a class with `fit` and `predict`.
+        Return no calls if the exercise asks for a variable or for a model (a class with `fit` and `predict`), or if the
+        class has no saved test cases for it.
         """
         exercise_suite = self._suites[name]
         exercise = exercise_suite.exercise
         if exercise.is_model or isinstance(exercise, Variable) or name not in self._case_set.exercises:
             return []
-        examples = Examples(exercise_suite, self._case_set.exercises[name], self._secret)
+        hidden_cases = self._case_set.exercises[name]  # `Examples` avoids these, so that no page gives a test away
+        examples = Examples(exercise_suite, hidden_cases, self._secret)
         call_right_method = exercise.sound_methods[0].caller()
         calls = []
         for case in examples.in_whole_numbers():
-            with contextlib.suppress(UnfairError):
-                # A check may work its arguments out from the case, so we take those of the first check's first call.
-                first_call = suite.steps_of(exercise_suite.checks[0], case)[0].call
+            with contextlib.suppress(UnfairError):  # the check may reject the case
+                # A check may compute the function's arguments from the case. So we run the exercise's first check on
+                # the case, and take the arguments from the first call that the check makes.
+                noted_calls = suite.steps_of(exercise_suite.checks[0], case)
+                first_call = noted_calls[0].call
                 arguments = tuple(map(_rounded_up_to_quarters, first_call.args))
                 if arguments and all(map(_is_printable, arguments)):
                     reply = call_right_method(wire.Call(name, arguments))

@@ -138,8 +138,8 @@ class Quizzes:
 
     def person_of(self, page: QuizPage) -> Person | None:
         """Return the person whom a page was printed for, or who took it as a spare. None if it is nobody's."""
-        # `owner` is a record of the ids that a person had on getting the page, by which they are found even after a
-        # change of id. It is None for a spare that nobody took, or that was given back.
+        # `owner` holds the ids that the person had when they got the page, or is None if the page is an unused spare.
+        # `with_page_owner` finds the person from those ids, even if the person has been renamed since.
         owner = self._spares_taken[page.id].owner if page.id in self._spares_taken else page.owner
         return self.people.with_page_owner(owner) if owner else None
 
@@ -195,8 +195,8 @@ class Quizzes:
     def _add_pages(self, decision: QuizPagesAdded) -> None:
         """Add the pages from the file that the decision names, which the results folder keeps in its `copies/`.
 
-        A resit whose file has an old format was made when a resit always replaced the first sitting. It is noted in
-        `under_old_rule`.
+        In older releases, a resit always replaced the first sitting. We know such a resit by its file's format, and add
+        it to `under_old_rule`, so that the term's table makes the instructor choose which sitting counts.
         """
         stored = _decode_pages(self._folder.read_copy(decision.copy_name))
         self.pages |= {page.id: page for page in stored.pages}
@@ -207,8 +207,8 @@ class Quizzes:
     def _enter_answers(self, decision: QuizAnswers) -> None:
         """Lay a decision's answers over those that its page has already. None withdraws an answer.
 
-        A decision `is_by_name` if its answers were entered under a student's name, and not under a spare page's label.
-        The page then stays in `answered_by_name` until all its answers are withdrawn.
+        Also keep `answered_by_name` up to date. Answers that were entered under a student's name, and not under a spare
+        page's label, must move with the student if the instructor later gives that student another page.
         """
         merged = self.answers[decision.page] | decision.answers
         answers = {number: answer for number, answer in merged.items() if answer is not None}

@@ -51,16 +51,19 @@ class Runner:
         empty if the code hangs or crashes.
         """
         traced_code = ast.unparse(_AddTracing().visit(ast.parse(code)))
+        # The tracer's `_values_of_call` calls the student's function, and returns a tuple of the arrays that it noted.
         call = wire.Call("_values_of_call", (self.name, *arguments), hurried=True)
-        # There is one reply at most. Its `items` is the tuple of noted arrays, which `leaves` gives one by one.
-        replies = self._replies(TRACER_SOURCE + traced_code, [call])
-        return [wire.numbers(value) for reply in replies for value in wire.leaves(reply.items)]
+        replies = self._replies(TRACER_SOURCE + traced_code, [call])  # one reply, or none
+        packed_arrays = [array for reply in replies for array in wire.leaves(reply.items)]
+        return list(map(wire.numbers, packed_arrays))
 
     def _replies(self, code: str, calls: list[wire.Call]) -> list[wire.Reply]:
         """Load the code in an empty namespace, and return its reply to each call, or none if it hangs or crashes."""
         if time.monotonic() > self._deadline:
             raise TimeoutError
-        program = statements.parse(Cell(number=1, kind="code", source=code, tag="")).statements
+        cell = Cell(number=1, kind="code", source=code, tag="")  # the parser takes only cells of a notebook
+        program = statements.parse(cell).statements
+        # The code runs by itself: no calls are made beforehand (`primers`), and we supply no functions (`stand_ins`).
         setup = FunctionSetup(list(program), primers=[], stand_ins={}, begin=wire.Begin())
         return remote_function.replies(RemoteFunction(self._student_process, setup), calls)
 

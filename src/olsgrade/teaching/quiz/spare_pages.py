@@ -28,11 +28,10 @@ def give(draft: ResultsFolder, text: str, quiz: int) -> list[Message]:
         raise UserError(f"This quiz has no spare page {label!r}. Write it like spare-1=s004.")
     previous_taker = before.person_of(spare)
     taker = before.people.named(student_id) if student_id else None
-    # Up to two people are affected, and we note which pages each has before the change. The previous taker comes first,
-    # so that their answers have left the spare page when those of the new taker move to it.
+    # The order matters: the previous taker's answers must leave the spare page before the new taker's can move to it.
     old_pages_by_person = {person: before.pages_of_person(person, quiz) for person in (previous_taker, taker) if person}
     new_owner = taker.page_owner if taker else None  # the ids by which a page is tied to the taker
-    draft.assume([SpareTaken(page=spare.id, owner=new_owner, via="quiz")])
+    draft.assume([SpareTaken(page=spare.id, owner=new_owner, via="quiz")])  # changes the draft, and saves nothing
     messages = []
     for person, old_pages in old_pages_by_person.items():
         if old_pages:

@@ -55,9 +55,11 @@ def shortage(assignment: Assignment, quiz: Quiz) -> str:
 def prompts_for(quiz: Quiz, printed: Sequence[QuizPage], rng: Generator) -> list[Prompt]:
     """Choose the prompt for each of the five questions, at random but once for the whole class.
 
-    The third is on a mistake and the others are on the subject, as far as the author wrote enough of each. If some
-    pages are `printed` already, the prompts on the last of those pages keep their positions, so that new pages match.
-    A position where that page has a question on code, or one whose prompt is gone, gets the first unused prompt.
+    The third question is on a mistake and the others are on the subject, if the author wrote enough of each kind.
+
+    New pages must match any that are `printed` already. So we find the prompt behind each question of the last printed
+    page, and keep that prompt in its position. No prompt is found for a question on code, or if the author has removed
+    the prompt. Such a position gets the first unused prompt.
     """
     on_the_subject = [quiz.on_the_subject[index] for index in rng.permutation(len(quiz.on_the_subject))]
     on_mistakes = [quiz.on_mistakes[index] for index in rng.permutation(len(quiz.on_mistakes))]

@@ -38,9 +38,10 @@ def overview(lesson: Lesson, finals: list[FinalMark]) -> dict[str, object]:
     """
     maxima = exercise_maxima(lesson)
     most = sum(maxima.values())
-    # A student's `total_before_penalty` is None until each of their exercises has points.
-    complete = [final for final in finals if final.total_before_penalty is not None] if maxima else []
-    # That total includes the written questions, so the exercises are added up here by themselves.
+    has_exercises = bool(maxima)
+    # `total_before_penalty` is None until each of a student's exercises has points. We use it only for that test, since
+    # its value also includes the written questions.
+    complete = [final for final in finals if final.total_before_penalty is not None] if has_exercises else []
     totals = [sum(final.scores[name].points or 0 for name in maxima) for final in complete]
     rates = [_pass_rate(name, out_of, finals) for name, out_of in maxima.items()]
     with_losses = [rate for rate in rates if rate.full < rate.graded and rate.out_of]  # we divide by `out_of` below

@@ -25,8 +25,13 @@ BLANK_LINE = re.compile(r"\n\s*\n")
 
 
 def _formula_rule(token_type: str, opening: str, pattern: str) -> Rule:
-    """Return a rule for formulas that start with `opening` and match `pattern`, whose first group is the LaTeX."""
-    return make_inline_func({"name": token_type, "tag": opening, "rex": re.compile(pattern, re.DOTALL), "tmpl": ""})
+    """Return a rule for formulas that start with `opening` and match `pattern`, whose first group is the LaTeX.
+
+    For each such formula, the rule adds a token of `token_type` that holds the LaTeX.
+    """
+    regex = re.compile(pattern, re.DOTALL)
+    html_template = ""  # the plugin asks for one, but we make the HTML ourselves
+    return make_inline_func({"name": token_type, "tag": opening, "rex": regex, "tmpl": html_template})
 
 
 # The rules for a notebook's Markdown: \\(...\\), \\[...\\], \begin{...}...\end{...}, $...$ and $$...$$.
@@ -101,8 +106,8 @@ def split(text: str, rules: list[Rule]) -> Iterator[str | Formula]:
         start = sign.start()
         state.pos = start
         state.tokens.clear()
-        # The first rule that matches moves `state.pos` past its match. Since `silent` is False, it may also add tokens,
-        # of which the last describes that match.
+        # Try our rules, and then markdown-it's rules for a backslash escape and for code. The first rule that matches
+        # moves `state.pos` past the match. We pass False for `silent`, so that a formula also leaves a token.
         has_matched = any(rule(state, False) for rule in (*rules, escape, backtick))
         token = state.tokens[-1] if state.tokens else None
         source = text[start : state.pos]
