@@ -47,20 +47,20 @@ def export(session: ResultsSession, path: Path, choices: ExportOptions, quiz: in
         target = _path_of_filled_sheet(folder, path.name)
         row_ids = {row.roster_row.id for row in filler.rows}
         replaced = _replaced_sheets(folder, quizzes.name_of(quiz), row_ids)
-        downloads.move_to_outdated([older for older in replaced if older != target])  # `write` replaces that one itself
-        steps = filler.write(target, folder.class_list.deadline.known_zone)  # returns how to upload the sheet
+        downloads.move_to_outdated([older for older in replaced if older != target])  # `target` is overwritten next
+        upload_instructions = filler.write(target, folder.class_list.deadline.known_zone)
         written = [target] if filler.filled else []  # no sheet is written if no row is to be sent
-        note = ExportFiles(
+        files_written = ExportFiles(
             marks_digest=_marks_digest(quizzes),
             files=[file.name for file in written],
-            upload_instructions=steps,
+            upload_instructions=upload_instructions,
             is_of_quiz=True,
             sheets=tuple(map(own_output.sheet_digest, written)),
         )
         grades_sent = filler.decision()
-        folder.decide([grades_sent, note])
+        folder.decide([grades_sent, files_written])  # adds both to the folder's log
         not_in_the_sheet = (person.label for person in with_mark if person not in in_the_sheet)
-        return [*filler.report(), *listing("quiz.not-in-sheet", not_in_the_sheet), *steps]
+        return [*filler.report(), *listing("quiz.not-in-sheet", not_in_the_sheet), *upload_instructions]
 
 
 def quizzes_including(folder: ResultsFolder, quiz: int) -> Quizzes:
@@ -108,14 +108,14 @@ def _path_of_filled_sheet(folder: ResultsFolder, sheet_name: str) -> Path:
 
 
 def _replaced_sheets(folder: ResultsFolder, quiz_name: str, row_ids: set[str]) -> list[Path]:
-    """Return the filled sheets in `export/` that hold this quiz's marks for any of these rows.
+    """Return the filled sheets in `export/` that a new export of this quiz, for `row_ids`, makes out of date.
 
-    The sheet of another section of the class holds none of the rows, and so is not among them.
+    A sheet is out of date if it holds this quiz's mark for any of `row_ids`. So another section's sheet stays.
     """
-    # A `SheetExport` notes one filled sheet. Its `subject` is the name of a quiz, and is empty for the homework. Its
-    # `via` is the name of the sheet's file, and its `rows` are keyed by the row's id.
+    # The log has a `SheetExport` for each filled sheet. Its `subject` is the quiz's name, or empty for the homework.
     quiz_exports = (sent for sent in folder.decisions if isinstance(sent, SheetExport) and sent.subject)
-    last_by_sheet_name = {sent.via: sent for sent in quiz_exports}  # a file holds only the last export under its name
+    # `via` is the sheet's file name. An export overwrites any file of the same name, even that of another quiz.
+    last_by_sheet_name = {sent.via: sent for sent in quiz_exports}
     paths = []
     for sheet_name, sent in last_by_sheet_name.items():
         path = _path_of_filled_sheet(folder, sheet_name)

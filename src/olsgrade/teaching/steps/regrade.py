@@ -16,7 +16,11 @@ from olsgrade.teaching.steps.session import ResultsSession
 
 
 def note_handed_back(folder: ResultsFolder, finals: Iterable[FinalMark]) -> None:
-    """Note the automatic points of these marks as handed back, so that no regrade lowers them unasked."""
+    """Log the autograder's points in each of these final marks as handed back to the student.
+
+    A later regrade then cannot lower the points until the instructor agrees. A student may have handed in several
+    versions, and the points are logged for the version that counts for the mark.
+    """
     points_by_submission = {final.student.counting_version.id: final.automatic_points for final in finals}
     new_notes = folder.handed_back.decisions_to_note(points_by_submission)  # only what differs from the earlier notes
     folder.decide(new_notes)  # adds them to the folder's log

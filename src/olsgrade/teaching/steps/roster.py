@@ -69,7 +69,7 @@ def change(
         about_sheet = take_in_sheet(folder, given) if given else []
         class_list = folder.class_list
         try:
-            absences, passed_over = _zeros_for_all_absent(class_list) if typed.zero_absent else ([], [])
+            absences, with_time_left = _zeros_for_all_absent(class_list) if typed.zero_absent else ([], [])
             absences += [_absence(class_list, who, is_zero=True) for who in typed.zero]
             absences += [_absence(class_list, who, is_zero=False) for who in typed.no_zero]
             excuses = [_excuse(class_list, who, is_excused=True) for who in typed.excuse]
@@ -79,8 +79,8 @@ def change(
             session.publish()  # the sheet stays taken in, so the reports must show it
             raise
         folder.decide([*absences, *excuses, *additions])
-        about_waiting = listing("roster.time-left", passed_over)
-        return [*about_sheet, *about_waiting, *_list_excused(folder.class_list), *session.finish_step()]
+        about_time_left = listing("roster.time-left", with_time_left)
+        return [*about_sheet, *about_time_left, *_list_excused(folder.class_list), *session.finish_step()]
 
 
 def read_sheet(folder: ResultsFolder, path: Path) -> Sheet:
@@ -103,20 +103,20 @@ def take_in_sheet(folder: ResultsFolder, given: GivenSheet) -> list[Message]:
     sheet = read_sheet(folder, given.path)
     column = None
     if isinstance(sheet, GradeSheet):
-        # The assignment's column is the one that the instructor named, or else the only one whose title fits.
-        fitting_columns = sheet.matching(folder.standard_name, column=None)
-        if given.column or len(fitting_columns) == 1:
+        columns_with_our_title = sheet.matching(folder.standard_name, column=None)  # found by the assignment's name
+        is_column_known = given.column or len(columns_with_our_title) == 1
+        if is_column_known:  # otherwise `named` could raise an error that asks the instructor for the column
             column = sheet.named(folder.standard_name, given.column)
     rows = sheet.rows(column)
     remarks = add_rows(folder, sheet, rows, given.is_trusted, replaces=given.replaces)
-    roster = folder.class_list.roster
     if isinstance(sheet, GradeSheet):
         stored = stored_sheets.store(folder, given.path, given.column, maximum=None)
         if column:
             cells = sheet.grade_cells(column, rows, sheet.usual_decimal_mark())
             remarks += stored_sheets.report_fates(folder.export_history, stored, column.title, rows, cells)
-    team_count = len(roster.teams.holders)  # `teams` is a look-up by name, and its `holders` are the teams themselves
-    return [*remarks, message("roster.size", members=len(roster.enrolments), teams=team_count)]
+    roster = folder.class_list.roster
+    all_teams = roster.teams.holders
+    return [*remarks, message("roster.size", members=len(roster.enrolments), teams=len(all_teams))]
 
 
 def add_rows(
@@ -127,13 +127,13 @@ def add_rows(
     replaces: bool = False,
     must_overlap: bool = False,
 ) -> list[Message]:
-    """Add the rows of a sheet to the roster, and return warnings about names, teams and students whom it lacks.
+    """Add the rows of a sheet to the roster, and return warnings about differing names, teams and missing students.
 
-    The class list is first worked out as it would be with the sheet, so nothing is kept of a sheet that is refused.
-    A sheet that seems to be for another class or assignment is refused in two ways:
+    Two checks raise an error, before anything is stored, if the sheet seems to be for another class or assignment:
 
-    - Its ids match work, but the names all differ. `is_trusted` turns this check off.
-    - Nobody in it has work here. This is checked with `must_overlap`, or if it and the work have participant numbers.
+    - The sheet's ids match submitted work, but the names all differ. `is_trusted` turns this check off.
+    - Nobody in the sheet has submitted work. This check runs if `must_overlap` is set. It also runs if both the sheet
+      and the work carry participant numbers, which the LMS makes up anew for each assignment.
 
     With `replaces`, the sheet takes the place of the roster instead of adding to it.
     """
@@ -142,7 +142,7 @@ def add_rows(
         lms=sheet.lms, roster_rows=roster_rows, replaces=replaces, is_trusted=is_trusted, via=sheet.path.name
     )
     before = folder.class_list
-    is_repeat = not replaces and _repeats_last_sheet(before, new_sheet)  # it is checked too, but is not stored again
+    is_repeat = not replaces and _repeats_last_sheet(before, new_sheet)  # a repeat is checked, but not stored
     after = before if is_repeat else ClassList(list(folder.submissions.values()), [*folder.decisions, new_sheet])
 
     if sheet.lms:  # it is an LMS's grade sheet
@@ -186,9 +186,11 @@ def _both_have_participant_numbers(class_list: ClassList, roster_rows: list[Rost
 
 def _check_overlap(sheet: Sheet, class_list: ClassList, in_the_sheet: set[Enrolment]) -> None:
     """Raise an error if nobody in the sheet has any work here."""
-    if any(enrolment.likely_work_ids for enrolment in in_the_sheet):  # the works that may be theirs
+    someone_has_work = any(enrolment.likely_work_ids for enrolment in in_the_sheet)
+    if someone_has_work:
         return
-    # A `FOLDER` id is on Brightspace's files but not in its sheet, so such work may have to be matched by name.
+    # Choose the advice. Work from Brightspace carries a `FOLDER` id, which Brightspace's sheets lack. Such work may
+    # have to be matched by name, so the cause may be that the sheet has no names.
     is_matched_by_name = any(FOLDER in student.origin.ids for student in class_list.students)
     has_names = any(enrolment.roster_row.name for enrolment in in_the_sheet)
     if is_matched_by_name and not has_names:
@@ -225,8 +227,7 @@ def _differing_names(class_list: ClassList) -> Iterator[Message]:
     """Yield a line for each student whose work carries another name than their row of the roster."""
     for enrolment in class_list.roster.enrolments:
         roster_row = enrolment.roster_row
-        # These are the ids under which they handed in work themselves. There may be two, as a number and a username.
-        for student_id in enrolment.own_work_ids:
+        for student_id in enrolment.own_work_ids:  # one person may hand in under several ids
             origin = class_list.students_by_id[student_id].origin
             if origin.name and roster_row.name and not has_name(roster_row, origin.name):
                 yield message("roster.names", student=origin.student, here=origin.name, there=roster_row.name)
@@ -263,20 +264,23 @@ def _list_excused(class_list: ClassList) -> list[Message]:
 
 
 def _sheet_for_stray(class_list: ClassList, who: str) -> RosterSheet:
-    """Return a sheet with one row, which adds a stray's author to the roster. Raise an error if `who` is no stray."""
+    """Return a one-row sheet that adds the student `who` to the roster, with the ids and the name on their files.
+
+    Raise an error unless the student's work is a stray, which is work that matches nobody on the roster.
+    """
     student = class_list.student(who)
     if student.id not in class_list.roster.unmatched_work_ids:
         raise UserError(f"The work of {student.id} is not among those that match nobody on the roster.")
     roster_row = RosterRow(id=student.id, name=student.name_in_files, ids=dict(student.origin.ids))
-    return RosterSheet(lms="", roster_rows=[roster_row], via="roster")  # like a list of the instructor's own
+    return RosterSheet(lms="", roster_rows=[roster_row], via="roster")  # the sheet comes from no LMS
 
 
 def _absence(class_list: ClassList, who: str, is_zero: bool) -> Absence:
     """Return the decision that gives a student 0 for handing in nothing, or that takes that 0 back.
 
-    Their row may have an obstacle, which is a hint that they did hand in work, such as a grade in the LMS. The 0 is
-    given all the same, and `despite` notes which obstacle was overruled. If a later sheet shows a different obstacle,
-    the 0 is not sent.
+    The LMS's sheet may hint that the student did hand in work, for example by showing a grade. Such a hint is called
+    an obstacle. The 0 overrules the present obstacle, which is noted in `despite`. If a later sheet shows a different
+    obstacle, the 0 is not sent.
     """
     enrolment = class_list.enrolment(who)
     roster_row = enrolment.roster_row
@@ -284,7 +288,7 @@ def _absence(class_list: ClassList, who: str, is_zero: bool) -> Absence:
         raise UserError(
             f"{roster_row.label} is excused or has handed something in, and so cannot be given 0 as absent."
         )
-    overruled_obstacle = roster_row.obstacle if is_zero else None  # None or empty if there is none
+    overruled_obstacle = roster_row.obstacle if is_zero else None
     return Absence(student=roster_row.id, is_zero=is_zero, despite=overruled_obstacle or "", via="roster")
 
 

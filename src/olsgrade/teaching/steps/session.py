@@ -30,22 +30,24 @@ class ResultsSession:
     def __init__(self, course: Course, path: Path) -> None:
         self.course = course
         self.path = path.resolve()
-        self._publisher: Publisher | None = None  # it holds the folder as it was opened for a change
-        self._published_stamps: object = None  # the gradebooks' stamps when we last wrote them. None if out of step
+        self._publisher: Publisher | None = None  # writes the reports, and keeps the folder in memory between changes
+        # The file stamps of nbgrader's gradebooks after the last `publish`. None if the gradebooks may be out of date.
+        self._published_stamps: object = None
         self._log_warnings: list[Message] = []  # about synced copies of the log, for `publish` to return
-        self._last_read: tuple[ResultsFolder, object] | None = None  # by `reading`, with the gradebooks' stamps then
+        # The folder that `reading` last loaded, and the stamps that its gradebooks had at that time.
+        self._last_read: tuple[ResultsFolder, object] | None = None
         self._locked_folder: ResultsFolder | None = None  # while a `changing` block runs
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[ResultsFolder]:
-        """Yield the folder as it would be with all that was entered elsewhere. Nothing is locked or written.
+        """Yield the folder for reading, including any marks that were entered in a gradebook or on another machine.
 
-        A folder that is in memory already is used again, if neither it nor its gradebooks have changed since.
+        Nothing is locked or written. The folder that the last change or the last reading left in memory is used again,
+        unless the folder or one of its gradebooks has changed on disk.
         """
-        # The last change and the last reading may each have left a pair in memory: the folder, and the stamps that its
-        # gradebooks had then. Either pair may be None.
         last_published = (self._publisher.folder, self._published_stamps) if self._publisher else None
-        for folder, stamps in filter(None, (last_published, self._last_read)):
+        in_memory = [cached for cached in (last_published, self._last_read) if cached is not None]
+        for folder, stamps in in_memory:
             if self._is_current(folder) and stamps == sync.stamps(folder):
                 yield folder
                 return
@@ -57,24 +59,24 @@ class ResultsSession:
 
     @contextlib.contextmanager
     def changing(self, assignment: Assignment | None = None, wait: float = WAIT) -> Iterator[ResultsFolder]:
-        """Lock the folder, enter in it all that was entered elsewhere, and yield it.
+        """Lock the folder, take in any marks that were entered in a gradebook or on another machine, and yield it.
 
-        All that the block enters is one step of the history. With an assignment, the folder is made if need be. A
-        `changing` block inside another one gets the same folder, and is part of the same step.
+        All the block's changes form one step of the history, so one undo takes them back. A nested `changing` block
+        gets the same folder, and joins that step. If the folder does not exist yet, it is made for `assignment`.
         """
         if self._locked_folder:
             yield self._locked_folder
             return
         if assignment and not opening.holds_results(self.path):
-            assignment.require_released()
+            assignment.require_released()  # a new folder needs a copy of the hand-out
         with opening.locked(self.path, assignment, wait):
             if self._publisher is None or not self._is_current(self._publisher.folder):
                 self._publisher = Publisher(self._open(assignment))
                 self._published_stamps = None
             folder = self._publisher.folder
             if self._published_stamps != sync.stamps(folder):  # a gradebook may have changed since we wrote it
-                self._published_stamps = None
-                with folder.as_one_step():  # what was entered in a gradebook is a step of its own
+                self._published_stamps = None  # so the next `publish` writes every row of the gradebooks
+                with folder.as_one_step():  # the marks from the gradebooks can be undone separately
                     sync.collect(folder)
             self._locked_folder = folder
             try:
@@ -101,18 +103,19 @@ class ResultsSession:
         """
         assert self._publisher
         folder = self._publisher.folder
-        # If a student was removed or renamed since the last publishing, the gradebooks must be written whole. We ask
-        # before publishing, which makes the publisher forget the students who have left.
+        # Read this first, because publishing makes the publisher forget the students who were removed or renamed.
         nobody_has_left = self._publisher.nobody_has_left
         changed_marks = self._publisher.publish(everything)
         gradebooks_untouched = self._published_stamps == sync.stamps(folder)  # since we last wrote them
-        rows_to_write = changed_marks if nobody_has_left and gradebooks_untouched else None  # None means all the rows
-        self._published_stamps = None  # until the gradebooks are known to be in step again
+        changed_rows_suffice = nobody_has_left and gradebooks_untouched
+        rows_to_write = changed_marks if changed_rows_suffice else None  # None means all the rows
+        self._published_stamps = None  # until the gradebooks are known to be up to date again
         gradebook_warnings = []
         for gradebook_folder in sync.views(folder):  # where the gradebooks that show this class lie
             gradebook_warnings += sync.write(folder, gradebook_folder, rows_to_write)
 
-        # If someone entered a mark in a gradebook meanwhile, the stamps stay unset, so that it is published next time.
+        # Someone may have entered a mark in a gradebook while we wrote. The reports lack that mark, so
+        # `_published_stamps` then stays None, which makes `keep_up` publish again.
         stamps = sync.stamps(folder)
         entered_meanwhile = sync.collect(folder)
         if not entered_meanwhile:
@@ -168,11 +171,12 @@ class ResultsSession:
     def _restore_lesson(self, folder: ResultsFolder) -> None:
         """Copy the lesson from the course again if the folder's copy is lost or damaged.
 
-        A copy is named after its content, so this helps only if the course still has the very same lesson.
+        The folder looks for its copy under a digest of the content. So if the course's lesson has been edited since,
+        the new copy gets another name, and the folder's copy stays missing or damaged.
         """
         try:
             folder.read_copy(folder.grader_version.handout_copy)  # only to see whether it can be read
         except DamagedError:
-            with contextlib.suppress(OSError):
+            with contextlib.suppress(OSError):  # the course may no longer have the lesson
                 assignment = Assignment(self.course, folder.register.assignment)
                 store_copy(self.path, "lesson.ipynb", assignment.joined_content(assignment.handout_path))

@@ -60,13 +60,14 @@ class SheetFiller:
         self.stored = stored  # about the sheet's file: its name, its time, and any column or maximum given for it
         self._marks = marks
         self._column = sheet.named(marks.name, stored.column)  # the column that takes our grades
-        self._out_of = sheet.maximum(self._column, stored.maximum)  # its maximum, with the sheet's decimal mark
+        self._out_of = sheet.maximum(self._column, stored.maximum)  # has the column's maximum as its `value`
         self._scale = LmsScale(sheet.lms, self._out_of.value, is_capped=sheet.caps)
         self.rows = sheet.rows(self._column)
         self._cells = sheet.grade_cells(self._column, self.rows, self._out_of.decimal_mark)  # by the row's id
 
         self.filled: list[FilledRow] = []  # the rows to upload
-        self.rows_with_mark: list[tuple[SheetRow, RowMark]] = []  # those whose mark goes out, uploaded again or not
+        # The rows whose students get our feedback, including rows that need no new upload.
+        self.rows_with_mark: list[tuple[SheetRow, RowMark]] = []
         self._sent: dict[str, SentMark | None] = {}  # by the row's id. None if the LMS has no grade of ours
         self._left_alone: dict[str, float | None] = {}  # our points, by the id of a row that is not overwritten
         self._remarks: dict[str, list[Words]] = defaultdict(list)  # lines of the report, by the key of their heading
@@ -110,9 +111,9 @@ class SheetFiller:
             lines.append(message("export.scaled", ours=self._marks.maximum, theirs=self._out_of.value))
         filled_row_ids = [filled.row.roster_row.id for filled in self.filled]
         earlier = (sending for row_id in filled_row_ids for sending in self._sendings(row_id))
-        # Warn if this same sheet was used to export these rows before, since it cannot show what the LMS has now.
-        # `export.sheet` and `copy_name` both identify a sheet by its content, so an unchanged download is the same too.
-        was_filled_in_before = any(sending.export.sheet == self.stored.copy_name for sending in earlier)
+        # Warn if an earlier export of these rows used the same sheet, which then may not show what the LMS has now.
+        sheet_digest = self.stored.copy_name  # our copy of a sheet is named by a digest of its content
+        was_filled_in_before = any(sending.export.sheet == sheet_digest for sending in earlier)
         if was_filled_in_before:
             lines.append(Message("export.same-sheet"))
         lines += stored_sheets.report_fates(self._marks.history, self.stored, title, self.rows, self._cells)
@@ -122,7 +123,7 @@ class SheetFiller:
         """Decide whether one row is locked, has no mark to send, is left as the LMS has it, or is sent."""
         row_id = row.roster_row.id
         points = row_mark.mark.points
-        # The sendings from before this sheet's download, oldest first. The fate is that of the last of them.
+        # `earlier` has the grades sent before this sheet's download. `fate` says what became of the last one.
         earlier = self._marks.history.sendings_shown_by(self.stored, row_id, self._column.title)
         fate = fate_of(earlier, self._cells[row_id]) if earlier else None
         if self.sheet.is_locked(row.cells):  # the LMS lets nobody change this grade
@@ -131,9 +132,10 @@ class SheetFiller:
             self._hold_back(row_id, row_mark.label, row.roster_row.exemption or row_mark.mark.reason, fate)
         elif fate in LEFT_ALONE:  # someone has changed the grade or reopened the attempt in the LMS
             self._left_alone[row_id] = rounded(points)
-            if fate is Fate.CHANGED:  # the student still gets our feedback. After a reopening, they do not
+            if fate is Fate.CHANGED:  # our feedback goes out despite a changed grade, but not after a reopening
                 self.rows_with_mark.append((row, row_mark))
-            if self._grade(points) != earlier[-1].mark.grade:  # it differs from the grade that we sent last
+            has_our_grade_changed = self._grade(points) != earlier[-1].mark.grade
+            if has_our_grade_changed:  # we do not send the new grade, so the instructor must be told of it
                 self._remarks["export.not-corrected"].append(f"{row_mark.label}: {self._grade_text(points)}")
         else:
             self.rows_with_mark.append((row, row_mark))
@@ -175,11 +177,11 @@ class SheetFiller:
         )
         if arrived:
             sendings = self._sendings(row_id)
-            # The LMS has the one that arrived, or any later one, which may have been uploaded since the download.
+            # A later export may have been uploaded since this sheet's download, and replaced the grade that arrived.
             since_arrival = sendings[sendings.index(arrived) :]
             maybe_in_lms = [sending.mark for sending in since_arrival]
             if all(sent.grade == grade and sent.feedback == feedback_digest for sent in maybe_in_lms):
-                return  # whichever of them it has, there is nothing new to send
+                return  # the LMS has this grade and feedback, whichever export was uploaded last
 
         grade_text = self._grade_text(points)
         self.filled.append(FilledRow(row, grade_text, row_mark.feedback))
@@ -206,14 +208,14 @@ class SheetFiller:
 def refuse_worksheet_of(folder: ResultsFolder, sheet: GradeSheet) -> None:
     """Raise an error if the sheet is Moodle's worksheet for the folder's own assignment.
 
-    The marks of a quiz or of the term must not go there. Moodle gives each student another participant number in each
-    assignment, so a row with the same number and name as on the folder's roster points to the folder's assignment. The
-    sheet is refused if such rows make up over half of the sheet or of the roster, since either may be just one section.
+    The marks of a quiz or of the term must not go there. Moodle numbers the participants anew in each assignment. So
+    a sheet is for the folder's assignment if most students have the same number in the sheet as on the folder's roster.
     """
     on_the_roster = set(participants_in(folder))
     in_the_sheet = [(row.roster_row.ids.get(PARTICIPANT), row.roster_row.name) for row in sheet.rows(grades=None)]
     in_both = [participant for participant in in_the_sheet if participant in on_the_roster]
-    if len(in_both) > min(len(in_the_sheet), len(on_the_roster)) / 2:
+    smaller_size = min(len(in_the_sheet), len(on_the_roster))  # either list may cover just one section of the class
+    if len(in_both) > smaller_size / 2:
         raise UserError(
             f"{sheet.path} is the grade sheet of {folder.standard_name}. "
             "Download that of the assignment for these marks."

@@ -176,12 +176,13 @@ def _fill_in(status: AssignmentStatus, folder: ResultsFolder) -> None:
 
     last_export: ExportFiles | None = folder.export_history.last_homework_files
     if last_export:
-        # An export may write no file, if the LMS has every grade already. `scale` is set once any sheet was filled in.
-        status.is_handed_back = bool(last_export.files or folder.export_history.scale)
+        # The last export may have written no file, because the LMS had every grade already.
+        was_any_sheet_exported = folder.export_history.scale is not None  # each export of a sheet notes its scale
+        status.is_handed_back = bool(last_export.files or was_any_sheet_exported)
         status.is_out_of_date = lms_feedback.is_out_of_date(folder, last_export)
     elif downloads.exported_in(folder.path) and not any(isinstance(decision, ExportFiles) for decision in folder.log):
-        # There are exported files, but no note of an export, not even an undone one. So they are from an old
-        # version of olsgrade that noted neither exports nor steps, and any step in the history came after them.
+        # The folder has exported files, but its log has no export, not even an undone one. So an old olsgrade wrote the
+        # files. That version kept no history, so any step in the history is a change made after the export.
         status.is_handed_back = True
         status.is_out_of_date = bool(history.standing_steps(folder))
     status.has_old_tests = _has_old_tests(status.session.course, folder)
@@ -191,10 +192,13 @@ def _has_old_tests(course: Course, folder: ResultsFolder) -> bool:
     """Tell whether the hidden tests or olsgrade have changed since the class was graded. False if that is unknown."""
     seed = folder.seed()
     name = folder.register.assignment
-    if seed is None or not folder.grader_version.version or name not in course.names:
+    if seed is None or name not in course.names:  # the present version cannot be worked out
         return False
-    # A grader version is a digest of the tests, our engine and the seed. The folder has the one that it is graded with.
-    return grader_version(course.assignment(name), seed) != folder.grader_version.version
+    version_graded_with = folder.grader_version.version
+    if not version_graded_with:
+        return False
+    present_version = grader_version(course.assignment(name), seed)  # a digest of the tests, our engine and the seed
+    return present_version != version_graded_with
 
 
 def _cell_of_counts(counts: dict[str, int], key_if_done: str) -> StatusCell:

@@ -30,12 +30,13 @@ def describe(path: Path, column: str | None, maximum: float | None) -> StoredShe
 def store(folder: ResultsFolder, path: Path, column: str | None, maximum: float | None) -> StoredSheet:
     """Store a sheet for later exports, and return the note about it.
 
-    If the sheet has the same content as the last one, the column and maximum that were given then still hold, unless
-    new ones are given. If nothing at all differs, no new note is made.
+    If the most recently stored sheet has the same content, a `column` or `maximum` that is None is taken from that
+    sheet's note. If the two notes then agree, the old note is returned, and nothing is added to the folder's log.
     """
     store_copy(folder.storage_path, path.name, path.read_bytes())
     new = describe(path, column, maximum)
-    last = next(iter(all_stored(folder)), None)  # the newest
+    newest_first = all_stored(folder)
+    last = newest_first[0] if newest_first else None
     if last and last.copy_name == new.copy_name:
         new = replace(new, column=column or last.column, maximum=maximum or last.maximum)
         if (last.via, last.saved, last.column, last.maximum) == (new.via, new.saved, new.column, new.maximum):

@@ -126,7 +126,7 @@ class _TermMarks:
         if person is None:
             return None
         mark = self.by_person[person]
-        # `is_earned` tells a real mark of 0 from the 0 that is given for handing in nothing.
+        # Without `is_earned`, the export's report would list a term's mark of 0 as a 0 for handing in nothing.
         outgoing = NO_MARK if mark is None else OutgoingMark(mark, is_earned=True)
         return RowMark(person.label, outgoing)
 
@@ -179,11 +179,11 @@ def folders_of(
 
     1. A folder outside `results/` counts.
     2. The instructor's choice holds (--count or --leave-out), if there is one.
-    3. An assignment's own folder counts, except for a resit that is left over from last year.
-    4. If the instructor named folders, and none of those is an own folder as in rule 3, they count.
+    3. A folder that is named after its assignment, such as `hw` or `hw-resit`, counts. Last year's resit does not.
+    4. The folders in `named` count, unless one of them fits rule 3. So `results/*` does not bring in `results/hw-old`.
     5. Any other folder may be last year's, and stays undecided.
 
-    The folders stay open until `reading` is closed.
+    The folders stay open until the caller closes the exit stack `reading`.
     """
     results = course_results.course.results.resolve()
     # A session is the handle through which one folder is opened. The dict drops a folder that is named twice.
@@ -192,7 +192,7 @@ def folders_of(
     folders = [reading.enter_context(session.reading()) for session in sessions]
     with_own_name = [folder for folder in folders if folder.path == results / folder.standard_name]
     own_folders = [folder for folder in with_own_name if not _is_last_years_resit(folder, folders)]
-    is_naming_enough = named and not own_folders  # rule 4
+    all_named_folders_count = named and not own_folders  # rule 4
 
     term_folders = TermFolders(counted=[], left_out=[], undecided=[])
     for folder in folders:
@@ -202,7 +202,7 @@ def folders_of(
             term_folders.counted.append(folder)
         elif chosen_to_count is False:  # rule 2
             term_folders.left_out.append(name)
-        elif folder in own_folders or is_naming_enough:  # rules 3 and 4
+        elif folder in own_folders or all_named_folders_count:  # rules 3 and 4
             term_folders.counted.append(folder)
         else:
             term_folders.undecided.append(name)
@@ -212,8 +212,8 @@ def folders_of(
 def _is_last_years_resit(folder: ResultsFolder, all_folders: list[ResultsFolder]) -> bool:
     """Tell whether this folder is a resit that seems to be left over from last year.
 
-    It does if its first work came in before all the work of the first exam period. It also does if it has work, while
-    the first period's folder has none or is not among `all_folders`.
+    This year's resit would follow this year's first exam period. So a resit with submissions is taken for last year's
+    if no submission of the first period came in before the resit began, or if `all_folders` lacks the first period.
     """
     if not folder.is_resit or not folder.submissions:
         return False
@@ -254,8 +254,8 @@ def _check_folders(folders: TermFolders, are_named: bool, typed: TermOptions) ->
 def _check_weights(term: Term, stored: TermSettings, typed: TermOptions) -> None:
     """Raise an error if a typed weight is for no assignment, or if an assignment needs a weight and has none.
 
-    An assignment with neither a typed nor a stored weight gets 1, as long as all the stored weights that are still in
-    force are 1. So with `hw1=2` stored, a new `hw2` needs a weight. It does not if a weight for `hw1` is typed now.
+    An assignment without a weight gets 1, but only while all the stored weights are 1. So with `hw1=2` stored, a new
+    `hw2` needs a weight. This check ignores any stored weight that a typed weight replaces.
     """
     typed_weights = typed.typed_weights()
     for name in typed_weights:
@@ -263,8 +263,9 @@ def _check_weights(term: Term, stored: TermSettings, typed: TermOptions) -> None
             raise UserError(f"There is no assignment {name!r} here. Choose from: {', '.join(term.assignments)}.")
     remaining_weights = {name: weight for name, weight in stored.weights.items() if name not in typed_weights}
     not_typed = [name for name in term.assignments if name not in typed_weights]
-    if without_weight := TermSettings(remaining_weights).without_weight(not_typed):
-        name = without_weight[0]
+    remaining_settings = TermSettings(weights=remaining_weights)
+    if needing_weight := remaining_settings.without_weight(not_typed):  # empty if all the remaining weights are 1
+        name = needing_weight[0]
         raise UserError(f"{name} has no weight yet, and the others have theirs. Give it one (--weight {name}=W).")
 
 
@@ -297,12 +298,13 @@ def _export(
     if target.exists() and own_output.sheet_digest(target) not in own_output.filled_sheet_digests(earlier_exports):
         raise UserError(f"{target} exists, and is not a sheet that we filled in. Move it away.")
 
-    # This comes before the sheet is written, so that no sheet goes out if someone else has one of the folders locked.
-    finals: set[FinalMark] = set()
+    # Note the homework marks as handed back before writing the sheet. If someone else has a results folder locked,
+    # noting them raises an error, and no sheet goes out.
+    homework_marks: set[FinalMark] = set()
     for row, _ in filler.rows_with_mark:
         if person := term_marks.person_in(row.roster_row):
-            finals.update(term.finals_behind_mark(person, settings, after_resits=export.is_of_resit))
-    about_publishing = _note_handed_back(course_results, term, finals)
+            homework_marks.update(term.finals_behind_mark(person, settings, after_resits=export.is_of_resit))
+    about_publishing = _note_handed_back(course_results, term, homework_marks)
 
     # The time zone of the first folder stands for that of the course.
     steps = filler.write(target, term.folders[0].class_list.deadline.known_zone)
@@ -343,9 +345,10 @@ def _read_sheet(export: TermExport, term: Term) -> GradeSheet:
 
 
 def _check_column_title(sheet: GradeSheet, name: str) -> None:
-    """Raise an error that asks for the column, if the one that is found by this name may be for something else.
+    """Raise an error that asks the instructor for the column, if `name` finds a column that may be for other marks.
 
-    That is so if its title has "term" and a word that is not in `TITLE_WORDS`: "Term paper", but not "Term mark".
+    For example, the name "term" finds both "Term mark" and "Term paper". A title with the word "term" is accepted only
+    if all its words are in `TITLE_WORDS`.
     """
     title = sheet.named(name, column=None).title
     words = set(re.findall(r"\w+", title.casefold()))

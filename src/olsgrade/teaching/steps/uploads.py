@@ -39,9 +39,10 @@ def keep(session: ResultsSession, save: Callable[[Path], object], student: str |
 
 
 def keep_part(session: ResultsSession, who: str, copies: Collection[str]) -> None:
-    """Make a new upload from some of the files of a student's version that counts, so that it becomes a new version.
+    """Upload some of a student's files again, so that they are graded as a new version without the other files.
 
-    This is how the instructor picks one of several notebooks. `copies` names our stored copies of the files to keep.
+    This is how the instructor picks one of several notebooks. The files come from the version that counts for the
+    student's mark. `copies` has the chosen files' `copy_name`s, which are digests of their content.
     """
     with session.reading() as folder:
         student = folder.class_list.student(who)
@@ -49,9 +50,8 @@ def keep_part(session: ResultsSession, who: str, copies: Collection[str]) -> Non
         contents_by_name = {Path(file.name).name: folder.read_copy(file.copy_name) for file in chosen}
     if not any(".ipynb" in name.lower() for name in contents_by_name):  # a browser may save one as `hw.ipynb.json`
         raise UserError("Tick the notebook that counts.")
-    # Files with the same content share one copy. So with fewer names than copies, two different files share a name.
-    distinct_copies = {file.copy_name for file in chosen}
-    if len(contents_by_name) < len(distinct_copies):
+    distinct_contents = {file.copy_name for file in chosen}
+    if len(contents_by_name) < len(distinct_contents):  # one file has overwritten a different one in the dict
         raise UserError("Two of those files have the same name. Tick one of them.")
 
     def save(upload: Path) -> None:
@@ -68,10 +68,10 @@ def waiting(session: ResultsSession) -> list[Path]:
 
 
 def grade_all(session: ResultsSession, assignment: Assignment, run: GradingOptions) -> list[Message]:
-    """Take in and grade all waiting uploads, so that one undo takes all back. With none, regrade what needs it."""
+    """Take in and grade all waiting uploads. If no upload is waiting, grade any stored work that still needs it."""
     if not waiting(session):
         return grade.grade(session, assignment, [], run)
-    with session.changing(assignment):  # all that is entered in this block is one step of the history
+    with session.changing(assignment):  # one block, so that a single undo takes back all the uploads
         return [line for upload in waiting(session) for line in _grade_upload(session, assignment, upload, run)]
 
 
