@@ -12,7 +12,7 @@ from olsgrade.common.errors import UserError
 from olsgrade.common.messages import LISTED, as_lines, message
 
 MAX_MEGABYTES = 32
-MAX_NOTEBOOK_BYTES = MAX_MEGABYTES << 20  # the size limit of a CSV file too
+MAX_BYTES = MAX_MEGABYTES << 20
 SEPARATORS = ",;\t|"
 WORKBOOK_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")  # the first bytes of an .xlsx or a zip, and of an .xls
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?")  # such as "7", "-7,5", ".5" or "1e-05"
@@ -88,7 +88,7 @@ def text_in(path: Path) -> tuple[str, str]:
 
     if not path.is_file():
         raise UserError(f"There is no file {path}.")
-    if path.stat().st_size > MAX_NOTEBOOK_BYTES:
+    if path.stat().st_size > MAX_BYTES:
         raise UserError(f"{path} is larger than {MAX_MEGABYTES} MB, which no sheet of a class is.")
     data = path.read_bytes()
     if data.startswith(WORKBOOK_STARTS):
@@ -162,7 +162,7 @@ def _numbered_rows(path: Path, text: str, separator: str, strict: bool) -> list[
     A quotation mark that is never closed is an error if `strict` is true. Otherwise the rest of the file becomes part
     of the quoted cell.
     """
-    csv.field_size_limit(MAX_NOTEBOOK_BYTES)  # one cell may be as long as the largest file that we accept
+    csv.field_size_limit(MAX_BYTES)  # one cell may be as long as the largest file that we accept
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=strict, skipinitialspace=True)
     try:
         return [(number, row) for number, row in enumerate(reader, 1) if _has_text(row)]

@@ -50,8 +50,8 @@ def is_saved_from_a_packet(path: Path) -> bool:
 
 def load(path: Path) -> PacketMarks:
     """Read a marker's saved file. Raise UserError if it is too large, damaged, or from a newer olsgrade."""
-    if path.stat().st_size > tables.MAX_NOTEBOOK_BYTES:
-        raise UserError(f"It is larger than {tables.MAX_NOTEBOOK_BYTES >> 20} MB.")
+    if path.stat().st_size > tables.MAX_BYTES:
+        raise UserError(f"It is larger than {tables.MAX_BYTES >> 20} MB.")
     try:
         content = json.loads(path.read_bytes())
         # Only the format's number is read at first, since a newer format may have other fields.
