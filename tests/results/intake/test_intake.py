@@ -182,6 +182,15 @@ def test_times_and_markers(tmp_path):
     assert found["s2"].submitted == datetime.datetime(2026, 9, 4, 21, 26, 3)
 
 
+@pytest.mark.parametrize("given", ["", "s1", "s1/closed-form", "s1/closed-form/*"])
+def test_nbgraders_time_is_read_whichever_folder_is_given(tmp_path, given):
+    save(tmp_path / "s1/closed-form/mine.ipynb", NEW)
+    save(tmp_path / "s1/closed-form/timestamp.txt", b"2027-01-15 10:00:00 UTC")
+    submission, choice = choices(*(tmp_path.glob(given) if given else [tmp_path]))["s1"]
+    assert submission.origin.submitted == datetime.datetime(2027, 1, 15, 10, tzinfo=datetime.UTC)
+    assert (choice.cells, choice.flags, submission.flags) == (CELLS, [], [])
+
+
 @pytest.mark.parametrize("name", ["closed-form.ipynb", "hw.ipynb", "closed-form/closed-form.ipynb"])
 def test_students_own_folders_named_one_by_one(tmp_path, name):
     paths = [save(tmp_path / student / name, NEW) for student in ("s1", "s2")]

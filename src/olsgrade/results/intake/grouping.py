@@ -81,7 +81,7 @@ def collect(
     """
     intake = Intake(assignment)
     with contextlib.ExitStack() as open_zips:
-        listings = _list_paths(paths, skip, open_zips)
+        listings = [_from_students_folder(assignment.name, listing) for listing in _list_paths(paths, skip, open_zips)]
         if student is not None:
             intake.add_for_one_student(student, listings)
         else:
@@ -334,6 +334,18 @@ def _list_paths(paths: Sequence[Path], skip: Collection[Path], open_zips: contex
             name = file_listing.printable(path.name)
             files_by_folder[path.parent].append(file_listing.list_file(path, (name,)))
     return listings + [Listing(folder, entries) for folder, entries in files_by_folder.items()]
+
+
+def _from_students_folder(assignment: str, listing: Listing) -> Listing:
+    """Return a listing of `s001/closed-form/` as one of `s001/`, if nbgrader collected it. Return any other as it is.
+
+    nbgrader's time stamp counts only inside a folder with the assignment's name, so the paths must show that folder.
+    """
+    has_stamp_at_top = any(entry.path_parts == (STAMP,) for entry in listing.entries)
+    if listing.place.name != assignment or not has_stamp_at_top:
+        return listing
+    entries = [replace(entry, path_parts=(assignment, *entry.path_parts)) for entry in listing.entries]
+    return Listing(listing.place.parent, entries)
 
 
 def _list_given_zip(path: Path, open_zips: contextlib.ExitStack) -> list[ListedFile]:
