@@ -217,6 +217,20 @@ def test_a_spare_page_counts_for_whoever_took_it(key):
     assert column()["s005"] == "5"
 
 
+@pytest.mark.parametrize("is_corrected_first", [True, False])
+def test_an_old_file_does_not_undo_a_correction_after_a_move_to_a_spare_page(key, is_corrected_first):
+    rows = [row | {"student": "s001"} for row in of(key, "spare-1", q1="-")]
+    enter(rows)
+    typed = " ".join(row["answer"] for row in of(key, "spare-1"))
+    if is_corrected_first:
+        steps.enter(ResultsSession(Course(ROOT), Path("out")), pages()["s001"].id, typed, "the page")
+    olsgrade("quiz", "out", "--spare", "spare-1=s001")
+    if not is_corrected_first:
+        steps.enter(ResultsSession(Course(ROOT), Path("out")), pages()["spare-1"].id, typed, "the page")
+    assert enter(rows).items("quiz.passed-over") == ["spare-1: 1"]
+    assert column()["s001"] == "5"
+
+
 def test_an_old_file_does_not_undo_a_typed_correction(key):
     rows = of(key, "s001", q1="-")
     enter(rows)

@@ -62,7 +62,7 @@ def from_csv(quizzes: Quizzes, decisions: Sequence[Decision], path: Path) -> tup
     """
     entries = _read_file(quizzes, path)  # one for each page, with the file's answers for it
     remarks = _check_for_the_key(quizzes, entries, path)
-    last_imported = _last_imported_answers(decisions)
+    last_imported = last_imported_answers(decisions)
     new_entries = []
     # Two lists of places, such as "spare-1: 3", to tell the instructor about.
     replaced = []  # where the file has a new answer, which overwrites the stored one
@@ -89,7 +89,7 @@ def from_csv(quizzes: Quizzes, decisions: Sequence[Decision], path: Path) -> tup
     return new_entries, remarks + listing("import.replaced", replaced) + listing("quiz.passed-over", corrected_since)
 
 
-def _last_imported_answers(decisions: Sequence[Decision]) -> dict[str, dict[int, str | None]]:
+def last_imported_answers(decisions: Sequence[Decision]) -> dict[str, dict[int, str | None]]:
     """Return the last answer that any imported file gave to each question, by page and then by number."""
     last_imported: dict[str, dict[int, str | None]] = defaultdict(dict)
     for decision in decisions:

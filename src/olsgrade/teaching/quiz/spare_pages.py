@@ -63,5 +63,11 @@ def _move_answers(draft: ResultsFolder, person: Person, old_page: QuizPage) -> l
         return []
     moved = {number: answer_entry.stored_answer(new_page, number, text) for number, text in answers.items()}
     withdrawal = QuizAnswers(page=old_page.id, answers=dict.fromkeys(answers, None), via="quiz")  # None erases one
-    draft.assume([withdrawal, QuizAnswers(page=new_page.id, answers=moved, is_by_name=True, via="quiz")])
+    # What files last said moves along, so that importing an old file again still undoes no correction. The present
+    # answers then take its place, with None for any that was withdrawn since.
+    imported = answer_entry.last_imported_answers(draft.decisions)[old_page.id]
+    if imported:
+        draft.assume([QuizAnswers(page=new_page.id, answers=imported, is_from_file=True, via="quiz")])
+    present = dict.fromkeys(imported, None) | moved
+    draft.assume([withdrawal, QuizAnswers(page=new_page.id, answers=present, is_by_name=True, via="quiz")])
     return [message("quiz.moved", who=person.label, page=new_page.label)]
