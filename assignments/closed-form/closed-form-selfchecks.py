@@ -699,10 +699,11 @@ def _self_checks(names):
         earlier: Collection[str],
         definitions: Callable[[str], Iterable[tuple[Where, ast.AST]]],
     ) -> Iterator[tuple[Where, ast.AST]]:
-        """Yield every node of the code that an answer can reach, from `start` and from the exercise's own definition.
+        """Yield every node of the code that an answer can reach.
 
-        Nodes go in and come out as pairs (where, node). `where` is the caller's own note, and a child gets its parent's.
-        `definitions(name)` gives the code that defines a name, as such pairs.
+        The walk begins at `definitions(exercise)`, and at `start`, such as the notebook's statements that the answer
+        needs. `definitions(name)` gives the code that defines a name. Every node is paired with a `where`, by which the
+        caller knows the node's origin. A child node gets the `where` of its parent.
 
         1. A `def` is entered only once its name is mentioned, except for a special method such as `__init__`.
         2. A name that the code mentions leads on to `definitions(name)`, unless it is one of the `earlier` exercises.
@@ -801,7 +802,7 @@ def _self_checks(names):
             return node.attr
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             return node.value
-        if isinstance(node, ast.alias) and node.asname:  # after `import name as other`, its uses mention only `other`
+        if isinstance(node, ast.alias) and node.asname:  # `from m import g as h` is the only place that mentions `g`
             return node.name
         return ""
 
@@ -825,7 +826,7 @@ def _self_checks(names):
                     aliases.setdefault(alias.asname or alias.name, []).append((True, path))
             elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
                 name = node.targets[0].id
-                first_bindings = aliases.get(name, [])[:MAX_KEPT_BINDINGS]  # any that were found after these are dropped
+                first_bindings = aliases.get(name, [])[:MAX_KEPT_BINDINGS]
                 aliases[name] = [*first_bindings, (False, dotted(node.value))]
         return aliases
 
@@ -1038,8 +1039,9 @@ def _self_checks(names):
         if not rules.barred:
             return
         exercise = NOTEBOOK.current_exercise
-        earlier = NOTEBOOK.exercises_before(exercise)  # their answers may be called, whatever those use
-        # This goes through every node of the answer and of its helpers, each with the `FunctionSource` that it is part of.
+        earlier = NOTEBOOK.exercises_before(exercise)  # their answers are not searched, even if this answer calls them
+        # `reachable` yields every node of the answer and of its helpers, each with the `FunctionSource` that it is part of.
+        # `start` is for code to search besides those functions, and here there is none.
         for source, node in reachable(start=[], exercise=exercise, earlier=earlier, definitions=_definitions):
             library_paths = source.meanings(dotted(node))  # `dotted` gives ["la", "inv"] for the node of `la.inv`
             # `is_students` keeps a student's own `sorted`, for example, from being taken for Python's.
@@ -1058,8 +1060,10 @@ def _self_checks(names):
     def _definitions(name: str) -> Iterator[tuple[FunctionSource, ast.AST]]:
         """Yield (source, node) for the parts of the student's function with this name: its parameters, statements, etc.
 
-        For a class, do so for each method. A name that stands for anything else yields nothing. The `def` itself is not
-        yielded, because `reachable` would skip one whose name no code mentions, such as a model's `fit`.
+        For a class, do so for each method. A name that stands for anything else yields nothing.
+
+        The parts are yielded in place of the whole `def`, because `reachable` only enters a `def` whose name the student's
+        code mentions. A model's `fit` must be searched even if only the self-check calls it.
         """
         value = NOTEBOOK.variables.get(name)
         candidates = vars(value).values() if _is_students_class(value) else [value]
@@ -1113,22 +1117,27 @@ def _self_checks(names):
             if not all(isinstance(entry, ENTRY_TYPES) for entry in entries):
                 return None
         dtypes = [dtype if dtype in KEPT_DTYPES else None for dtype in map(str, frame.dtypes)]
-        return SimpleNamespace(is_series=is_series, index=index, labels=labels, columns=columns, dtypes=dtypes)
+        has_named_index = frame.index.name is not None
+        return SimpleNamespace(
+            is_series=is_series, index=index, labels=labels, columns=columns, dtypes=dtypes, has_named_index=has_named_index
+        )
 
     def table_flaw(result: Any, right: Any, tolerance: float) -> tuple[str, dict[str, str]] | None:
         """Return the key and fields of a message on the first way in which `result` differs from `right`, or None.
 
-        Both are as `table_in` gives them, so a `result` of None is one that was no table. The columns may come in any
-        order, and the name of a Series does not count. Nor do the labels of the rows, if `right` only numbers its rows.
+        Both come from `table_in`, so `result` is None if the student returned no table. The columns may come in any order.
+
+        The labels of the rows are ignored if they only number the rows, since a right answer may number them anew. That is
+        taken to be so if `right`'s labels are integers, and its index has no name, as it would after `groupby("year")`.
         """
         if result is None or result.is_series != right.is_series:
             return "table.type", {"kind": "Series" if right.is_series else "DataFrame"}
-        result_labels = right.labels if right.is_series else result.labels  # a Series is taken to have the right name
+        result_labels = right.labels if right.is_series else result.labels  # so the name of a Series is ignored
         if len(result_labels) != len(right.labels) or set(result_labels) != set(right.labels):
             return "table.columns", {"names": ", ".join(map(repr, right.labels))}
         if len(result.index) != len(right.index):
             return "table.rows", {"found": str(len(result.index)), "wanted": str(len(right.index))}
-        do_row_labels_count = any(not isinstance(label, int) for label in right.index)
+        do_row_labels_count = right.has_named_index or any(not isinstance(label, int) for label in right.index)
         if do_row_labels_count and tuple(result.index) != tuple(right.index):
             return "table.index", {}
         result_columns = dict(zip(result_labels, result.columns, strict=True))
@@ -1159,8 +1168,8 @@ def _self_checks(names):
             return False
         sizes = [abs(right) for right in right_column if isinstance(right, float) and np.isfinite(right)]
         slack = tolerance * (max(sizes, default=0) or 1)  # a column of zeros counts as having the size 1
-        # Split the pairs into two arrays. The reshape makes that work if there are no pairs, and the columns then agree.
-        entries, right_entries = np.array(unequal, dtype=float).reshape(-1, 2).T
+        entries = np.array([entry for entry, _ in unequal], dtype=float)
+        right_entries = np.array([right for _, right in unequal], dtype=float)
         return is_close(entries, right_entries, np.full(len(unequal), slack))
 
     # ----------------------------------------
@@ -1223,12 +1232,15 @@ def _self_checks(names):
     def uses_of_model(name: str, variables: Mapping[str, object]) -> list[Use]:
         """Return the code of four ways to use the class `name`, in each of which it must predict what a fresh model would.
 
-        They are to predict twice, to fit another model in between, to make another model in between, and to fit twice.
+        1. The model predicts for other rows first.
+        2. A second model is fitted between this model's `fit` and its `predict`.
+        3. A second model, with other settings, is made before this model's `fit`.
+        4. The model is fitted on other data first, and is then fitted again.
 
         `variables` has the settings and then the data by name, as in `{"lam": 0.5, "X": ..., "y": ..., "X_new": ...}`.
-        Where a use needs other data, it takes X and y without their first row, which suits any kind of features and labels.
+        The other data are X and y without their first row, because a row can be dropped from data of any kind.
         """
-        *settings, X, y, X_new = variables.keys()  # these are names, and all that follows is the text of code
+        *settings, X, y, X_new = variables.keys()  # only the names, from which we write code as strings
         # Other settings, for a second model: each number is doubled, and anything else stays.
         doubled = [f"2 * {setting}" if type(variables[setting]) in (int, float) else setting for setting in settings]
         new_model = f"{name}({', '.join(settings)})"
@@ -1340,8 +1352,8 @@ def _self_checks(names):
     def placeholder_failure(error: NotImplementedError) -> Failure | None:
         """Return the failure for a `raise NotImplementedError` that is still in the notebook. None if a library raised it.
 
-        The failure says which function holds that placeholder, and whether anything else is written there. In the keys of
-        its messages, "hint." is the advice, and "state." is a few words on the exercise, such as "is not written yet".
+        The failure says which function holds that placeholder, and whether anything else is written there. It is made
+        of two messages: a hint, and a few words on the state of the exercise, such as "is not written yet".
         """
         place = last_place(error)
         if not place or not is_deliberate(error):
@@ -1424,8 +1436,10 @@ def _self_checks(names):
     def _hint_on_self(error: BaseException, instance: object, line: str) -> str:
         """Return the hint for an error on this line of a method, if it comes from a forgotten `self.`. Otherwise "".
 
-        1. It was forgotten where the value is read: the line has `b`, and the instance has `self.b`.
-        2. It was forgotten where the value is set: the line has `b` or `self.b`, and some method sets only a local `b`.
+        First find the names that the line reads and that have no value. For such a name `b`, there are two cases:
+
+        1. This line reads `b` where it should read `self.b`.
+        2. Some method sets a local `b` where it should set `self.b`.
         """
         if isinstance(error, NameError):  # the line reads a bare `b`, and the error is like "name 'b' is not defined"
             quoted_names = re.findall(r"'(\w+)'", str(error))
@@ -1530,8 +1544,8 @@ def _self_checks(names):
     def _is_same_item(stored: str, observed: str) -> bool:
         """Tell whether two outcomes of one item are equal, or have the same shape and nearly the same sum.
 
-        The sums must agree in as many digits as the stored one has, give or take 1 in the last. So a stored `2x3~1.234e+01`
-        fits an observed `2x3~1.2345678e+01`. A stored sum of 0 fits only an equal outcome.
+        A sum is stored with fewer digits if its last digits vary from run to run. Only the stored digits must agree, give
+        or take 1 in the last. So a stored `2x3~1.234e+01` fits an observed `2x3~1.2345678e+01`.
         """
         if stored == observed:
             return True
@@ -1545,7 +1559,7 @@ def _self_checks(names):
             difference = abs(float(stored_sum) - float(observed_sum))
         except ValueError:  # one of them is not the outcome of numbers
             return False
-        is_stored_sum_zero = float(stored_sum) == 0  # `0.000e+00` does not say how small a difference would matter
+        is_stored_sum_zero = float(stored_sum) == 0  # `0.000e+00` must match exactly, or every tiny sum would fit it
         are_sums_close = difference < 1.5 * unit_of_last_digit
         return stored_shape == observed_shape and are_sums_close and not is_stored_sum_zero
 
@@ -1598,7 +1612,7 @@ def _self_checks(names):
             self.return_line = ""  # the line at which the outermost of the notebook's functions returned
             self.out_of_time = False
             self._rules = rules
-            # A barred call is excused inside the student's answer to one of these.
+            # The student may reuse their answer to an earlier exercise, even if that answer makes a barred call.
             self._earlier_exercises = NOTEBOOK.exercises_before(NOTEBOOK.current_exercise)
             self._stack: list[FrameType] = []  # the notebook's functions that are running, with the innermost last
 
@@ -1835,7 +1849,7 @@ def _self_checks(names):
         rows = {"row.returned": shown(result), "row.expected": shown(right)}
         # Each kind of right result adds its own explanation, if it has one.
         if is_table(right):
-            # `table_flaw` gives the message on the first difference. There is one, so the `or` is for the type checker.
+            # `table_flaw` describes the first difference. It is never None here, so the `or` is only for the type checker.
             key, fields = table_flaw(table_in(result), table_in(right), tolerance) or ("", {})
             rows["row.problem"] = message_text(key, **fields)
         elif isinstance(right, dict) and isinstance(result, dict) and result.keys() != right.keys():
@@ -1862,8 +1876,8 @@ def _self_checks(names):
     def _allowed_error(right: Any, tolerance: float) -> NDArray[Any]:
         """Return how far each entry may be off: `tolerance * max(1, largest)`, for the largest absolute value in `right`.
 
-        For integers, `allowance` keeps that well under 1, so that no other whole number passes. A list such as [1, 2]
-        stands for an array of floats, and so has no such cap.
+        If `right` holds integers, `allowance` caps the error at well under 1, so that no other whole number passes. But a
+        list such as [1, 2] is the author's short way to write an array of floats, so it is converted to avoid the cap.
         """
         dtype = float if isinstance(right, list) else None
         return allowance(np.asarray(right, dtype), tolerance)
@@ -2046,13 +2060,13 @@ def _self_checks(names):
         Their output is hidden. One that fails, or has to wait again, stays on the list of skipped cells.
         """
         shell: Any = get_ipython()
-        # The loop overwrites these two, which belong to the running cell. They are put back at the end.
+        # Save the running cell's state, which the loop overwrites.
         running_cell = HISTORY.running_cell
         awaited = NOTEBOOK.awaited
         for text in list(HISTORY.skipped_cells):
-            if text == running_cell:  # the running cell was once skipped too, and does not need those skipped after it
+            if text == running_cell:  # the running cell is on the list itself. It needs only the cells listed before it
                 break
-            HISTORY.running_cell = ""  # which tells `exercises_pass`, in the skipped cell, not to call this function again
+            HISTORY.running_cell = ""  # otherwise the skipped cell's `exercises_pass` would call this function again
             NOTEBOOK.awaited = set()  # the skipped cell adds each exercise that it still has to wait for
             with contextlib.suppress(Exception), capture_output(), no_plots():
                 exec(shell.transform_cell(text), NOTEBOOK.variables)
@@ -2093,9 +2107,9 @@ def _self_checks(names):
         """Print the line, the error and a hint for an error in a guarded cell, in place of IPython's traceback."""
         if isinstance(error, EndOfCell):
             return
-        plt.close("all")
-        # `error_rows` gives the line, the error and a hint, by their labels. It is meant for the student's answer, and this
-        # cell is the lesson's. So the line is not labelled as theirs, and the hint is replaced.
+        plt.close("all")  # so that no half-drawn figure is shown
+        # `error_rows` assumes that the student wrote the failing code, but a guarded cell is part of the lesson. So we keep
+        # the error, give the line a neutral label, and choose another hint.
         details = error_rows(error)
         hint = message_text("hint.earlier-cell" if isinstance(error, NameError) else "hint.lesson-data")
         rows = {"row.line": details["row.your-line"], "row.raised": details["row.raised"], "row.hint": hint}
@@ -2125,19 +2139,18 @@ def _self_checks(names):
 
         if result is None or isinstance(result.error_in_exec, KeyboardInterrupt):
             return
-        is_answer_cell = False
+        is_answer_cell = False  # whether the student writes the answer to some exercise in this cell
         for exercise, rules in NOTEBOOK.exercises.items():
             track = _track_variable if rules.is_variable else _track_function
-            # `track` records in `HISTORY` whether this answer is now outdated, so the loop must not stop early.
-            if track(exercise, result):
+            if track(exercise, result):  # the call also records in `HISTORY` whether this answer is now outdated
                 is_answer_cell = True
         is_placeholder = isinstance(result.error_in_exec, NotImplementedError)
-        # An answer cell has shown its own error by now, and its self-check will fail in turn.
+        # The student has already been shown the error. Clearing it only keeps the editor from stopping the run.
         if was_guarded or is_answer_cell or is_placeholder:
             result.error_before_exec = result.error_in_exec = None
 
     def _track_function(exercise: str, result: Any) -> bool:
-        """Record whether the cell that just ran renewed the exercise's function, or left it outdated.
+        """Record whether the cell that just ran made a new function for the exercise, or left the old one outdated.
 
         Return whether that cell is the exercise's answer cell: one that has, or used to have, its `def` or `class`.
         """
@@ -2146,7 +2159,8 @@ def _self_checks(names):
         previous_function, defining_cell_id = HISTORY.definitions.get(exercise, (None, None))
         # The cell's text has a line that starts with `def NAME` or `class NAME`.
         has_def = re.search(rf"^(def|class)\s+{exercise}\b", result.info.raw_cell, re.MULTILINE) is not None
-        if function is not previous_function:  # the cell renewed it, by a `def` or in some other way, such as an import
+        if function is not previous_function:  # the cell made a new function, by a `def` or otherwise, as by an import
+            # Only a cell with the `def` is the answer cell. Its id lets a later run notice that the `def` has been removed.
             HISTORY.definitions[exercise] = (function, cell_id if has_def else None)
             HISTORY.outdated.pop(exercise, None)
             return has_def
@@ -2260,12 +2274,12 @@ def _self_checks(names):
         """Yield each way to undo the slip, as the first match that is changed and the whole edited source.
 
         First each match is changed alone. Then, for a slip that was made more than once, each match is changed together
-        with all that follow it. With three matches, the order is 1, 2, 3, then 2 and 3, and then all three.
+        with all that follow it. With three matches a, b and c, the edits change a, then b, then c, then b+c, then a+b+c.
         """
         found = list(re.finditer(slip.pattern, source))
         for match in found:
             yield match, source[: match.start()] + match.expand(slip.replacement) + source[match.end() :]
-        # The edit grows backwards, so that the first edit to pass starts at a match that really had to change.
+        # The hint quotes the first changed match. Trying b+c before a+b+c avoids blaming a when only b and c are wrong.
         for match in reversed(found[:-1]):
             edited_rest = re.sub(slip.pattern, slip.replacement, source[match.start() :])
             yield match, source[: match.start()] + edited_rest
@@ -2277,14 +2291,14 @@ def _self_checks(names):
         It is not possible if the source does not compile (`SyntaxError`), defines no function of this name
         (`StopIteration`), or needs other enclosing variables than the function has (`ValueError`).
         """
-        original_code = function.__code__  # after any of those three errors, the function still has this
+        original_code = function.__code__
         with contextlib.suppress(SyntaxError, ValueError, StopIteration), warnings.catch_warnings(action="ignore"):
             # The code of a function is one of the constants of the module that defines it.
             constants = compile(source, "<edited>", "exec").co_consts
             codes = (constant for constant in constants if isinstance(constant, CodeType))
             function.__code__ = next(code for code in codes if code.co_name == original_code.co_name)
         try:
-            yield function.__code__ is not original_code
+            yield function.__code__ is not original_code  # False if an error above prevented the assignment
         finally:
             function.__code__ = original_code
 
@@ -2331,8 +2345,8 @@ def _self_checks(names):
             exercise = function.__name__  # case 2
 
             def check() -> None:
-                # This is run as a self-check, which makes it case 1. The answer is looked up anew, since the student may
-                # have changed it before a later run.
+                # `NOTEBOOK.current_exercise` is set while a check runs, so this call of `example` takes case 1.
+                # The answer is looked up by name, since the student may redefine it before the check is run again.
                 example(NOTEBOOK.variables[exercise], *args, **options)
 
             NOTEBOOK.checks.setdefault(exercise, []).append(check)
@@ -2368,9 +2382,9 @@ def _self_checks(names):
             NOTEBOOK.survey_outcomes = None
 
     def _try_example(example: Examples) -> None:
-        """Run one example, and count it as passed unless its `Failure` is raised.
+        """Run one example, and add it to the count of those that passed. Raise `Failure` if the answer gets it wrong.
 
-        During a `survey`, the example's outcome is recorded. A failure that is about the result is then not raised.
+        During a `survey`, also record the example's outcome. A wrong result then raises nothing, and counts as passed.
         """
         outcome = RIGHT
         try:
@@ -2423,11 +2437,12 @@ def _self_checks(names):
             if description:
                 failure.rows |= {"row.hint": "", "row.note": "", CAUSE: description}
                 return
-        # Or else it may be a slip: a small error in the source, such as a wrong axis, without which every example passes.
+        # Or the cause may be a slip, such as a wrong axis. A slip is proven if correcting it makes every example pass.
         slip_rows = proven_slip(failure, exercise, check_again=functools.partial(_silent_failure, exercise))
         if slip_rows:  # the line with the slip, and a hint
-            if slip_rows["row.your-line"] != failure.rows["row.your-line"]:  # the call failed on another line
-                failure.rows.pop("row.raised", None)  # the exception arose further on, and is only a consequence
+            failed_on_another_line = slip_rows["row.your-line"] != failure.rows["row.your-line"]
+            if failed_on_another_line:  # the slip's line is shown instead, and that line did not raise the exception
+                failure.rows.pop("row.raised", None)
             failure.rows |= slip_rows | {"row.note": ""}
 
     def _silent_failure(exercise: str) -> Failure | None:
@@ -2442,7 +2457,8 @@ def _self_checks(names):
         """Run one check on the exercise's answer as it is now. Return why it fails, or None if it passes."""
         rules = NOTEBOOK.rules_of(exercise)
         function = NOTEBOOK.variables.get(exercise)
-        if outdated := outdated_failure(exercise):  # its cell last ran without making an answer, so any we have is old
+        # If the last run of the exercise's cell defined no answer, an answer left from an earlier run must not pass.
+        if outdated := outdated_failure(exercise):
             return outdated
         if rules.is_variable:
             return _variable_failure(exercise, rules)
@@ -2559,14 +2575,13 @@ def _self_checks(names):
         guard_cell()  # from here on, an error in this cell is shown in a few lines, and does not stop "Run all"
         reasons = {exercise: why_not_passing(exercise) for exercise in exercises}  # "" for one that passes
         for exercise, reason in reasons.items():
-            if reason and exercise not in NOTEBOOK.awaited:  # `awaited` has those that this cell has printed a line for
+            if reason and exercise not in NOTEBOOK.awaited:  # this cell has not yet printed a line for the exercise
                 NOTEBOOK.awaited.add(exercise)
                 number = len(NOTEBOOK.exercises_before(exercise)) + 1
                 print(message_text("check.waiting", number=number, name=exercise, state=reason))
         all_pass = not any(reasons.values())
-        # `running_cell` is the text of this cell, or "" if this is itself a skipped cell that `run_skipped_cells` is
-        # running. Testing it prevents an endless recursion.
-        if all_pass and HISTORY.running_cell:
+        is_inside_run_skipped_cells = not HISTORY.running_cell  # that function empties `running_cell` while it works
+        if all_pass and not is_inside_run_skipped_cells:  # the second test prevents an endless recursion
             run_skipped_cells()
         return all_pass
 
@@ -2581,15 +2596,15 @@ def _self_checks(names):
     def install(variables: dict[str, Any], kinds: list[Callable[..., None]], lesson: dict[str, Any]) -> None:
         """Add the self-checks' functions to `variables`, the notebook's globals, and hook into the run of each cell.
 
-        `kinds` are the kinds of example, such as `selfcheck_equal`. `lesson` has the facts that `olsgrade release` wrote.
-        They go into `NOTEBOOK`, the state that all of the self-checks' code shares.
+        `kinds` are the functions that each check one kind of example, such as `selfcheck_equal`. `lesson` has the facts
+        that `olsgrade release` wrote about the lesson. They are copied into `NOTEBOOK`, which all the self-checks share.
         """
         NOTEBOOK.variables = variables
         NOTEBOOK.file_name = lesson["file_name"]
         NOTEBOOK.exercises = {name: ExerciseRules(**rules) for name, rules in lesson["exercises"].items()}
         NOTEBOOK.questions = lesson["questions"]
         NOTEBOOK.words = lesson["words"]
-        # The checks are kept among the notebook's globals, so that they outlast a second run of the set-up.
+        # Each run of the set-up cell makes a new `NOTEBOOK`. The checks survive that by being among the notebook's globals.
         NOTEBOOK.checks = variables.setdefault("_selfchecks", {})
         # `as_example` lets a kind of example be called by itself in a cell, as well as inside a self-check.
         for function in (selfcheck, exercises_pass, wait_for, show_progress, *map(as_example, kinds)):
@@ -2677,7 +2692,7 @@ def _self_checks(names):
             second: Any = artist.get_xy2()
             if second is None:  # it was given by a point and a slope, so take the point that lies one width further right
                 width = np.ptp(axes.get_xlim())
-                second = first + width * np.array([1, artist.get_slope() or 0])  # the slope is never None here
+                second = first + width * np.array([1, artist.get_slope() or 0])  # `or 0` is only for the type checker
             yield SimpleNamespace(points=_as_points([first, second]), endless=True)
         elif artist.get_transform() == axes.transData and artist.get_drawstyle() == "default":
             yield SimpleNamespace(points=_thinned(artist.get_xydata()), endless=False)
@@ -2809,14 +2824,16 @@ def _self_checks(names):
         def _drawn_intervals(self, drawing: Any, b: NDArray[Any]) -> list[tuple[float, float]]:
             """Return the intervals of x over which some stroke runs along the line `b`. They may overlap."""
             intercept, slope = b[:2]  # any further coefficients are ignored
-            slack = SLACK * (abs(intercept) + abs(slope) * np.abs(self._x).max())  # a share of a bound on the line's height
+            height_bound = abs(intercept) + abs(slope) * np.abs(self._x).max()  # bounds the line's |y| over the data
+            slack = SLACK * height_bound
             intervals = []
             for stroke in drawing.strokes:
                 x, y = self._points_of(stroke).T
                 distances = np.abs(intercept + slope * x - y)
                 is_on_line = distances <= slack + LINE_ROUNDING * np.abs(y)
                 both_ends_on_line = is_on_line[:-1] & is_on_line[1:]  # for each segment between two points in a row
-                segments_on_line = itertools.compress(itertools.pairwise(x), both_ends_on_line)  # each as its ends' x
+                segments = itertools.pairwise(x)  # the x at which each segment starts, and the x at which it ends
+                segments_on_line = itertools.compress(segments, both_ends_on_line)
                 for start, end in segments_on_line:
                     if start != end:  # an upright segment, or a repeated point, covers no x
                         intervals.append((min(start, end), max(start, end)))
@@ -2875,7 +2892,8 @@ def _self_checks(names):
                     key, fields = flaw  # of the message that says what is wrong
                     # The row that quotes the student's line of code is hidden, since no one line is to blame.
                     rows = {"row.your-line": "", CAUSE: message_text(key, **fields)}
-                    # After `plt.show()`, `plt.gca()` gives an empty Axes. `co_names` has the names that the code mentions.
+                    # `plt.show()` closes the figure, so an answer that then returns `plt.gca()` returns an empty Axes.
+                    # `co_names` has the names that the function's code mentions.
                     if key == "plot.empty" and "show" in function.__code__.co_names:
                         rows["row.hint"] = message_text("plot.shown-early")
                     raise call.failure(rows)

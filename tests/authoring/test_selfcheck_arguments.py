@@ -80,6 +80,9 @@ def test_the_lists_are_found_in_any_kind_of_check(tmp_path, inputs, positions):
         (pd.Series(["pass", None]), ["pass", "fail"], False),
         (pd.Series(["1", "2"]), [1, 2], False),
         (pd.DataFrame({"result": ["pass", "fail"]}), ["pass", "fail"], False),
+        (pd.Series([1.0, 2.0]), pd.Series([1.0, 2.0], index=[7, 3]), True),
+        (pd.Series({2020: 1.0, 2021: 2.0}), pd.Series({2020: 1.0, 2021: 2.0}).rename_axis("year"), True),
+        (pd.Series({2021: 1.0, 2020: 2.0}), pd.Series({2020: 1.0, 2021: 2.0}).rename_axis("year"), False),
     ],
 )
 def test_a_series_is_judged_as_the_grader_judges_it(result, right, is_right):

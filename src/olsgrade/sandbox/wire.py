@@ -113,6 +113,7 @@ class DataTable(Payload, frozen=True, tag="DataTable"):
     labels: tuple[Key | None, ...]  # of the columns
     columns: tuple[tuple[Key | None, ...], ...]
     dtypes: tuple[Literal["float64", "int64", "bool"] | None, ...]
+    has_named_index: bool = False  # as after `groupby("year")`, where the labels of the rows are data too
 
     def __post_init__(self) -> None:
         """Refuse a table that is not rectangular, or that has too many entries."""

@@ -39,14 +39,19 @@ def table_in(value: Any) -> SimpleNamespace | None:
         if not all(isinstance(entry, ENTRY_TYPES) for entry in entries):
             return None
     dtypes = [dtype if dtype in KEPT_DTYPES else None for dtype in map(str, frame.dtypes)]
-    return SimpleNamespace(is_series=is_series, index=index, labels=labels, columns=columns, dtypes=dtypes)
+    has_named_index = frame.index.name is not None
+    return SimpleNamespace(
+        is_series=is_series, index=index, labels=labels, columns=columns, dtypes=dtypes, has_named_index=has_named_index
+    )
 
 
 def table_flaw(result: Any, right: Any, tolerance: float) -> tuple[str, dict[str, str]] | None:
     """Return the key and fields of a message on the first way in which `result` differs from `right`, or None.
 
     Both come from `table_in`, so `result` is None if the student returned no table. The columns may come in any order.
-    The labels of the rows are compared only if `right` has a row label that is not an integer.
+
+    The labels of the rows are ignored if they only number the rows, since a right answer may number them anew. That is
+    taken to be so if `right`'s labels are integers, and its index has no name, as it would after `groupby("year")`.
     """
     if result is None or result.is_series != right.is_series:
         return "table.type", {"kind": "Series" if right.is_series else "DataFrame"}
@@ -55,7 +60,7 @@ def table_flaw(result: Any, right: Any, tolerance: float) -> tuple[str, dict[str
         return "table.columns", {"names": ", ".join(map(repr, right.labels))}
     if len(result.index) != len(right.index):
         return "table.rows", {"found": str(len(result.index)), "wanted": str(len(right.index))}
-    do_row_labels_count = any(not isinstance(label, int) for label in right.index)
+    do_row_labels_count = right.has_named_index or any(not isinstance(label, int) for label in right.index)
     if do_row_labels_count and tuple(result.index) != tuple(right.index):
         return "table.index", {}
     result_columns = dict(zip(result_labels, result.columns, strict=True))
