@@ -37,6 +37,12 @@ def test_a_descent_that_stops_at_a_small_gradient_loses_a_point(seed):
     assert not suite_run.passes(suite_of(name), cases_of(name, seed), compiled(name, EARLY_STOP).caller())
 
 
+def test_an_authors_own_threshold_is_left_alone():
+    source = "def f(x):\n    THRESHOLD = 3\n    return x / THRESHOLD"
+    mutants = [mutant for ladder in thresholds.ladders(source) for mutant in ladder]
+    assert mutants and all("THRESHOLD = " in mutant.source for mutant in mutants)
+
+
 def test_most_mutants_are_right_on_ordinary_data():
     X, y = np.array([[1.0, 2.0], [3.0, 5.0], [4.0, 1.0]]), np.array([1.0, 2.0, 4.0])
     right = compiled("gradient_descent", EARLY_STOP).function(X, y, 0.01, 5)

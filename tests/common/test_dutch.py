@@ -191,6 +191,7 @@ def test_only_the_number_of_a_heading_follows_its_english(tmp_path, before, tran
         (r"$\text{tip} = 2$ or 0.5", r"$\text{fooi} = 2$ of 0.5", ""),
         ("At most 60 rows.", "Hoogstens 50 rijen.", "numbers"),
         ("Call `gram(X)`.", "Roep `gram(x)` aan.", "code"),
+        ("Use `1 / 2`.", "Gebruik `1 / 3`.", "code"),
         ("You see `self-check not passed`.", "Je ziet `zelftest niet geslaagd`.", ""),
         ("SSE {error:.3f}", "SSE {error:.2f}", "fields"),
     ],

@@ -76,11 +76,16 @@ def test_columns_that_share_a_label_both_cross():
     assert wire.unpack(wire.pack(table)).equals(table)
 
 
-@pytest.mark.parametrize("array", [np.array([1, np.nan, -np.inf]), np.zeros((0, 3), int), np.zeros((3, 0))])
-def test_an_odd_array_is_written_as_code_that_gives_it_back(array):
+ODD = np.array([1, np.nan, -np.inf])
+
+
+@pytest.mark.parametrize(
+    "value", [ODD, (ODD, 1), pd.DataFrame({"inf": ODD}), pd.Series(ODD), np.zeros((0, 3), int), np.zeros((3, 0))]
+)
+def test_an_odd_argument_is_written_as_code_that_gives_it_back(value):
     variables = {"np": np}
-    exec(as_code.assignments({"X": wire.pack_argument(array)}), variables)
-    np.testing.assert_array_equal(variables["X"], array, strict=True)
+    exec(as_code.assignments({"X": wire.pack_argument(value)}), variables)
+    assert wire.pack_argument(variables["X"]) == wire.pack_argument(value)
 
 
 def test_deep_nesting_is_refused():

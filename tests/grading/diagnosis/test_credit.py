@@ -58,6 +58,11 @@ CASES = {
         "said.typo",
     ),
     "printed": (answer("moment_vector(X, y)", "print(f'It is {X.T @ y}.')"), 0.75, "ask.no-return"),
+    "a bare value inside the other branch's": (
+        answer("gram(X)", "G = -X.T @ X", "if G.any():", "    -G", "else:", "    G"),
+        0.75,
+        "ask.no-return",
+    ),
     "printed, and rounded": (answer("sse(X, y, b)", "r = y - X @ b", "print(round(r @ r, 2))"), 0.5, "ask.rounding"),
     "printed, and a known mistake": (answer("gram(X)", "print('G is', X @ X.T)"), 0.25 * 0.75, "mistake.catalogued"),
     "printed, and one edit": (answer("sse(X, y, b)", "print(f'{np.sum((y + X @ b) ** 2)}')"), 0.375, "ask.operator"),

@@ -5,10 +5,13 @@ from pathlib import Path
 from unittest import mock
 
 import pytest
-from helpers import WRITTEN, columns, confined, mark_by_hand, olsgrade, rows, save, short, zipped
+from helpers import ROOT, WRITTEN, columns, confined, mark_by_hand, olsgrade, rows, save, short, zipped
 
+from olsgrade.common.errors import UserError
 from olsgrade.common.messages import key_of
+from olsgrade.grading.course import Course
 from olsgrade.results.storage import opening
+from olsgrade.teaching.steps import uploads
 from olsgrade.teaching.steps.session import ResultsSession
 
 pytestmark = [confined, pytest.mark.usefixtures("here")]
@@ -195,3 +198,13 @@ def test_one_students_files_without_an_lms_name_are_listed_as_ignored():
     assert said.items("grade.ignored") == ["mailed/fixed.ipynb", "helper.py"]
     assert "mailed/fixed.ipynb" in said
     assert list(table()) == ["71"]
+
+
+def test_two_ticked_files_with_one_name_are_refused_also_beside_a_copy():
+    for name, data in {"a/hw.ipynb": RIGHT, "b/hw.ipynb": WRONG, "copy.ipynb": WRONG}.items():
+        save(f"s1/{name}", data)
+    grade("s1", "--student", "s1")
+    with opening.reading(Path("out")) as folder:
+        ticked = [file.copy_name for file in folder.class_list.student("s1").counting_version.files]
+    with pytest.raises(UserError, match="same name"):
+        uploads.keep_part(ResultsSession(Course(ROOT), Path("out")), "s1", ticked)

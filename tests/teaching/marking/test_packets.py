@@ -73,6 +73,14 @@ def test_a_packet_holds_no_name_id_or_code():
     )
 
 
+def test_a_name_with_a_capital_inside_is_blacked_out():
+    notebook = save("x.ipynb", short(text="The line wins. (McQuill)"))
+    olsgrade("grade", "closed-form", notebook, "--out", "out", "--student", "z.McQuill")
+    olsgrade("mark", "out", "--pack", "1")
+    packet = Path("out/marking/packet-1.html").read_text("utf-8")
+    assert "The line wins." in packet and "McQuill" not in packet
+
+
 def test_importing_twice_or_out_of_order_changes_nothing():
     first, second = (
         saved_file("a", ticking("s1", 1), file="1.json"),

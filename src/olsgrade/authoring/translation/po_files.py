@@ -188,7 +188,8 @@ def _quotes_a_message(code: str) -> bool:
     words = code.strip("`#0123456789 ")
     # `catalogue()` has the English of olsgrade's own messages. One with a plural is no `str`, and is skipped.
     messages = (text for text in catalogue().values() if isinstance(text, str))
-    return is_phrase and any(words in text for text in messages)
+    has_letters = any(character.isalpha() for character in words)  # `1 / 2` leaves only "/", and is code
+    return is_phrase and has_letters and any(words in text for text in messages)
 
 
 def _is_translated(entry: Any) -> bool:

@@ -1,7 +1,7 @@
 """Makes *mutants* of a function: copies with a fixed threshold put in, such as `if norm(g) < 1e-8: break`.
 
 A fixed threshold is a mistake wherever data may come at any scale, so the hidden tests should fail these copies. A
-*site* is one place and way to put a threshold in. Its code has the word THRESHOLD, which is then replaced by each of
+*site* is one place and way to put a threshold in. Its code has the word `__SIZE__`, which is then replaced by each of
 several sizes. The mutants of one site are its *ladder*.
 """
 
@@ -14,12 +14,12 @@ SMALL = ("1e-6", "1e-8", "1e-10", "1e-12", "1e-15")
 DECIMALS = ("6", "8", "10", "12", "15")
 CAPS = ("1e10", "1e12")
 
-# The code that may take the place of a value, with the sizes for its THRESHOLD.
+# The code that may take the place of a value, with the sizes for its __SIZE__.
 IN_PLACE_OF_A_VALUE = {
-    "np.where(np.abs({value}) < THRESHOLD, 0, {value})": SMALL,
-    "np.where(np.abs({value}) < THRESHOLD, THRESHOLD, {value})": SMALL,
-    "np.round({value}, THRESHOLD)": DECIMALS,
-    "np.clip({value}, -THRESHOLD, THRESHOLD)": CAPS,
+    "np.where(np.abs({value}) < __SIZE__, 0, {value})": SMALL,
+    "np.where(np.abs({value}) < __SIZE__, __SIZE__, {value})": SMALL,
+    "np.round({value}, __SIZE__)": DECIMALS,
+    "np.clip({value}, -__SIZE__, __SIZE__)": CAPS,
 }
 # The functions that a student may give a matrix with a little added to its diagonal.
 OF_A_MATRIX = {"inv", "pinv", "solve", "cholesky", "det", "cond", "matrix_rank", "eig", "eigh", "eigvals", "eigvalsh"}
@@ -56,8 +56,8 @@ def ladders(source: str) -> Iterator[list[ThresholdMutant]]:
                 edited = _rewritten(source, tree, site.rewrites)
                 ladder = []
                 for size in site.sizes:
-                    mutant_source = edited.replace("THRESHOLD", size)
-                    change = site.change.replace("THRESHOLD", size)
+                    mutant_source = edited.replace("__SIZE__", size)
+                    change = site.change.replace("__SIZE__", size)
                     ladder.append(ThresholdMutant(mutant_source, site.line, change))
                 yield ladder
 
@@ -74,11 +74,11 @@ def _added_epsilons(function: ast.FunctionDef) -> Iterator[_Site]:
     """Yield the sites where a tiny number is added to a denominator, or to the diagonal of a matrix."""
     for node in ast.walk(function):
         if denominator := _denominator(node):
-            change = f"({ast.unparse(denominator)}) + THRESHOLD"
+            change = f"({ast.unparse(denominator)}) + __SIZE__"
             yield _Site(denominator.lineno, f"/ ({change})", {denominator: change})
         if isinstance(node, ast.Call) and node.args and _function_name(node) in OF_A_MATRIX:
             matrix = ast.unparse(node.args[0])
-            change = f"({matrix}) + THRESHOLD * np.eye(*np.shape({matrix}))"
+            change = f"({matrix}) + __SIZE__ * np.eye(*np.shape({matrix}))"
             yield _Site(node.lineno, f"{_function_name(node)}({change})", {node.args[0]: change})
 
 
@@ -86,7 +86,7 @@ def _returned_zeros(function: ast.FunctionDef) -> Iterator[_Site]:
     """Yield the sites where the function returns zeros if an argument, or a value outside its loops, is tiny.
 
     A student would return early. But the shape of the zeros is known only at the end, so we put the `if` there.
-    `return b` becomes `if np.linalg.norm(y) < THRESHOLD: return np.zeros_like(b)`, followed by `return b`.
+    `return b` becomes `if np.linalg.norm(y) < __SIZE__: return np.zeros_like(b)`, followed by `return b`.
     """
     last = function.body[-1]
     if not isinstance(last, ast.Return) or last.value is None:
@@ -97,7 +97,7 @@ def _returned_zeros(function: ast.FunctionDef) -> Iterator[_Site]:
         if not isinstance(statement, ast.For | ast.While):
             values += map(ast.unparse, _quantities(statement))
     for value in dict.fromkeys(values):
-        guard = f"if np.linalg.norm({value}) < THRESHOLD: return"
+        guard = f"if np.linalg.norm({value}) < __SIZE__: return"
         yield _Site(last.lineno, f"{guard} zeros", {last: f"{guard} np.zeros_like({result})\nreturn {result}"})
 
 
@@ -109,14 +109,14 @@ def _early_breaks(function: ast.FunctionDef) -> Iterator[_Site]:
         # Stop if a value is tiny. The `break` goes just before the statement that computes the value.
         for statement in loop.body:
             for quantity in _quantities(statement):
-                change = f"if np.linalg.norm({ast.unparse(quantity)}) < THRESHOLD: break"
+                change = f"if np.linalg.norm({ast.unparse(quantity)}) < __SIZE__: break"
                 yield _Site(statement.lineno, change, {statement: f"{change}\n{ast.unparse(statement)}"})
 
         # Stop if a variable has hardly changed. The `break` goes at the end of the loop's body.
         old_body = "\n".join(map(ast.unparse, loop.body))
         last = loop.body[-1]
         for name in _updated_variables(loop):
-            change = f"if np.linalg.norm({name} - previous_{name}) < THRESHOLD: break"
+            change = f"if np.linalg.norm({name} - previous_{name}) < __SIZE__: break"
             new_body = f"previous_{name} = np.copy({name})\n{old_body}\n{change}"
             # The new body takes the place of the last statement, and the other statements are deleted.
             rewrites: dict[ast.AST, str] = dict.fromkeys(loop.body, "")

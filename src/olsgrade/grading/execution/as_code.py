@@ -5,6 +5,7 @@ numbers, a `wire.DataTable` for a pandas table, and `wire.Items` for any other c
 """
 
 import functools
+import math
 from collections.abc import Mapping
 
 from olsgrade.grading.case import Case
@@ -42,8 +43,7 @@ def _array_assignment(name: str, array: wire.Array) -> str:
         return f"{name} = np.zeros({array.shape}, dtype={array.dtype!r})"
     opening = f"{name} = np.array(["
     separator = ",\n" + " " * len(opening) if is_matrix else ", "
-    rows = separator.join(map(repr, wire.unpack(array).tolist()))
-    rows = rows.replace("nan", "np.nan").replace("inf", "np.inf")
+    rows = separator.join(map(_plain_literal, wire.unpack(array).tolist()))
     order = ', order="F"' if array.column_major else ""
     return f"{opening}{rows}]{order})"
 
@@ -58,7 +58,7 @@ def _literal(value: wire.Value) -> str:
         return repr(value)
     array = wire.unpack(value)
     if value.shape:
-        return f"np.array({array.tolist()})"
+        return f"np.array({_plain_literal(array.tolist())})"
     return f'float("{array}")'  # an array without a shape is how a lone nan or inf is packed
 
 
@@ -67,9 +67,19 @@ def _table_literal(table: wire.DataTable) -> str:
     index = list(table.index)
     index_argument = "" if index == list(range(len(index))) else f", index={index}"
     if table.is_series:
-        return f"pd.Series({list(table.columns[0])}, name={table.labels[0]!r}{index_argument})"
-    columns = dict(zip(table.labels, map(list, table.columns), strict=True))
-    return f"pd.DataFrame({columns}{index_argument})"
+        return f"pd.Series({_plain_literal(table.columns[0])}, name={table.labels[0]!r}{index_argument})"
+    labelled_columns = zip(table.labels, table.columns, strict=True)
+    columns = ", ".join(f"{label!r}: {_plain_literal(column)}" for label, column in labelled_columns)
+    return f"pd.DataFrame({{{columns}}}{index_argument})"
+
+
+def _plain_literal(value: object) -> str:
+    """Return the expression for a number, a string, None, or nested lists of those. A tuple is written as a list."""
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_plain_literal, value))}]"
+    if isinstance(value, float) and not math.isfinite(value):  # `repr` gives `nan` or `inf`, which Python does not know
+        return f'float("{value}")'
+    return repr(value)
 
 
 def _container_literal(container: wire.Items) -> str:

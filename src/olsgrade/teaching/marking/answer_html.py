@@ -57,7 +57,9 @@ class AnswerRenderer:
         for roster_row in student.roster_rows:  # there are several for a team
             names |= {roster_row.id, roster_row.name}
         whole_names = sorted(names, key=lambda name: (-len(name), name))
-        words = [word.capitalize() for word in re.findall(f"{LETTER}+", " ".join(whole_names))]
+        words = []
+        for word in re.findall(f"{LETTER}+", " ".join(whole_names)):
+            words += [word.capitalize(), word[0].upper() + word[1:]]  # "LEE" gives "Lee", and "McDonald" stays
         in_any_case = [f"(?i:{re.escape(name)})" for name in whole_names if self._can_identify(name)]
         with_a_capital = [re.escape(word) for word in words if self._can_identify(word)]
         return in_any_case + with_a_capital

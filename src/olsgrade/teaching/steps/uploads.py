@@ -50,8 +50,8 @@ def keep_part(session: ResultsSession, who: str, copies: Collection[str]) -> Non
         contents_by_name = {Path(file.name).name: folder.read_copy(file.copy_name) for file in chosen}
     if not any(".ipynb" in name.lower() for name in contents_by_name):  # a browser may save one as `hw.ipynb.json`
         raise UserError("Tick the notebook that counts.")
-    distinct_contents = {file.copy_name for file in chosen}
-    if len(contents_by_name) < len(distinct_contents):  # one file has overwritten a different one in the dict
+    distinct_files = {(Path(file.name).name, file.copy_name) for file in chosen}
+    if len(contents_by_name) < len(distinct_files):  # one file has overwritten a different one in the dict
         raise UserError("Two of those files have the same name. Tick one of them.")
 
     def save(upload: Path) -> None:

@@ -24,11 +24,11 @@ def return_the_result(code: EditableCode) -> Iterator[Change]:
         if returns_a_value(function):
             continue
         # The first edit turns each final `print` or bare value into a `return`. With none, it leaves the code as it is.
-        last = function.body[-1]
-        with_returns = code.text(last)  # this may be an `if`, with a `print` in each branch
+        last = function.body[-1]  # this may be an `if`, with a `print` in each branch
+        with_returns = []
         for ending in endings(function.body):
             if value := printed_or_unused_value(ending):
-                with_returns = with_returns.replace(code.text(ending), f"return {value}")
+                with_returns += code.replacing([ending], f"return {value}")
         yield last, with_returns
 
         # The other edits each return one variable. They replace a final `return`, since no line after it would run.
