@@ -4,6 +4,7 @@ import functools
 import re
 import shutil
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from downloads import Canvas, Moodle, Person, as_csv, read_csv, work
@@ -26,7 +27,10 @@ def written(tmp_path_factory):
     root = tmp_path_factory.mktemp("quiz")
     for who, data in {"s001": work(), "s002": work(is_right=False), "T": notebook()}.items():
         save(root / f"in/{who}.ipynb", data)
-    olsgrade("grade", "closed-form", root / "in", save(root / "teams.csv", TEAMS), "--out", root / "out")
+    teams = save(root / "teams.csv", TEAMS)
+    # The questions follow from the seed and the folder's id. With rare ones, right code gives only one fair question.
+    with mock.patch.object(opening, "secrets", mock.Mock(token_hex=lambda length: "00" * length)):
+        olsgrade("grade", "closed-form", root / "in", teams, "--out", root / "out", "--seed", "0")
     olsgrade("quiz", root / "out")
     return root
 
