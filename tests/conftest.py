@@ -101,11 +101,28 @@ class WarmWorkers:
         """The worker goes on running, for the next test."""
 
 
+@pytest.fixture(scope="session")
+def small_calls_drawn_once():
+    """Stands in for the drawing of the calls that a quiz picks its questions from, which takes seconds."""
+    from olsgrade.teaching.quiz.page_maker import PageMaker  # slow to import
+
+    draw, drawn = PageMaker._draw_small_calls, {}
+
+    def draw_once(maker, exercise):
+        key = exercise, maker._assignment.version, maker._case_set.seed
+        if key not in drawn:
+            drawn[key] = draw(maker, exercise)
+        return drawn[key]
+
+    return draw_once
+
+
 @pytest.fixture
-def warm(worker_for, monkeypatch):
+def warm(worker_for, small_calls_drawn_once, monkeypatch):
     """Commands grade with the workers that are running already, which saves seconds each.
 
     A folder's seed is 0, unless the test gives one. A course that the test has changed gets workers of its own.
+    Quizzes share the calls that they may ask about, and each makes its own questions from those.
     """
     start_afresh = pool.start
 
@@ -117,6 +134,7 @@ def warm(worker_for, monkeypatch):
 
     monkeypatch.setattr(pool, "start", start)
     monkeypatch.setattr(whole_class, "new_seed", lambda: "0")
+    monkeypatch.setattr("olsgrade.teaching.quiz.page_maker.PageMaker._draw_small_calls", small_calls_drawn_once)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import browsers
 import pytest
 from helpers import SCRIPTS, WRITTEN, columns, confined, flags, mark_by_hand, notebook, olsgrade, rows, save, short
-from marking_helpers import ASKED, hand_in, make, on_page, serving, ticking
+from marking_helpers import ASKED, hand_in, make, marking_page, on_page, ticking
 from playwright.sync_api import expect
 
 from olsgrade.results.storage.folder import ResultsFolder
@@ -92,7 +92,7 @@ def watched(page):
 def test_marking_from_the_keyboard(watched, here):
     page = watched
     hand_in(anna="Same $x^2$.", bert="Same $x^2$.", cleo=f"Odd. {MARKUP}", dirk=short("X @ X.T", "Last."), emma=b"")
-    with serving() as (_, address):
+    with marking_page() as address:
         page.goto(address)
         expect(page.locator("#model")).to_contain_text("The fit minimises", timeout=30_000)
         go_to(page, "Same")
@@ -135,7 +135,7 @@ def test_answers_for_which_nothing_was_found_are_listed_and_hold_nothing_up(watc
 
     odd = {"s1": "np.sin(X.T) @ np.cos(X) + 0.3", "s2": "X @ X.T", "s3": "np.sin(X.T) @ np.cos(X) + 0.7"}
     hand_in(**{student: short(code, "") for student, code in odd.items()})
-    with serving() as (_, address):
+    with marking_page() as address:
         watched.goto(address)
         expect(watched.locator("#questions")).to_contain_text("2 with nothing found")
         assert columns("out", "status", "final")["s1"] == ("ok", "0")
@@ -157,13 +157,13 @@ def test_answers_for_which_nothing_was_found_are_listed_and_hold_nothing_up(watc
 
 def test_the_page_says_when_a_change_is_not_saved_and_keeps_it(watched, here):
     hand_in(s1="One.")
-    with serving() as (_, address):
+    with marking_page() as address:
         watched.goto(address)
         expect(watched.locator("#answer")).to_contain_text("One.", timeout=30_000)
     press(watched, "1")
     expect(watched.locator("#alerts")).to_contain_text("1 change not saved")
     watched.on("dialog", lambda dialog: dialog.accept())
-    with serving(port=urlsplit(address).port) as (_, address):
+    with marking_page(port=urlsplit(address).port) as address:
         watched.goto(address)
         await_saving(watched)
     assert columns("out", ASKED)["s1"] == ("1",)
@@ -198,7 +198,7 @@ def test_a_packet_keeps_its_work_and_comes_back(watched, here):
     assert "Marker A gave 2" in said
     assert columns("out", "status", ASKED) == {"s1": ("attention", "2"), "s2": ("ok", "0.5")}
     assert on_page()["answers"]["s1"]["comment"] == "Good."
-    with serving() as (_, address):
+    with marking_page() as address:
         watched.goto(address)
         expect(watched.locator("#flags")).to_contain_text("Markers disagree", timeout=30_000)
         press(watched, "q")
@@ -228,7 +228,7 @@ def test_an_old_mark_is_shown_with_the_old_answer_and_the_marker_chooses(watched
     for student in ("s1", "s2"):
         mark_by_hand("out", student, gram=2.5)
     hand_in(s1=short(), s2=short())
-    with serving() as (_, address):
+    with marking_page() as address:
         watched.goto(address)
         watched.get_by_role("button", name="Needs attention").click()
         expect(watched.locator("#old-answer")).to_contain_text("X @ X.T")
@@ -284,7 +284,7 @@ def test_the_screen_moves_only_when_the_marker_moves_it(watched, here, section):
         mark_by_hand("out", student, "Well put.", gram=2.5, **{ASKED: 0.5})
     hand_in(s1=short("X.T @ X", "New one."), s2=short("X.T @ X", "New two."))
     watched.add_init_script(COUNTING_BOARDS)
-    with serving() as (_, address):
+    with marking_page() as address:
         watched.goto(address)
         if section == "Needs attention":
             watched.get_by_role("button", name=section).click()
@@ -309,7 +309,7 @@ def test_no_other_answer_takes_the_place_of_the_one_on_view(watched, here):
     hand_in(s1="Same.", s2="Same.", s3="Other.")
     make(ticking("s1", 1))
     watched.add_init_script(COUNTING_BOARDS)
-    with serving() as (_, address):
+    with marking_page() as address:
         watched.goto(address)
         expect(watched.locator("#position")).to_contain_text("of 3")
         press(watched, "f 's2' Enter")
@@ -330,7 +330,7 @@ def test_keeping_a_mark_keeps_its_comment(watched, here):
     hand_in(s1="New one.", s2="New two.")
     said = olsgrade("resolve", "out", "s2")
     assert f"{ASKED}: 2 of 2. Automatic mark now: none. Change in the answer: `-Old two.`, `+New two.`" in said
-    with serving() as (_, address):
+    with marking_page() as address:
         watched.goto(address)
         expect(watched.locator("#flags")).to_contain_text("Well put.")
         press(watched, "y")
@@ -362,7 +362,7 @@ def test_a_second_packet_marks_again_what_was_unmarked(watched, here):
 def test_one_key_shows_the_source_and_the_list_of_keys_starts_at_its_top(watched, here):
     hand_in(s1=r"It is $\hat b$.")
     watched.set_viewport_size({"width": 1000, "height": 400})
-    with serving() as (_, address):
+    with marking_page() as address:
         watched.goto(address)
         expect(watched.locator("#answer math")).to_be_visible(timeout=30_000)
         press(watched, "v")

@@ -73,7 +73,7 @@ def test_both_editions_get_the_same_marks_and_each_its_own_language(here):
     assert "This is XXᵀ" in report and "bare</a> and" not in report
 
 
-def test_gradescope_and_the_quiz_speak_dutch(grade, tmp_path):
+def test_gradescope_and_the_quiz_speak_dutch(grade, warm, tmp_path):
     findings = grade(in_dutch(**WRONG))
     with worded(languages.wording(Course(ROOT), findings.language, "closed-form")):
         report = gradescope.report(findings, "none", "visible")

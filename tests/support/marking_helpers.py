@@ -9,6 +9,7 @@ import signal
 import subprocess
 from pathlib import Path
 
+import forks
 import msgspec
 from helpers import SCRIPTS, WRITTEN, olsgrade, save, short
 
@@ -20,6 +21,7 @@ from olsgrade.teaching.marking.changes import AnyChange
 from olsgrade.teaching.steps.session import ResultsSession
 
 ASKED = WRITTEN[0]
+ADDRESS = re.compile(r"http://127\.0\.0\.1:\d+/\S*")
 CLOCK = itertools.count(1)
 
 
@@ -91,12 +93,25 @@ def packet_data(path):
 
 
 @contextlib.contextmanager
-def serving(results="out", port=0):
+def serving(results="out"):
     """Gives the process and its address. With no results, it is the whole course's page."""
-    command = [SCRIPTS / "olsgrade", *(["mark", results] if results else ["open"]), "--no-browser", "--port", str(port)]
+    command = [SCRIPTS / "olsgrade", *(["mark", results] if results else ["open"]), "--no-browser", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
         try:
-            yield server, re.search(r"http://127\.0\.0\.1:\d+/\S*", server.stdout.readline())[0]
+            yield server, ADDRESS.search(server.stdout.readline())[0]
         finally:
             server.send_signal(signal.SIGTERM)
             server.communicate()
+
+
+@contextlib.contextmanager
+def marking_page(port=0):
+    """Gives the address of `olsgrade mark out`. Unlike `serving`, it does not wait for a new Python's imports."""
+    server, output = forks.start_olsgrade("mark", "out", "--no-browser", "--port", str(port))
+    with output:
+        try:
+            yield ADDRESS.search(output.readline())[0]
+        finally:
+            server.terminate()
+            output.read()
+            server.join()
