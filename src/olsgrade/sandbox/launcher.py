@@ -64,7 +64,7 @@ class Sandbox:
             return
         self.stop()
         try:
-            connection, _ = self._fork(self._server, EXERCISES)
+            connection, _ = self._fork(self._server, EXERCISES)  # the kind of child that runs students' functions
             # The child's first message is empty if it is confined, and otherwise says why it is not.
             why_not_confined = _receive_value(wire.Channel(connection, wire.TO_GRADER))
         except (EOFError, OSError) as error:

@@ -135,12 +135,12 @@ class _ExerciseGrader:
     def _grade_copies(self, suite: Suite) -> ExerciseResult:
         """Return the result of the answer's best copy, and keep that copy's attempt as the one that counts.
 
-        If there are several copies, a note says which was graded. The student most likely meant the last one, or the
-        only one in the answer cell. If any other copy wins, the result is flagged.
+        If there are several copies, a note says which was graded. The student most likely meant the last copy, or the
+        answer cell if they did not duplicate that cell. If any other copy wins, the result is flagged.
         """
         name = suite.name
         copies = self.answers.copies[name]
-        in_answer_cell = [copy for copy in copies if copy.cell.tag == name]
+        in_answer_cell = [copy for copy in copies if copy.cell.tag == name]  # a duplicate of a cell keeps its tag
         # The last copy, then those in the answer cell, then the rest, each from the bottom up. The dict drops repeats.
         likeliest_first = list(dict.fromkeys([copies[-1], *reversed(in_answer_cell), *reversed(copies)]))
         result, best = self._best_of(suite, likeliest_first[:MAX_COPIES])

@@ -276,13 +276,16 @@ class AnswerRunner:
         earlier_exercises = namespace.exercises_before(self._suite.name)
         # The sandbox watches for calls of barred functions. Barred packages are found in the source.
         barred_functions = tuple(name for name in exercise.barred if not libraries.is_package(name))
+        # `barred_in_libraries` lists functions that not even a library may call.
         # Inside the answers to earlier exercises, nothing is barred.
         bars = wire.Bars(barred_functions, exercise.barred_in_libraries, earlier_exercises)
+        # The sandbox takes all code in the form of a cell to run, so each `.py` file has a made-up cell number.
         own_files = {
             name: wire.Run(file.cell.number, line=1, source=file.cell.source)
             for name, file in namespace.own_modules.items()
         }
-        begin = wire.Begin(tuple(stand_ins), options.own_form, bars, own_files, options.older)  # the first request
+        # `Begin` is the first message to the sandbox's process, and prepares that process for this exercise.
+        begin = wire.Begin(tuple(stand_ins), options.own_form, bars, own_files, options.older)
         primers = self._primers(earlier_exercises, program)
         return RemoteFunction(self._student_process, FunctionSetup(program, primers, stand_ins, begin, options.afresh))
 

@@ -91,16 +91,16 @@ def by_question(lesson: Lesson, cells: list[Cell]) -> Iterator[tuple[str, Cell]]
     notebook = ""
     for cell in cells:
         counterpart = lesson.counterpart(cell)
-        if cell.notebook_name != notebook:  # the next notebook of an nbgrader assignment starts here
+        starts_next_notebook = cell.notebook_name != notebook  # only an nbgrader assignment's cells have such a name
+        if starts_next_notebook:
             if not counterpart:  # a header: skip every cell until the first that comes from the lesson
                 continue
             notebook = cell.notebook_name
             question = ""
-        # An answer cell that lost its tag still has its counterpart. It takes neither branch, so its question goes on.
         if cell.tag in lesson.written_questions:  # an answer cell, wherever it was moved
             question = cell.tag
-        elif counterpart and counterpart.tag not in lesson.written_questions:
-            # Any other cell of the lesson ends the question. If that cell is a prompt, it starts the next question.
+        elif counterpart and counterpart.tag not in lesson.written_questions:  # a cell of the lesson that is no answer
+            # Such a cell ends the question. If the cell is a prompt, it starts the next question.
             question = question_by_prompt.get(counterpart.tag, "")
         yield question, cell
 

@@ -150,7 +150,7 @@ def _quiz_uploads(entries: list[ListedFile]) -> Claims:
     for entry in entries:
         if entry.is_file and (match := QUIZ_FILE_NAME.fullmatch(entry.name)):
             name = match["name"].strip("_")
-            attempt = int(match["attachment"])
+            attempt = int(match["attachment"])  # Canvas's number for the file, which is higher for a later upload
             yield entry, Origin(match["id"], name, LMS, late=False, attempt=attempt, ids={USER: match["id"]})
 
 

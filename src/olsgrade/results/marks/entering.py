@@ -153,7 +153,7 @@ def _to_enter(new: Opinion, author: MarkSource, earlier: Sequence[Opinion], stan
         return []
     own_ids = {opinion.id for opinion in own}
     seen = list(filter(author.saw, stands))
-    # Rule 2.
+    # Rule 2. An opinion agrees with itself, so `agrees` finds the seen opinions as well as those that say the same.
     overruled = tuple(opinion.id for opinion in stands if opinion.id in own_ids or any(map(opinion.agrees, seen)))
     if new.withdraws and not overruled:
         return []

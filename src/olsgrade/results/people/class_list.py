@@ -155,11 +155,12 @@ class ClassList:
         if enrolments and said_at:  # rule 2. A student's versions start with the one that came in first
             students = [student for student in students if student.versions_with_removed[0].arrived <= said_at]
         for student in students:  # rule 3
-            # Removed work does not count here. `roster_rows` are the people who get the work's mark.
-            is_off_the_roster = student.versions and not student.roster_rows
-            if student.id == text and is_off_the_roster:
+            was_removed = not student.versions
+            is_off_the_roster = not student.roster_rows  # those rows are the people who get the work's mark
+            if student.id == text and is_off_the_roster and not was_removed:
                 return [student]
-        for team in teams:  # a team's name means one member for each work that the team has
+        # The result cannot hold a team, so a member stands in for it. If the team has two works, two members do.
+        for team in teams:
             enrolments += _representatives(team)
         return self._without_doubles(students, enrolments)
 

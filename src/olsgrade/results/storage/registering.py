@@ -91,10 +91,11 @@ class _Registrar:
         self.taken_ids: set[str] = set()  # the students' ids, folded to lower case
         # Maps a student's id to the ids of the submissions that came with that id or have it now.
         self.by_student: dict[str, list[str]] = defaultdict(list)
-        # Maps the names of a submission's stored files to its work digests, so that no notebook is parsed twice.
-        self.works_by_copies: dict[tuple[str, ...], list[str]] = {}
+        # A cache, so that no notebook is parsed twice. It maps the hashes of a submission's files to its work digests.
+        self.digests_by_content: dict[tuple[str, ...], list[str]] = {}
         self.met_in_this_run: set[str] = set()  # the ids of the students who have had an offer
-        # The folders that hold the class's work, as shown by finding an early release's submission in them unchanged.
+        # An early version of olsgrade did not store where it found a file. If this run finds such a file again, its
+        # folder is noted here, and the other files in that folder are trusted to be this class's work.
         self.class_folders: set[Path] = set()
         for submission in folder.submissions.values():
             self._index(submission)
@@ -104,7 +105,7 @@ class _Registrar:
         read_files = notebook_files.read_folder if whole_folder else notebook_files.read
         submitted_files = read_files(incoming.entries)
         stored_files = [self.folder.store_copy(file) for file in submitted_files]
-        works = self.works_by_copies.get(_copy_names(stored_files))  # known if the very same files came in before
+        works = self.digests_by_content.get(_copy_names(stored_files))  # known if the very same files came in before
         if not works:
             works = sorted({file.work_digest() for file in submitted_files})
         absolute_place = printable(str(incoming.place))
@@ -251,7 +252,7 @@ class _Registrar:
         # (which has no places) has a digest of its notebook alone.
         has_a_work_for_each_file = len(submission.files) == len(submission.work_digests)
         if submission.places and has_a_work_for_each_file:
-            self.works_by_copies[_copy_names(submission.files)] = submission.work_digests
+            self.digests_by_content[_copy_names(submission.files)] = submission.work_digests
 
 
 def _let_count(folder: ResultsFolder, vouched_ids: list[str]) -> None:

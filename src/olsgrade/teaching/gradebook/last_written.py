@@ -116,7 +116,7 @@ class StudentNote(msgspec.Struct):
         """
         if isinstance(earlier, Mark):
             written = self.entered.grades[earlier.question]
-            # A question that has points "needs manual grade" only if it is in doubt.
+            # Once a marker has given points, we set `needs_manual_grade` only if their mark is in doubt.
             was_in_doubt = written.needs_manual_grade and written.points is not None
             is_the_one_written = (earlier.points, earlier.extra) == (written.points, written.extra)
             return was_in_doubt or is_the_one_written

@@ -118,7 +118,7 @@ def _packet(folder: ResultsFolder, name: str, portion: Portion) -> bytes:
         for group in _unmarked_groups(question):
             authors = [folder.class_list.owner(answer.target.submission) for answer in group]
             record = folder.record(authors[0].counting_version)  # the answers are identical, so any author's will do
-            # There is no record if the grader's findings on that submission are missing or cannot be read.
+            # The renderer blacks out all the authors' names. There is no record if the grader's findings were lost.
             html_by_content[group[0].content] = renderer.html(record, question.name, authors) if record else ""
     assignment = folder.register.assignment
     data = {

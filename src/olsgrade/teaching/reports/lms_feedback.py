@@ -32,7 +32,7 @@ def marks_digest(folder: ResultsFolder) -> str:
     Each export stores this digest. So do not change what goes into it, or every earlier export will look out of date.
     """
     finals = {final.student.id: final for final in folder.final_marks}
-    # `work_marks` alone would not do: a person on the roster may get a teammate's mark, or 0 for handing in nothing.
+    # A person on the roster may get a teammate's mark, or 0 for handing in nothing, so each person's mark is included.
     roster_marks = [
         (enrolment.roster_row.id, outgoing_marks.for_enrolment(enrolment, finals).points)
         for enrolment in folder.class_list.roster.enrolments
@@ -48,7 +48,9 @@ def marks_digest(folder: ResultsFolder) -> str:
     if quizzes.released:  # the instructor lets the feedback show at least one quiz
         for person in quizzes.people.all:
             if attempt := quizzes.shown_to(person):
-                quiz_attempts.append((person.id, attempt.page.id, attempt.answers, attempt.counted_questions))
+                quiz_page = attempt.page.id
+                not_dropped = attempt.counted_questions
+                quiz_attempts.append((person.id, quiz_page, attempt.answers, not_dropped))
     return files.digest(roster_marks, work_marks, quiz_attempts)[:16]
 
 
