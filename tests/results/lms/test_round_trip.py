@@ -161,6 +161,15 @@ def test_the_sheet_of_each_section_is_used_again():
     assert len(feedback()) == 2
 
 
+def test_two_sections_sheets_with_one_name_both_go_out():
+    grade({"aa_101_9001_a.ipynb": work(), "bb_102_9002_a.ipynb": work()})
+    for line in ("Aa,101,A,", "Bb,102,B,"):
+        said = olsgrade("export", "out", save("grades.csv", f"{CANVAS}{line}\n".encode()))
+    students = {name: read_csv(f"out/export/{name}")[-1]["ID"] for name in ("grades.csv", "grades-2.csv")}
+    assert students == {"grades.csv": "102", "grades-2.csv": "101"}
+    assert "grades-2.csv" in said
+
+
 def test_each_member_of_a_team_gets_the_feedback():
     graded(worksheet(row(1), row(2, "No submission", "-")), n1=(work(), 20))
     olsgrade("roster", "out", save("teams.csv", b"student,team\n1,A\n2,A\n"))

@@ -55,6 +55,7 @@ def test_a_deadline_moves_without_a_regrade(tmp_path, warm):
     [
         (["--due", "2027-01-15"], "--zone"),
         (["--due", "15/01/2027", "--zone", "UTC"], "is not a time"),
+        (["--due", "9999-12-31", "--zone", "America/New_York"], "is not a time"),
         (["--due", "2027-01-15", "--zone", "Mars"], "not a time zone"),
         (["--penalty", "10"], "no due date"),
         (["--late", "9=1"], "no student"),

@@ -229,8 +229,8 @@ def _read_time(text: str, zone: ZoneInfo) -> datetime.datetime:
     clock = f"{hour:0>2}:{minute:0>2}:{second:0>2}" if hour else "23:59"  # a missing part is padded to 00
     try:
         time = datetime.datetime.fromisoformat(f"{day} {clock}{offset}")
-    except ValueError:
+        # 17:00 and 17:00:00 both last until 17:00:59.999999, and 17:00:30 until 17:00:30.999999.
+        last_moment = time.replace(second=time.second or 59, microsecond=999_999, tzinfo=time.tzinfo or zone)
+        return last_moment.astimezone(datetime.UTC)
+    except (ValueError, OverflowError):
         raise refusal from None
-    # 17:00 and 17:00:00 both last until 17:00:59.999999, and 17:00:30 until 17:00:30.999999.
-    last_moment = time.replace(second=time.second or 59, microsecond=999_999, tzinfo=time.tzinfo or zone)
-    return last_moment.astimezone(datetime.UTC)
