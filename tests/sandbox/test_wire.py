@@ -77,10 +77,18 @@ def test_columns_that_share_a_label_both_cross():
 
 
 ODD = np.array([1, np.nan, -np.inf])
+BY_YEAR = pd.DataFrame({"year": [2020, 2021], "a": [1.0, 2.0]}).set_index("year")
+
+
+@pytest.mark.parametrize("table", [BY_YEAR, BY_YEAR["a"], BY_YEAR[:0]])
+def test_a_table_with_a_named_index_is_not_changed_by_crossing(table):
+    reply = Invoker()(lambda table: table.index.name, wire.Call("f", (wire.pack_argument(table),)))
+    assert (reply.value, reply.changed_args) == ("year", ())
 
 
 @pytest.mark.parametrize(
-    "value", [ODD, (ODD, 1), pd.DataFrame({"inf": ODD}), pd.Series(ODD), np.zeros((0, 3), int), np.zeros((3, 0))]
+    "value",
+    [ODD, (ODD, 1), pd.DataFrame({"inf": ODD}), pd.Series(ODD), BY_YEAR, np.zeros((0, 3), int), np.zeros((3, 0))],
 )
 def test_an_odd_argument_is_written_as_code_that_gives_it_back(value):
     variables = {"np": np}

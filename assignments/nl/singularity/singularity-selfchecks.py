@@ -1001,13 +1001,13 @@ def _self_checks(names):
         # `to_flat_index` makes a tuple of each label that has several levels, and such a table is refused below.
         index = _entries(frame.index.to_flat_index().to_series())
         labels = _entries(frame.columns.to_flat_index().to_series())
+        index_name = frame.index.name if isinstance(frame.index.name, str) else None
         for entries in (index, labels, *columns):
             if not all(isinstance(entry, ENTRY_TYPES) for entry in entries):
                 return None
         dtypes = [dtype if dtype in KEPT_DTYPES else None for dtype in map(str, frame.dtypes)]
-        has_named_index = frame.index.name is not None
         return SimpleNamespace(
-            is_series=is_series, index=index, labels=labels, columns=columns, dtypes=dtypes, has_named_index=has_named_index
+            is_series=is_series, index=index, labels=labels, columns=columns, dtypes=dtypes, index_name=index_name
         )
 
     def table_flaw(result: Any, right: Any, tolerance: float) -> tuple[str, dict[str, str]] | None:
@@ -1015,8 +1015,8 @@ def _self_checks(names):
 
         Both come from `table_in`, so `result` is None if the student returned no table. The columns may come in any order.
 
-        The labels of the rows are ignored if they only number the rows, since a right answer may number them anew. That is
-        taken to be so if `right`'s labels are integers, and its index has no name, as it would after `groupby("year")`.
+        The labels of the rows are compared if `right` has a label that is no integer, or if its index has a name, as after
+        `groupby("year")`. Other labels only number the rows, and a right answer may number them anew.
         """
         if result is None or result.is_series != right.is_series:
             return "table.type", {"kind": "Series" if right.is_series else "DataFrame"}
@@ -1025,7 +1025,7 @@ def _self_checks(names):
             return "table.columns", {"names": ", ".join(map(repr, right.labels))}
         if len(result.index) != len(right.index):
             return "table.rows", {"found": str(len(result.index)), "wanted": str(len(right.index))}
-        do_row_labels_count = right.has_named_index or any(not isinstance(label, int) for label in right.index)
+        do_row_labels_count = right.index_name is not None or any(not isinstance(label, int) for label in right.index)
         if do_row_labels_count and tuple(result.index) != tuple(right.index):
             return "table.index", {}
         result_columns = dict(zip(result_labels, result.columns, strict=True))

@@ -113,7 +113,7 @@ class DataTable(Payload, frozen=True, tag="DataTable"):
     labels: tuple[Key | None, ...]  # of the columns
     columns: tuple[tuple[Key | None, ...], ...]
     dtypes: tuple[Literal["float64", "int64", "bool"] | None, ...]
-    has_named_index: bool = False  # as after `groupby("year")`, where the labels of the rows are data too
+    index_name: Key | None = None  # such as "year" after `groupby("year")`
 
     def __post_init__(self) -> None:
         """Refuse a table that is not rectangular, or that has too many entries."""
@@ -406,13 +406,14 @@ def _unpack_table(table: DataTable) -> Any:
     """Return the table as a pandas Series or DataFrame."""
     import pandas as pd  # only an exercise with tables needs it
 
+    index = pd.Index(list(table.index), name=table.index_name)
     columns = [
-        pd.Series(list(entries), index=list(table.index), dtype=dtype, name=label)
+        pd.Series(list(entries), index=index, dtype=dtype, name=label)
         for entries, dtype, label in zip(table.columns, table.dtypes, table.labels, strict=True)
     ]
     if table.is_series:
         return columns[0]
-    by_position = pd.DataFrame(dict(enumerate(columns)), index=list(table.index))  # two columns may share a label
+    by_position = pd.DataFrame(dict(enumerate(columns)), index=index)  # two columns may share a label
     return by_position.set_axis(list(table.labels), axis="columns")
 
 

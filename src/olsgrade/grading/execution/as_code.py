@@ -63,9 +63,12 @@ def _literal(value: wire.Value) -> str:
 
 
 def _table_literal(table: wire.DataTable) -> str:
-    """Return the expression for a pandas Series or DataFrame. The index is left out if it is 0, 1, 2 and so on."""
+    """Return the expression for a pandas Series or DataFrame. A nameless index of 0, 1, 2, ... is left out."""
     index = list(table.index)
-    index_argument = "" if index == list(range(len(index))) else f", index={index}"
+    if table.index_name is not None:
+        index_argument = f", index=pd.Index({index}, name={table.index_name!r})"
+    else:
+        index_argument = "" if index == list(range(len(index))) else f", index={index}"
     if table.is_series:
         return f"pd.Series({_plain_literal(table.columns[0])}, name={table.labels[0]!r}{index_argument})"
     labelled_columns = zip(table.labels, table.columns, strict=True)
