@@ -42,10 +42,11 @@ def data_files(assignment: Assignment) -> tuple[dict[str, Path], list[Path]]:
         config = course_config.load(assignment.course.root)
         private_paths = course_config.private_files(config, assignment.solution_path.parent)
         private_names |= {name for name, path in candidates.items() if path in private_paths}
+    solution_names = {assignment.name, *(notebook.stem for notebook in assignment.notebooks(assignment.solution_path))}
     going_out = {}
     withheld = []
     for name, path in candidates.items():
-        if name in private_names or _may_hold_answers(path, assignment):
+        if name in private_names or _may_hold_answers(path, solution_names):
             withheld.append(path)
         else:
             going_out[name] = path
@@ -154,12 +155,12 @@ def _released_files(assignment: Assignment, language: str, single_file: bool) ->
     return contents
 
 
-def _may_hold_answers(path: Path, assignment: Assignment) -> bool:
+def _may_hold_answers(path: Path, solution_names: set[str]) -> bool:
     """Tell whether a file beside the solution is a notebook, an export of the solution, or has a marker in it.
 
-    An export is a file such as `remedies.pdf` beside `remedies.ipynb`. In a Python file, a misspelt marker counts too.
+    An export is a file such as `remedies.pdf`, if "remedies" is one of the `solution_names`. In a Python file, a
+    misspelt marker counts too.
     """
-    solution_names = {assignment.name, *(notebook.stem for notebook in assignment.notebooks(assignment.solution_path))}
     is_export = path.stem in solution_names and path.suffix.lower() in EXPORT_SUFFIXES
     if is_export or path.suffix.lower() == ".ipynb":
         return True

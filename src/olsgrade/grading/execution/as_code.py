@@ -56,10 +56,8 @@ def _literal(value: wire.Value) -> str:
         return _container_literal(value)
     if not isinstance(value, wire.Array):
         return repr(value)
-    array = wire.unpack(value)
-    if value.shape:
-        return f"np.array({_plain_literal(array.tolist())})"
-    return f'float("{array}")'  # an array without a shape is how a lone nan or inf is packed
+    numbers = _plain_literal(wire.unpack(value).tolist())
+    return f"np.array({numbers})" if value.shape else numbers  # a lone nan or inf is packed as an array without a shape
 
 
 def _table_literal(table: wire.DataTable) -> str:
