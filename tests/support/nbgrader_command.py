@@ -1,6 +1,5 @@
 """nbgrader's own command. Each call gets a process."""
 
-import gc
 import os
 import sys
 import sysconfig
@@ -8,20 +7,9 @@ import sysconfig
 from forks import FORKS
 
 
-def _newest_schema():
-    """What nbgrader starts the `alembic` program for, which takes seconds for each new gradebook."""
-    from alembic.script import ScriptDirectory
-    from nbgrader.dbutil import ALEMBIC_DIR
-
-    return ScriptDirectory(ALEMBIC_DIR).get_current_head()
-
-
 def _main(args, cwd, log):
-    from nbgrader import api
     from nbgrader.apps import nbgraderapp
 
-    gc.freeze()  # so that no time goes on searching the imports for garbage
-    api.get_alembic_version = _newest_schema
     os.chdir(cwd)
     os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
     os.environ["JUPYTER_DATA_DIR"] = str(cwd / ".data")
