@@ -33,6 +33,17 @@ def move_to_outdated(paths: list[Path]) -> None:
         path.unlink()
 
 
+def unused_path(path: Path, used: list[Path]) -> Path:
+    """Return `path`, numbered if its name is used already. Two sections' `grades.csv` give `grades-2.csv` too."""
+    used_names = {other.name.casefold() for other in used}  # some disks ignore case
+    candidate = path
+    number = 1
+    while candidate.name.casefold() in used_names:
+        number += 1
+        candidate = path.with_stem(f"{path.stem}-{number}")
+    return candidate
+
+
 def exported_in(results: Path) -> list[Path]:
     """Return the files in `export/` that hold the assignment's own marks or feedback.
 

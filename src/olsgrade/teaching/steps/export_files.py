@@ -41,7 +41,7 @@ def write_with_sheets(folder: ResultsFolder, fillers: list[SheetFiller]) -> list
     written: list[Path] = []
     for filler in fillers:
         given_name = filler.stored.via  # the name of the file that the instructor gave
-        target = _unused_path(folder.path / "export" / given_name, written)
+        target = downloads.unused_path(folder.path / "export" / given_name, written)
         is_last = filler is fillers[-1]  # the step of uploading the feedback is given once, after all the sheets
         steps += filler.write(target, folder.class_list.deadline.known_zone, feedback=archive if is_last else None)
         if filler.filled:  # no sheet is written if it has no row to send
@@ -91,17 +91,6 @@ def write_feedback_alone(session: ResultsSession, folder: ResultsFolder) -> list
     about_old_files = _note_export(folder, sheets=[], archive=archive, steps=steps, sent=sent)
     warnings = listing("export.held", held_back) + _last_warnings(folder, sent)
     return [*about_publishing, *about_old_files, *warnings, *steps]
-
-
-def _unused_path(path: Path, used: list[Path]) -> Path:
-    """Return `path`, numbered if its name is used already. Two sections' `grades.csv` give `grades-2.csv` too."""
-    used_names = {other.name.casefold() for other in used}  # some disks ignore case
-    candidate = path
-    number = 1
-    while candidate.name.casefold() in used_names:
-        number += 1
-        candidate = path.with_stem(f"{path.stem}-{number}")
-    return candidate
 
 
 def _work_in_no_sheet(folder: ResultsFolder, fillers: list[SheetFiller]) -> list[str]:
