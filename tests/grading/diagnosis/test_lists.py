@@ -63,8 +63,8 @@ def graded(tmp_path_factory):
     with contextlib.closing(Worker(WorkerSetup(Course(root).assignment("lists"), isolation.for_our_own()))) as worker:
         worker.draw_cases("0")
 
-        def grade(name, body):
-            source = f"def {name}({EXERCISES[name][0]}):\n{textwrap.indent(body, '    ')}"
+        def grade(name, body, before=""):
+            source = f"{before}\ndef {name}({EXERCISES[name][0]}):\n{textwrap.indent(body, '    ')}".lstrip()
             return worker.engine.grade([Cell(1, "code", source, name)]).by_name[name]
 
         grade.self_checks = assignment.self_checks_in("en").read_text("utf-8")
@@ -106,6 +106,16 @@ def test_an_empty_input_earns_no_share(graded):
 @pytest.mark.parametrize("body", ["return sorted(items)", "items.sort()\nreturn items", "f = sorted\nreturn f(items)"])
 def test_a_bar_holds_for_pythons_own_functions_and_methods(graded, body):
     assert graded("ordered", body).status == "barred"
+
+
+def test_a_bar_holds_in_a_lambda_that_became_a_helper(graded):
+    before = "import functools\nhelper = functools.partial(lambda items: sorted(items))"
+    assert graded("ordered", "return helper(items)", before).status == "barred"
+
+
+def test_a_bar_does_not_hold_in_a_lambda_that_only_made_a_constant(graded):
+    before = "ZERO = min([[0], [1]], key=lambda row: sorted(row))[0]"
+    assert graded("ordered", f"assert ZERO == 0\n{IN_PLACE}", before).score == 4
 
 
 def test_a_variable_with_a_barred_name_and_a_change_that_is_allowed_cost_nothing(graded):

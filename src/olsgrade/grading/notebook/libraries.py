@@ -32,13 +32,18 @@ def barred(namespace: Namespace, exercise: str, barred_names: Collection[str]) -
     """Return the dotted name of a barred function or package that the answer or its helpers use, or else ""."""
     if not barred_names:
         return ""
-    for (scope, statement), node in _reachable_nodes(namespace, exercise):
+    reached = list(_reachable_nodes(namespace, exercise))
+    called = (node.func for _, node in reached if isinstance(node, ast.Call))
+    called_names = {exercise, *(function.id for function in called if isinstance(function, ast.Name))}
+    for (scope, statement), node in reached:
         if not isinstance(node, ast.Name | ast.Attribute | ast.Call):  # nothing else can use a function
             continue
         written_path = dotted(node)  # such as ["la", "inv"]. It is empty for a node that is no dotted name
         full_paths = _imported_paths(scope, statement, written_path, MAX_HOPS)  # such as ["numpy", "linalg", "inv"]
         library_paths = [path for path in full_paths if path[0] not in namespace.own_modules]
-        if node in _called_while_loading(statement):
+        # What is called later is a function, however it was made, as by `f = np.vectorize(lambda x: inv(x))`.
+        makes_function = statement.makes_function or not called_names.isdisjoint(statement.binds)
+        if not makes_function and node in _called_in(statement):
             # A barred function may be called at top level, as in `B = inv(A)`: the call ends before the answer runs. A
             # barred package may not, since `model = LinearRegression()` leaves an object that the answer can use.
             in_barred_package = [path for path in library_paths if path[0] in barred_names]
@@ -113,14 +118,8 @@ def _is_students(namespace: Namespace, statement: Statement, node: ast.AST) -> b
 
 
 @functools.lru_cache(maxsize=256)
-def _called_while_loading(statement: Statement) -> set[ast.AST]:
-    """Return the nodes of the functions that a statement calls as its cell runs, such as `inv` in `B = inv(A)`.
-
-    `f = inv` calls nothing, and gives an empty set. So does any statement that defines a function or keeps a lambda,
-    since its calls may happen later, when the answer runs.
-    """
-    if statement.makes_function:
-        return set()
+def _called_in(statement: Statement) -> set[ast.AST]:
+    """Return the nodes of the functions that a statement calls, such as `inv` in `B = inv(A)` but not in `f = inv`."""
     return {node.func for node in statement.walk() if isinstance(node, ast.Call)}
 
 
