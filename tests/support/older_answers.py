@@ -25,6 +25,13 @@ CASES = {
         "return min(r @ r, np.Inf)",
         "np.inf",
     ),
+    "the type is float64": (
+        "sse",
+        "",
+        "r = y - X @ b\nassert type(r @ r) is np.float64 and np.float64([1, 2]).size == 2 and np.float64() == 0\n"
+        "return min(r @ r, np.Inf)",
+        "np.inf",
+    ),
     "stored in an entry": ("gram", "", LOOP.format("float", "G[i, j] = X[:, i] @ X[:, [j]]"), ".item()"),
     "in a complex entry": ("gram", "", LOOP.format("'complex_'", "G[i][j] = X[:, i] @ X[:, [j]]"), ".item()"),
     "itemset": ("gram", "", LOOP.format("np.float_", "G.itemset((i, j), X[:, i] @ X[:, j])"), "array[index]"),

@@ -373,23 +373,15 @@ def _restore_float64() -> None:
 
     This relies on `_restore_arrays`, after which `float(array)` accepts such an array and gives the advice.
     """
-    float64_today = np.float64
 
-    class LikeFloat64(type):
-        """Makes `isinstance` and `issubclass`, and so `np.issubdtype`, answer as for the real `np.float64`."""
+    def new(_type: type, value: Any = 0) -> Any:
+        """Return a number for a value with one entry, and an array for any other."""
+        array = np.asarray(value, dtype=np.float64)
+        if array.size == 1:
+            return np.asarray(float(array))[()]  # `np.float64(...)` would call this function again
+        return array
 
-        def __instancecheck__(cls, value: object) -> bool:
-            return isinstance(value, float64_today)
-
-        def __subclasscheck__(cls, other: type) -> bool:
-            return issubclass(other, float64_today)
-
-    class Double(np.float64, metaclass=LikeFloat64):  # a subclass, so that it still works in `dtype=np.float64`
-        def __new__(cls, value: Any = 0) -> Any:
-            """Return what the real `np.float64` does, after turning a value with one entry into a plain float."""
-            return float64_today(float(value) if np.size(value) == 1 else value)
-
-    vars(np)["float64"] = Double
+    _set_on_builtin_type(np.float64, {"__new__": staticmethod(new)})
 
 
 def _set_on_builtin_type(builtin_type: type, attributes: dict[str, Any]) -> None:
