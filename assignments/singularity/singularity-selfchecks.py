@@ -2062,7 +2062,7 @@ def _self_checks(names):
         """Record whether the cell that just ran set the exercise's variable, or left it outdated.
 
         This is for an exercise whose answer is a variable, as in `answer = 3`. Return True if the cell has that assignment,
-        but an error stopped it at or before that line. A cell without the assignment changes nothing.
+        but an error stopped it before that was done. A cell without the assignment changes nothing.
         """
         source = result.info.raw_cell.lstrip("\n")  # IPython's line numbers do not count blank lines at the top
         # A line like `answer = 3` or `answer: int = 3`, but no comparison or call, such as `answer <= 3`.
@@ -2077,10 +2077,18 @@ def _self_checks(names):
         # The outermost frame is the cell itself. There is none if the cell never started, as after a syntax error.
         error_line = next(notebook_lines, 0)
         assignment_line = 1 + source.count("\n", 0, assignment.start())
-        if error_line > assignment_line:  # the variable was set before the error
+        if error_line and error_line > _last_line_of_assignment(source, assignment_line):  # it was set before the error
             return False
         HISTORY.outdated[exercise] = error
         return True
+
+    def _last_line_of_assignment(source: str, first_line: int) -> int:
+        """Return the number of the line on which the assignment ends that starts on `first_line` of a cell."""
+        shell: Any = get_ipython()
+        for node in ast.walk(ast.parse(shell.transform_cell(source))):  # `transform_cell` turns magics into Python
+            if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign) and node.lineno == first_line:
+                return node.end_lineno or first_line
+        return first_line
 
     # ----------------------------------------
     # Finds a slip, which is a small and common error such as a wrong axis, by undoing it in the student's source.

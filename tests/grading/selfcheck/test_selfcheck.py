@@ -158,6 +158,11 @@ MISTAKES = {
         ["before it made"],
     ),
     "a value that stops": ("error_factor", ["error_factor = 1", "error_factor = 1 / 0"], ["before it made"]),
+    "a value that stops on its second line": (
+        "error_factor",
+        ["error_factor = 1", "error_factor = (\n    1 / 0\n)"],
+        ["before it made"],
+    ),
     "a float for a count": ("sse", [SSE("range(len(y) / 1)")], ["a float, and // or int() does not."]),
     "wrong input for a right answer": (
         "fit_ols",
