@@ -247,6 +247,11 @@ def test_format_3_opens_whole(complete):
     assert '<html lang="nl"' in (complete / "feedback/4103.html").read_text("utf-8")
 
 
+def test_a_quizs_export_of_format_3_goes_out_of_date(complete):
+    assert "quiz.out-of-date" not in olsgrade("quiz", complete, "--withhold").keys
+    assert len(olsgrade("quiz", complete, "--drop", "2").items("quiz.out-of-date")) == 1
+
+
 def test_a_quiz_of_format_3_keeps_its_key(complete):
     (complete / "quiz/key.csv").unlink()
     olsgrade("quiz", complete)

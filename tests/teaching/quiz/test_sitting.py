@@ -265,6 +265,45 @@ def test_marks_go_to_the_lms_by_lasting_ids(key, lms):
     assert "quiz.out-of-date" in olsgrade("quiz", "out", "--drop", "1").keys
 
 
+def export_section(*numbers, column="closed-form quiz", options=()):
+    """Export to a sheet that has these students. Each such sheet is called sheet.csv."""
+    sheet = save("sheet.csv", Canvas(2, column, 5).sheet([Person(number) for number in numbers]))
+    return olsgrade("quiz", "out", "--export", sheet, *options)
+
+
+def exported():
+    """Return the last student in each filled sheet, by the sheet's name."""
+    return {path.name: read_csv(path)[-1]["SIS Login ID"] for path in Path("out/export").glob("quiz-*")}
+
+
+def test_two_sections_sheets_with_one_name_are_both_kept(key):
+    enter(of(key, "s001", "s002"))
+    export_section(1)
+    assert "quiz-sheet-2.csv" in export_section(2)
+    export_section(1)
+    assert exported() == {"quiz-sheet.csv": "s001", "quiz-sheet-2.csv": "s002"}
+
+
+def test_exporting_one_section_leaves_the_other_out_of_date(key):
+    enter(of(key, "s001", "s002"))
+    export_section(1)
+    export_section(2)
+    assert olsgrade("quiz", "out", "--drop", "1").items("quiz.out-of-date") == ["quiz-sheet.csv", "quiz-sheet-2.csv"]
+    assert export_section(1).items("quiz.out-of-date") == ["quiz-sheet-2.csv"]
+    assert "quiz.out-of-date" not in export_section(2).keys
+
+
+def test_a_resit_neither_outdates_the_first_quizs_export_nor_renews_it(key):
+    resit = {"column": "closed-form quiz resit", "options": ("--resit", "1")}
+    sit_again(key)
+    export_section(1, 2)
+    said = enter(of(read_csv("out/quiz/resit-1/key.csv"), "s001", q6="-"), name="more.csv")
+    assert "quiz.out-of-date" not in said.keys
+    enter(of(key, "s001", q1="-"))
+    assert export_section(1, 2, **resit).items("quiz.out-of-date") == ["quiz-sheet.csv"]
+    assert exported().keys() == {"quiz-sheet.csv", "quiz-sheet-2.csv"}
+
+
 def test_the_homework_never_goes_into_the_quizs_column(key):
     sheet = save("sheet.csv", Canvas(1, "closed-form quiz", 10).sheet([Person(1)]))
     assert "Which column" in olsgrade("export", "out", sheet, code=1)

@@ -140,15 +140,13 @@ def standing(folder: ResultsFolder, quiz: int = 0) -> list[Message]:
     unclaimed = (page for page in quizzes.pages.values() if quizzes.answers[page.id] and not quizzes.person_of(page))
     # A released quiz is shown on the feedback page. Whoever shares that page, or has none, gets a separate page.
     with_separate_page = (person.label for person in people if quizzes.shown_to(person) and not person.has_own_feedback)
-    lines = [
+    return [
         message("quiz.marked", marked=marked_count, students=len(people), most=quizzes.maximum),
         *listing("quiz.in-doubt", in_doubt, most=LISTED),
         *listing("quiz.unclaimed", (page.label for page in unclaimed)),
         *listing("quiz.pages-apart", with_separate_page, most=LISTED, folder=str(folder.path / "quiz")),
+        *quiz_export.out_of_date_warning(folder, quizzes),
     ]
-    if quiz_export.is_out_of_date(folder, quizzes):
-        lines.append(Message("quiz.out-of-date"))
-    return lines
 
 
 def _pages_to_make(folder: ResultsFolder, quizzes: Quizzes, quiz: int, students: Sequence[str]) -> list[_PageToMake]:

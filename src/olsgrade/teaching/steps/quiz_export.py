@@ -5,7 +5,9 @@ in `docs/lms.md`.
 """
 
 import functools
+import itertools
 from pathlib import Path
+from typing import NamedTuple
 
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
@@ -21,6 +23,24 @@ from olsgrade.teaching.steps import downloads, own_output, sheet_filler, stored_
 from olsgrade.teaching.steps.export import ExportOptions, grade_sheet
 from olsgrade.teaching.steps.session import ResultsSession
 from olsgrade.teaching.steps.sheet_filler import MarksToSend, RowMark, SheetFiller
+
+
+class QuizExport(NamedTuple):
+    """One export of a quiz, as the folder's log has it."""
+
+    quiz: int
+    row_ids: set[str]  # of the sheet's rows that it was about
+    written: ExportFiles  # the filled sheet, or no file if there was no row to send
+    given_name: str = ""  # of the sheet that the instructor gave
+
+    def is_replaced_by(self, quiz: int, row_ids: set[str]) -> bool:
+        """Tell whether a later export of this quiz and these rows replaces this one. Another section's does not."""
+        is_of_another_section = self.row_ids and self.row_ids.isdisjoint(row_ids)
+        return quiz == self.quiz and not is_of_another_section
+
+    def is_up_to_date(self, quizzes: Quizzes) -> bool:
+        """Tell whether the marks of the export's quiz are all as they were then."""
+        return self.written.marks_digest == _marks_digest(quizzes, self.quiz)
 
 
 def export(session: ResultsSession, path: Path, choices: ExportOptions, quiz: int = 0) -> list[Message]:
@@ -44,23 +64,29 @@ def export(session: ResultsSession, path: Path, choices: ExportOptions, quiz: in
                 f"No student in {path} has a mark for the quiz. Check the sheet, and that it has their ids."
             )
 
-        target = _path_of_filled_sheet(folder, path.name)
-        row_ids = {row.roster_row.id for row in filler.rows}
-        replaced = _replaced_sheets(folder, quizzes.name_of(quiz), row_ids)
-        downloads.move_to_outdated([older for older in replaced if older != target])  # `target` is overwritten next
+        grades_sent = filler.decision()
+        export_folder = folder.path / "export"
+        kept_sheets = []  # those of other sections, and of other quizzes
+        for earlier in exports_in_force(folder, quizzes):
+            its_sheets = [export_folder / name for name in earlier.written.files if (export_folder / name).exists()]
+            if earlier.is_replaced_by(quiz, _row_ids(grades_sent)):
+                downloads.move_to_outdated(its_sheets)
+            else:
+                kept_sheets += its_sheets
+        target = downloads.unused_path(export_folder / f"{downloads.QUIZ_PREFIX}{path.name}", kept_sheets)
         upload_instructions = filler.write(target, folder.class_list.deadline.known_zone)
         written = [target] if filler.filled else []  # no sheet is written if no row is to be sent
         files_written = ExportFiles(
-            marks_digest=_marks_digest(quizzes),
+            marks_digest=_marks_digest(quizzes, quiz),
             files=[file.name for file in written],
             upload_instructions=upload_instructions,
             is_of_quiz=True,
             sheets=tuple(map(own_output.sheet_digest, written)),
         )
-        grades_sent = filler.decision()
         folder.decide([grades_sent, files_written])  # adds both to the folder's log
         not_in_the_sheet = (person.label for person in with_mark if person not in in_the_sheet)
-        return [*filler.report(), *listing("quiz.not-in-sheet", not_in_the_sheet), *upload_instructions]
+        warnings = [*listing("quiz.not-in-sheet", not_in_the_sheet), *out_of_date_warning(folder, quizzes)]
+        return [*filler.report(), *warnings, *upload_instructions]
 
 
 def quizzes_including(folder: ResultsFolder, quiz: int) -> Quizzes:
@@ -71,10 +97,29 @@ def quizzes_including(folder: ResultsFolder, quiz: int) -> Quizzes:
     return quizzes
 
 
-def is_out_of_date(folder: ResultsFolder, quizzes: Quizzes) -> bool:
-    """Tell whether any quiz mark has changed since the last export of a quiz. It is False if there was no export."""
-    last_export = folder.export_history.last_quiz_files
-    return bool(last_export and last_export.marks_digest != _marks_digest(quizzes))
+def exports_in_force(folder: ResultsFolder, quizzes: Quizzes) -> list[QuizExport]:
+    """Return the last export of each quiz for each section of the class, oldest first."""
+    quiz_by_name = {quizzes.name_of(quiz): quiz for quiz in range(quizzes.count)}
+    exports: list[QuizExport] = []
+    for sent, written in itertools.pairwise(folder.decisions):  # an export adds these two to the log, in this order
+        if not (isinstance(written, ExportFiles) and written.is_of_quiz):
+            continue
+        if isinstance(sent, SheetExport) and sent.subject in quiz_by_name:
+            latest = QuizExport(quiz_by_name[sent.subject], _row_ids(sent), written, given_name=sent.via)
+        else:  # format 3 exported only the first quiz, and did not note the rows
+            latest = QuizExport(0, set(), written)
+        exports = [earlier for earlier in exports if not earlier.is_replaced_by(latest.quiz, latest.row_ids)]
+        exports.append(latest)
+    return exports
+
+
+def out_of_date_warning(folder: ResultsFolder, quizzes: Quizzes) -> list[Message]:
+    """Return a message that lists each sheet whose quiz's marks have changed since its export, or no message."""
+    sheet_names = []
+    for done in exports_in_force(folder, quizzes):
+        if not done.is_up_to_date(quizzes):
+            sheet_names += done.written.files or [done.given_name]
+    return listing("quiz.out-of-date", sheet_names)
 
 
 def _marks_to_send(folder: ResultsFolder, quizzes: Quizzes, quiz: int) -> MarksToSend:
@@ -103,33 +148,16 @@ def _marks_to_send(folder: ResultsFolder, quizzes: Quizzes, quiz: int) -> MarksT
     return MarksToSend(name, quizzes.maximum, mark_for_row, earlier_exports, subject=name)
 
 
-def _path_of_filled_sheet(folder: ResultsFolder, sheet_name: str) -> Path:
-    return folder.path / "export" / f"{downloads.QUIZ_PREFIX}{sheet_name}"
+def _row_ids(sent: SheetExport) -> set[str]:
+    """Return the ids of the rows that an export was about, whether it filled them in or left them alone."""
+    return {*sent.rows, *sent.left_alone}
 
 
-def _replaced_sheets(folder: ResultsFolder, quiz_name: str, row_ids: set[str]) -> list[Path]:
-    """Return the filled sheets in `export/` that a new export of this quiz, for `row_ids`, makes out of date.
-
-    A sheet is out of date if it holds this quiz's mark for any of `row_ids`. So another section's sheet stays.
-    """
-    # The log has a `SheetExport` for each filled sheet. Its `subject` is the quiz's name, or empty for the homework.
-    quiz_exports = (sent for sent in folder.decisions if isinstance(sent, SheetExport) and sent.subject)
-    # `via` is the sheet's file name. An export overwrites any file of the same name, even that of another quiz.
-    last_by_sheet_name = {sent.via: sent for sent in quiz_exports}
-    paths = []
-    for sheet_name, sent in last_by_sheet_name.items():
-        path = _path_of_filled_sheet(folder, sheet_name)
-        if sent.subject == quiz_name and row_ids.intersection(sent.rows) and path.exists():
-            paths.append(path)
-    return paths
-
-
-def _marks_digest(quizzes: Quizzes) -> str:
-    """Return a digest that changes with the quiz's maximum, and with anyone's mark on the quiz or on a resit."""
+def _marks_digest(quizzes: Quizzes, quiz: int) -> str:
+    """Return a digest that changes with the quiz's maximum, and with anyone's mark on it."""
     marks = []
-    for quiz in range(quizzes.count):
-        for person in quizzes.people.all:
-            points = quizzes.mark_of(person, quiz).points
-            if points is not None:
-                marks.append((person.id, points))
+    for person in quizzes.people.all:
+        points = quizzes.mark_of(person, quiz).points
+        if points is not None:
+            marks.append((person.id, points))
     return files.digest(quizzes.maximum, marks)[:16]

@@ -58,10 +58,11 @@ def pattern_of(page: QuizPage) -> str:
 
 @of_assignment.get("/quiz")
 def quiz() -> str:
-    """Show the first quiz, or the resit that the address asks for, with the last export if that is still up to date."""
+    """Show the first quiz, or the resit that the address asks for, with those of its exports that are up to date."""
     number = request.args.get("resit", default=0, type=int)
     with current_session().reading() as folder:
         quizzes = Quizzes(folder)
+        exports = quiz_export.exports_in_force(folder, quizzes)
         return render_screen(
             "quiz.html",
             class_list=folder.class_list,
@@ -70,7 +71,7 @@ def quiz() -> str:
             row_of=row_of,
             pattern_of=pattern_of,
             remarks=steps.standing(folder, number),  # how many have a mark, and what is left to do
-            last_export=None if quiz_export.is_out_of_date(folder, quizzes) else folder.export_history.last_quiz_files,
+            exports=[done.written for done in exports if done.quiz == number and done.is_up_to_date(quizzes)],
         )
 
 
