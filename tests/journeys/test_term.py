@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import yaml
 from downloads import (
     ANSWERS,
     DUE,
@@ -120,6 +121,20 @@ def test_a_team_on_gradescope_joins_a_roster_from_moodle():
     grade({lms.path(person): work("singularity", False) for person in people}, "singularity", "b")
     olsgrade("roster", "b", save("sheet.csv", lms.sheet(people)))
     assert term("a", "b")[0] == {"s001": ("3", "0", "3"), "s002": ("3", "0", "3")}
+
+
+def test_someone_on_two_works_has_a_doubt_for_the_homework_and_one_page_of_the_quiz():
+    """s2 handed in alone, and is s1's partner too. s4 is the partner of both s1 and s3."""
+    groups = {1: ["s1", "s2", "s4"], 2: ["s2"], 3: ["s3", "s4"]}
+    listed = {f"submission_{n}": {":submitters": [{":sid": who} for who in group]} for n, group in groups.items()}
+    notebooks = {f"{folder}/a.ipynb": work() for folder in listed}
+    grade({"submission_metadata.yml": yaml.dump(listed).encode(), **notebooks})
+    gaps = olsgrade("term", "out", "--out", "term.csv").listed("term.gaps")
+    assert gaps == [("term.gap", who, "closed-form", ("outcome.twice",)) for who in ("s2", "s4")]
+    olsgrade("quiz", "out")
+    assert olsgrade("quiz", "out").fields("quiz.added")["added"] == 0
+    first_questions = [row["student"] for row in read_csv("out/quiz/key.csv") if row["question"] == "1"]
+    assert sorted(who for who in first_questions if not who.startswith("spare")) == ["s1", "s2", "s3", "s4"]
 
 
 def test_the_table_never_replaces_a_part_of_the_results():

@@ -7,6 +7,8 @@ An `Enrolment` is one person's row on the roster. A work's *versions* are its su
 other people whom the LMS lists as having handed it in. A `PLAIN` id matches an id of any kind in a look-up.
 """
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from olsgrade.common.errors import UserError
@@ -60,10 +62,7 @@ class People:
         """List the persons in `self.all`, and index them."""
         self._class_list = class_list
         self.all = [_enrolled_person(class_list, enrolment) for enrolment in class_list.roster.enrolments]
-        matched_works = class_list.roster.matched_works  # the ids of the works that fit someone on the roster
-        for student in class_list.students:
-            if student.id not in matched_works:
-                self.all += _people_behind(class_list, student)
+        self.all += _people_off_the_roster(class_list, enrolled_ids={person.id for person in self.all})
         self._by_id: dict[str, Person] = {}
         self._by_roster_id: dict[str, Person] = {}
         self._by_own_work: dict[str, Person] = {}  # by the present id of the work that they handed in themselves
@@ -169,9 +168,20 @@ def _enrolled_person(class_list: ClassList, enrolment: Enrolment) -> Person:
     return Person(owner, row.name, marked_work, enrolment, is_exempt=is_exempt)
 
 
-def _people_behind(class_list: ClassList, work: Student) -> list[Person]:
-    """Return the persons for work that is on no roster: whoever handed it in, and any partners who are listed on it."""
-    owner = PageOwner(work.id, submission=work.counting_version.id)
-    submitter = Person(owner, work.name, work, is_exempt=class_list.excused_off_roster.get(work.id, False))
-    partners = [Person(PageOwner(partner_id), name="", student=work) for partner_id in work.origin.partners]
-    return [submitter, *partners]
+def _people_off_the_roster(class_list: ClassList, enrolled_ids: set[str]) -> Iterator[Person]:
+    """Yield the persons for each work that fits nobody on the roster: whoever handed it in, and then the partners.
+
+    Someone who is on several of these works is yielded once, and without work, since we cannot tell which one counts.
+    """
+    matched_works = class_list.roster.matched_works  # the ids of the works that fit someone on the roster
+    works = [work for work in class_list.students if work.id not in matched_works]
+    work_counts = Counter(person_id for work in works for person_id in {work.id, *work.origin.partners})
+    listed_ids = enrolled_ids | {work.id for work in works}
+    for work in works:
+        owner = PageOwner(work.id, submission=work.counting_version.id)
+        is_excused = class_list.excused_off_roster.get(work.id, False)
+        yield Person(owner, work.name, work if work_counts[work.id] == 1 else None, is_exempt=is_excused)
+        for partner_id in work.origin.partners:
+            if partner_id not in listed_ids:
+                listed_ids.add(partner_id)
+                yield Person(PageOwner(partner_id), name="", student=work if work_counts[partner_id] == 1 else None)

@@ -6,7 +6,7 @@ enrolment is a row of a folder's roster. A column is an assignment, a quiz or a 
 """
 
 import enum
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from olsgrade.common.messages import Message
 from olsgrade.results.decisions.on_roster import EMAIL, NUMBER, PARTICIPANT, PLAIN, USERNAME
@@ -20,6 +20,8 @@ from olsgrade.results.people.roster import EXCUSED, Enrolment
 
 SHOWN_ID_KINDS = (NUMBER, USERNAME, EMAIL)  # the kinds of id that the term's table shows
 EXCUSED_MARK = OutgoingMark(None, EXCUSED, is_exempt=True)
+# `is_earned` makes this note rank as work, so that a mark from another folder does not replace it.
+SEVERAL_WORKS = OutgoingMark(None, Message("outcome.twice"), is_earned=True)
 
 
 class Precedence(enum.IntEnum):
@@ -48,11 +50,12 @@ class TermEntry:
 def entry_for(column: str, class_list: ClassList, finals: dict[str, FinalMark], person: Person) -> TermEntry:
     """Return the entry with one person's mark in one results folder. `finals` has that folder's marks by student id.
 
-    There are three cases, in this order:
+    There are four cases, in this order:
 
     1. The person is on the roster.
-    2. They are not on the roster, and are only listed as a partner on someone else's work.
-    3. They are not on the roster, and uploaded work themselves.
+    2. They are not on the roster, and are on several works. They get no mark, but a note that says so.
+    3. They are not on the roster, and are only listed as a partner on someone else's work.
+    4. They are not on the roster, and uploaded work themselves.
 
     An id that may be someone else's in another folder is shown with the column after it, as in "71 (closed-form)".
     """
@@ -63,10 +66,13 @@ def entry_for(column: str, class_list: ClassList, finals: dict[str, FinalMark], 
         return TermEntry(shown_id, roster_row.name, ids, {column: outgoing_marks.for_enrolment(enrolment, finals)})
 
     student = person.student
-    assert student  # whoever is not on the roster is here because of work that was handed in
+    if student is None:  # case 2
+        mark = EXCUSED_MARK if person.is_exempt else SEVERAL_WORKS
+        return TermEntry(person.id, person.name, {PLAIN: person.id}, {column: mark})
+
     mark = outgoing_marks.for_final_mark(finals[student.id])
     own_submission_id = person.page_owner.submission
-    if not own_submission_id:  # case 2
+    if not own_submission_id:  # case 3
         return TermEntry(person.id, student.name, {PLAIN: person.id}, {column: mark})
 
     marks = {column: EXCUSED_MARK if person.is_exempt else mark}
@@ -146,8 +152,7 @@ def _merge_into(person: TermEntry, entry: TermEntry) -> None:
         if old is None or new.is_exempt or _precedence(new) > _precedence(old):
             person.marks[column] = new
         elif _precedence(new) == _precedence(old) == Precedence.WORK:
-            # `is_earned` makes the note rank as work, so that a mark from a third folder does not replace the note.
-            person.marks[column] = OutgoingMark(None, Message("outcome.twice"), new.final, is_earned=True)
+            person.marks[column] = replace(SEVERAL_WORKS, final=new.final)
 
 
 def _precedence(mark: OutgoingMark) -> Precedence:
