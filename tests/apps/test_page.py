@@ -232,6 +232,29 @@ def test_a_quiz_is_marked_from_the_keyboard(page):
     expect(page.locator("#quiz")).to_contain_text("dropped for everyone")
 
 
+def test_each_sections_sheet_of_the_quiz_is_offered_until_a_mark_changes(page):
+    olsgrade("grade", "closed-form", *(save(f"in/{who}.ipynb", work()) for who in ("s001", "s002")))
+    olsgrade("quiz", RESULTS)
+    page.reload()
+    go(page, "closed-form")
+    go(page, "Quiz")
+    for who in ("s001", "s002"):
+        page.get_by_label(f"Answers of {who}").fill("-----")
+        page.keyboard.press("Enter")
+    expect(page.locator("output").nth(1)).to_have_text("0 of 5")
+    page.reload()
+    for number in (1, 2):
+        sheet = save("sheet.csv", Canvas(2, "closed-form quiz", 5).sheet([Person(number)]))
+        page.get_by_text("Fill in the LMS's sheet for the quiz").click()
+        page.locator("details[open] input[type=file]").set_input_files(sheet)
+        go(page, "Fill it in")
+    downloads_offered = page.get_by_role("link", name="Download quiz-")
+    expect(downloads_offered).to_have_text(["Download quiz-sheet.csv", "Download quiz-sheet-2.csv"])
+    go(page, "Drop question 1")
+    expect(downloads_offered).to_have_count(0)
+    expect(page.locator("main")).to_contain_text("quiz-sheet-2.csv")
+
+
 def test_a_bad_upload_gets_its_cause_and_a_stale_form_undoes_nothing(page):
     go(page, "closed-form")
     for name, data, cause in [("a.zip", b"PK", "a.zip is a damaged archive"), ("closed-form.ipynb", work(), "whose")]:

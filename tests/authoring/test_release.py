@@ -6,10 +6,11 @@ import zipfile
 
 import pytest
 from editing import edit, edit_cells
-from helpers import ROOT, olsgrade, save
+from helpers import CLOSED_FORM, ROOT, olsgrade, save
 
-from olsgrade.authoring.handout import mistake_signatures
+from olsgrade.authoring.handout import mistake_signatures, points_and_bars
 from olsgrade.grading.course import Course
+from olsgrade.grading.notebook.lesson import Lesson
 
 GRAM, FIT = "autograder/closed-form/test_gram.py", "autograder/closed-form/catalogue/fit_ols.py"
 
@@ -23,6 +24,15 @@ def unnamed(monkeypatch):
 def released(course):
     olsgrade("release", "closed-form")
     return {cell.tag: cell.source for cell in course.assignment("closed-form").handout.cells}
+
+
+@pytest.mark.parametrize(("stated", "is_omitted"), [("3 points", False), ("2.3 points", True), ("13 points", True)])
+def test_points_in_a_tasks_text_are_not_the_end_of_another_number(stated, is_omitted):
+    content = json.loads(json.dumps(CLOSED_FORM.handout.notebook))
+    prompt = content["cells"][CLOSED_FORM.handout.prompt("sse").number - 1]
+    prompt["source"] = f"## The sum of squares\n\nThis earns {stated}."
+    lesson = Lesson("closed-form", json.dumps(content).encode())
+    assert len(list(points_and_bars.omissions(lesson, {"sse": None}))) == is_omitted
 
 
 def test_the_shipped_course_is_released(course):

@@ -14,10 +14,12 @@ from marking_helpers import make, ticking
 
 from olsgrade.authoring import samples, segments
 from olsgrade.authoring.handout import mistake_signatures, selfcheck_bundle, solution_file
-from olsgrade.authoring.translation import po_files, translating
+from olsgrade.authoring.translation import po_files, translatable_text, translating
 from olsgrade.common.messages import FOR_STUDENTS, Message, Wording, catalogue, entries_in, message, worded
 from olsgrade.grading import languages
 from olsgrade.grading.course import Course
+from olsgrade.grading.notebook import set_up
+from olsgrade.grading.notebook.cells import Cell
 from olsgrade.results.storage import opening
 from olsgrade.routes.gradescope import run as gradescope
 from olsgrade.teaching.reports import lms_feedback, score_reasons
@@ -239,3 +241,9 @@ def test_every_plural_form_is_checked(tmp_path, singular, is_sound):
     with (tmp_path / "nl.po").open("wb") as file:
         pofile.write_po(file, translation)
     assert (po_files.faults(tmp_path / "nl.po", template, "nl") == []) == is_sound
+
+
+def test_only_the_comment_that_opens_the_self_checks_stays_untranslated():
+    cell = Cell(1, "code", f"{set_up.BEGIN}\nx = 1\n# The self-checks\ny = 2", "setup")
+    found = translatable_text.cell_segments(cell, CLOSED_FORM.handout)
+    assert [segment.text for segment in found] == ["The self-checks"]

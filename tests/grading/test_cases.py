@@ -64,6 +64,12 @@ def test_a_case_that_fails_a_sound_method_is_redrawn(gram):
     assert all(len(case.X) % 5 != 4 for case in recorded.cases if case.X.any())
 
 
+def test_the_last_round_of_drawing_counts(gram, monkeypatch):
+    monkeypatch.setattr(sampling, "objection", lambda *_, **__: None)
+    monkeypatch.setattr(sampling, "MAX_ROUNDS", 1)
+    assert sampling.draw(gram, "a").exercises["gram"].cases
+
+
 def test_a_regime_that_no_case_can_fill_is_an_error(gram):
     gram["gram"].exercise.sound(lambda X: X @ X.T)
     with pytest.raises(UserError, match=r"no fair case .* test_shapes"):

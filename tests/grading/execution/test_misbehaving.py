@@ -1,4 +1,5 @@
 import contextlib
+import os
 import textwrap
 
 import psutil
@@ -120,6 +121,17 @@ def test_scratch_cells_cannot_make_a_wrong_answer_cost_more(grade):
     alone = floors(grade(notebook(gram=wrong)))
     assert 0 < alone["gram"] < FULL["gram"]
     assert floors(grade(notebook(scratch_cells, gram=wrong))) == alone
+
+
+def test_a_file_that_vanishes_during_the_count_hides_no_other(tmp_path, monkeypatch):
+    (tmp_path / "gone").touch()
+    (tmp_path / "large").write_bytes(bytes(11))
+    entries = sorted(os.scandir(tmp_path), key=lambda entry: entry.name)
+    (tmp_path / "gone").unlink()
+    with monkeypatch.context() as patch:
+        patch.setattr(limits, "SCRATCH_SIZE", 10)
+        patch.setattr(os, "scandir", lambda _: entries)
+        assert scratch.is_overfull(str(tmp_path), limit_scale=1)
 
 
 def test_wipe_leaves_what_a_link_points_to(tmp_path):
