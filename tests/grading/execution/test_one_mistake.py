@@ -137,8 +137,9 @@ def test_a_barred_call_costs_the_exercise(grade, before, body, call):
         f"from numpy.linalg import inv\ndef inverse_2x2(A):\n    inv = {FORMULA[7:]}\n    return inv",
         f"class Own:\n    def solve(self, A):\n        {FORMULA}\no = Own()\ninverse_2x2 = lambda A: o.solve(A)",
         f"K = np.linalg.inv([[1]])[0, 0]\ndef inverse_2x2(A):\n    {FORMULA} * K\nprint(np.linalg.pinv([[1]], K))",
+        f"for make in (np.eye,):\n    K = np.linalg.inv(make(1))[0, 0]\ndef inverse_2x2(A):\n    {FORMULA} * K",
     ],
-    ids=["scratch and comment", "own function", "own variable", "own method", "shared constant"],
+    ids=["scratch and comment", "own function", "own variable", "own method", "shared constant", "constant in a loop"],
 )
 def test_lookalikes_are_not_barred(grade, source):
     assert scores(grade(notebook(inverse_2x2=source))) == FULL

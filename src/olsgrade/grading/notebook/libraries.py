@@ -41,9 +41,8 @@ def barred(namespace: Namespace, exercise: str, barred_names: Collection[str]) -
         written_path = dotted(node)  # such as ["la", "inv"]. It is empty for a node that is no dotted name
         full_paths = _imported_paths(scope, statement, written_path, MAX_HOPS)  # such as ["numpy", "linalg", "inv"]
         library_paths = [path for path in full_paths if path[0] not in namespace.own_modules]
-        # What is called later is a function, however it was made, as by `f = np.vectorize(lambda x: inv(x))`.
-        makes_function = statement.makes_function or not called_names.isdisjoint(statement.binds)
-        if not makes_function and node in _called_in(statement):
+        is_name_called = not called_names.isdisjoint(statement.binds)  # as when the answer calls `f` after `f = ...`
+        if node in _called_while_loading(statement, is_name_called):
             # A barred function may be called at top level, as in `B = inv(A)`: the call ends before the answer runs. A
             # barred package may not, since `model = LinearRegression()` leaves an object that the answer can use.
             in_barred_package = [path for path in library_paths if path[0] in barred_names]
@@ -118,8 +117,17 @@ def _is_students(namespace: Namespace, statement: Statement, node: ast.AST) -> b
 
 
 @functools.lru_cache(maxsize=256)
-def _called_in(statement: Statement) -> set[ast.AST]:
-    """Return the nodes of the functions that a statement calls, such as `inv` in `B = inv(A)` but not in `f = inv`."""
+def _called_while_loading(statement: Statement, is_name_called: bool) -> set[ast.AST]:
+    """Return the nodes of the functions that a statement calls as its cell runs, such as `inv` in `B = inv(A)`.
+
+    `f = inv` calls nothing, and gives an empty set. So does any statement that makes a function, since its calls may
+    happen later, when the answer runs. An assignment like `f = np.vectorize(lambda x: inv(x))` is taken to make a
+    function if `is_name_called`, which says that the answer calls `f`.
+    """
+    has_lambda = any(isinstance(node, ast.Lambda) for node in statement.walk())
+    is_assignment = isinstance(statement.node, ast.Assign | ast.AnnAssign)
+    if statement.makes_function or (is_assignment and has_lambda and is_name_called):
+        return set()
     return {node.func for node in statement.walk() if isinstance(node, ast.Call)}
 
 
