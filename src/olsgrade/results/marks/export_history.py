@@ -64,18 +64,15 @@ class ExportHistory:
     def __init__(self, decisions: Sequence[Decision], subject: str = "") -> None:
         """Gather the exports of `subject` from a results folder's decisions. The folder's homework has subject ""."""
         self.scale: LmsScale | None = None  # that of the last export
-        # The files that the folder's last exports wrote. These two attributes do not depend on `subject`.
+        # The files that the last export of the folder's homework wrote. This does not depend on `subject`.
         self.last_homework_files: ExportFiles | None = None
-        self.last_quiz_files: ExportFiles | None = None
         self._sendings: dict[str, list[Sending]] = defaultdict(list)  # by the roster row's id, oldest first
         self._points: dict[str, float | None] = {}  # by the roster row's id, our points at the last export
         for decision in decisions:
             match decision:
                 case SheetExport() if decision.subject == subject:
                     self._add(decision)
-                case ExportFiles(is_of_quiz=True):
-                    self.last_quiz_files = decision
-                case ExportFiles():
+                case ExportFiles(is_of_quiz=False):
                     self.last_homework_files = decision
 
     def sendings(self, row_id: str, column: str) -> list[Sending]:

@@ -65,15 +65,9 @@ def export(session: ResultsSession, path: Path, choices: ExportOptions, quiz: in
             )
 
         grades_sent = filler.decision()
-        export_folder = folder.path / "export"
-        kept_sheets = []  # those of other sections, and of other quizzes
-        for earlier in exports_in_force(folder, quizzes):
-            its_sheets = [export_folder / name for name in earlier.written.files if (export_folder / name).exists()]
-            if earlier.is_replaced_by(quiz, _row_ids(grades_sent)):
-                downloads.move_to_outdated(its_sheets)
-            else:
-                kept_sheets += its_sheets
-        target = downloads.unused_path(export_folder / f"{downloads.QUIZ_PREFIX}{path.name}", kept_sheets)
+        replaced_sheets, kept_sheets = _earlier_sheets(folder, quizzes, quiz, _row_ids(grades_sent))
+        downloads.move_to_outdated(replaced_sheets)
+        target = downloads.unused_path(folder.path / "export" / f"{downloads.QUIZ_PREFIX}{path.name}", kept_sheets)
         upload_instructions = filler.write(target, folder.class_list.deadline.known_zone)
         written = [target] if filler.filled else []  # no sheet is written if no row is to be sent
         files_written = ExportFiles(
@@ -116,9 +110,9 @@ def exports_in_force(folder: ResultsFolder, quizzes: Quizzes) -> list[QuizExport
 def out_of_date_warning(folder: ResultsFolder, quizzes: Quizzes) -> list[Message]:
     """Return a message that lists each sheet whose quiz's marks have changed since its export, or no message."""
     sheet_names = []
-    for done in exports_in_force(folder, quizzes):
-        if not done.is_up_to_date(quizzes):
-            sheet_names += done.written.files or [done.given_name]
+    for earlier in exports_in_force(folder, quizzes):
+        if not earlier.is_up_to_date(quizzes):
+            sheet_names += earlier.written.files or [earlier.given_name]
     return listing("quiz.out-of-date", sheet_names)
 
 
@@ -146,6 +140,22 @@ def _marks_to_send(folder: ResultsFolder, quizzes: Quizzes, quiz: int) -> MarksT
     name = quizzes.name_of(quiz)
     earlier_exports = ExportHistory(folder.decisions, subject=name)
     return MarksToSend(name, quizzes.maximum, mark_for_row, earlier_exports, subject=name)
+
+
+def _earlier_sheets(
+    folder: ResultsFolder, quizzes: Quizzes, quiz: int, row_ids: set[str]
+) -> tuple[list[Path], list[Path]]:
+    """Return the filled sheets in `export/` that a new export of this quiz and these rows replaces, and the others."""
+    replaced = []
+    kept = []  # those of other sections, and of other quizzes
+    for earlier in exports_in_force(folder, quizzes):
+        paths = [folder.path / "export" / name for name in earlier.written.files]
+        sheets = [path for path in paths if path.exists()]
+        if earlier.is_replaced_by(quiz, row_ids):
+            replaced += sheets
+        else:
+            kept += sheets
+    return replaced, kept
 
 
 def _row_ids(sent: SheetExport) -> set[str]:

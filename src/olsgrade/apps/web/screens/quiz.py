@@ -71,7 +71,7 @@ def quiz() -> str:
             row_of=row_of,
             pattern_of=pattern_of,
             remarks=steps.standing(folder, number),  # how many have a mark, and what is left to do
-            exports=[done.written for done in exports if done.quiz == number and done.is_up_to_date(quizzes)],
+            exports=[export.written for export in exports if export.quiz == number and export.is_up_to_date(quizzes)],
         )
 
 
@@ -125,9 +125,10 @@ def export_quiz() -> Response:
     with forms.temporary_files() as paths:
         sheet = paths[0]  # `temporary_files` refuses a form without a file
         messages = quiz_export.export(current_session(), sheet, options, _quiz_number())
-    last_export = current_session().read_without_lock().export_history.last_quiz_files
+    folder = current_session().read_without_lock()
+    exports = quiz_export.exports_in_force(folder, Quizzes(folder))
     # The screen already says how to upload the filled-in sheet to the LMS, so the notice does not repeat that.
-    how_to_upload = last_export.upload_instructions if last_export else []
+    how_to_upload = exports[-1].written.upload_instructions if exports else []
     return respond_with_notice(message for message in messages if message not in how_to_upload)
 
 
